@@ -1,0 +1,3 @@
+//! The `clinch` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The binding generator of clinch. Internal: nothing here is stable.

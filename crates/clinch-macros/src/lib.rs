@@ -1,0 +1,1 @@
+//! The macros of clinch. Use them through the `clinch` crate.

@@ -1,0 +1,210 @@
+//! OpenCL C types, with typedefs resolved.
+
+use crate::Location;
+
+/// A built-in arithmetic type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
+pub enum Scalar {
+    Bool,
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Float,
+    Double,
+}
+
+impl Scalar {
+    /// The OpenCL C name.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Char => "char",
+            Self::Uchar => "uchar",
+            Self::Short => "short",
+            Self::Ushort => "ushort",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Long => "long",
+            Self::Ulong => "ulong",
+            Self::Half => "half",
+            Self::Float => "float",
+            Self::Double => "double",
+        }
+    }
+
+    /// The size in bytes, which is also the alignment.
+    pub const fn size(self) -> u64 {
+        match self {
+            Self::Bool | Self::Char | Self::Uchar => 1,
+            Self::Short | Self::Ushort | Self::Half => 2,
+            Self::Int | Self::Uint | Self::Float => 4,
+            Self::Long | Self::Ulong | Self::Double => 8,
+        }
+    }
+
+    /// Whether it is `half`, `float` or `double`.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Float | Self::Double)
+    }
+
+    /// Whether it is a signed integer.
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
+    }
+}
+
+/// An index into [`Interface::records`](crate::Interface::records).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId(pub usize);
+
+/// An index into [`Interface::enums`](crate::Interface::enums).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EnumId(pub usize);
+
+/// A type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// `void`.
+    Void,
+    /// `int`, `float` and the like.
+    Scalar(Scalar),
+    /// An element type and 2, 3, 4, 8 or 16 lanes.
+    Vector(Scalar, u8),
+    /// An enum.
+    Enum(EnumId),
+    /// A struct or union.
+    Record(RecordId),
+    /// An element type and a length.
+    Array(Box<Type>, u64),
+    /// A pointer.
+    Pointer(Box<Pointer>),
+    /// An image.
+    Image(ImageKind, ImageAccess),
+    /// `sampler_t`.
+    Sampler,
+    /// A type with no host form, such as `size_t`, `event_t` or a pipe, by its name.
+    Opaque(String),
+}
+
+/// An address space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
+pub enum Space {
+    Private,
+    Global,
+    Constant,
+    Local,
+}
+
+/// A pointer type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pointer {
+    /// Where it points.
+    pub space: Space,
+    /// What it points to.
+    pub pointee: Type,
+    /// Whether it points to `const` or to `constant`.
+    pub is_const: bool,
+    /// Whether it is `restrict`.
+    pub is_restrict: bool,
+}
+
+/// The image types that can be bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
+pub enum ImageKind {
+    Image1d,
+    Image1dArray,
+    Image2d,
+    Image2dArray,
+    Image3d,
+}
+
+/// An image's access qualifier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
+pub enum ImageAccess {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+/// A struct or union.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// Its first direct typedef, else its tag, else `Parent.field`.
+    pub name: String,
+    /// How file-scope C code names it (`Atom`, `struct atom`), if it can.
+    pub spelling: Option<String>,
+    /// Whether it is a union.
+    pub is_union: bool,
+    /// Its layout, or why that is not known. A layout is never guessed.
+    pub layout: Result<Layout, String>,
+    /// Its members in order.
+    pub fields: Vec<Field>,
+    /// Whether it holds pointers, at any depth: a bundle, and never plain data.
+    pub is_bundle: bool,
+    /// The comment above it, without comment marks.
+    pub doc: String,
+    /// Where it is defined.
+    pub location: Location,
+}
+
+/// A size and an alignment, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// `sizeof`.
+    pub size: u64,
+    /// `_Alignof`.
+    pub align: u64,
+}
+
+/// A member of a struct or union.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name; `None` for an anonymous struct or union, whose members belong to the parent.
+    pub name: Option<String>,
+    /// Its type.
+    pub ty: Type,
+    /// Bytes from the start of the record that lists it.
+    pub offset: u64,
+    /// The comment above or beside it, without comment marks.
+    pub doc: String,
+    /// Where it is declared.
+    pub location: Location,
+}
+
+/// An enum.
+#[derive(Clone, Debug)]
+pub struct Enum {
+    /// Its first direct typedef, else its tag, else `Parent.field`, else empty.
+    pub name: String,
+    /// How file-scope C code names it, if it can.
+    pub spelling: Option<String>,
+    /// The integer type that holds it.
+    pub repr: Scalar,
+    /// Its constants in order.
+    pub variants: Vec<(String, i128)>,
+    /// The comment above it, without comment marks.
+    pub doc: String,
+    /// Where it is defined.
+    pub location: Location,
+}
+
+/// A file-scope typedef.
+#[derive(Clone, Debug)]
+pub struct Typedef {
+    /// The new name.
+    pub name: String,
+    /// What it resolves to.
+    pub ty: Type,
+    /// Where it is declared.
+    pub location: Location,
+}

@@ -1,0 +1,20 @@
+//! The OpenCL C front end of clinch: source text in, an [`Interface`] out.
+//!
+//! This crate is internal to clinch, and nothing in it is stable. It needs no driver and keeps
+//! no global state.
+
+#![forbid(unsafe_code)]
+
+mod contract;
+mod diagnostic;
+mod emit;
+mod interface;
+mod options;
+mod unit;
+
+pub use contract::{Check, LaunchValues, Term};
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use emit::{DriverSource, Variant};
+pub use interface::*;
+pub use options::{DeviceMacros, DiskFiles, Files, Options};
+pub use unit::{Unit, parse};

@@ -1,0 +1,49 @@
+//! What the front end is given besides the main file.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The settings that decide what a source file means.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `-D` macros as name and value, in order. A later one replaces an earlier one.
+    pub defines: Vec<(String, String)>,
+    /// `-I` folders, in order.
+    pub include_dirs: Vec<PathBuf>,
+    /// The language version as 120, 200 or 300. `None` is 1.2.
+    pub standard: Option<u32>,
+    /// Contracts given from outside the source, as kernel name and contract text.
+    pub contracts: Vec<(String, String)>,
+    /// One device's macros, in place of the fixed set that bindings are generated with.
+    pub device: Option<DeviceMacros>,
+}
+
+/// What a device's compiler predefines, as far as its driver reports it.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceMacros {
+    /// Extension names, such as `cl_khr_fp64`.
+    pub extensions: Vec<String>,
+    /// The value of `__OPENCL_VERSION__`, such as 300.
+    pub opencl_version: u32,
+    /// Whether `__IMAGE_SUPPORT__` is defined.
+    pub images: bool,
+}
+
+/// Where source files come from: the disk, or the copies embedded in a program.
+pub trait Files {
+    /// Returns a file's bytes. `path` is the main file's, or an include joined to a folder.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+/// Reads files from the disk, with relative paths starting at `root`.
+#[derive(Clone, Debug, Default)]
+pub struct DiskFiles {
+    /// The folder that relative paths start at. Empty for the working directory.
+    pub root: PathBuf,
+}
+
+impl Files for DiskFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        std::fs::read(self.root.join(path))
+    }
+}

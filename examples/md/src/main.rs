@@ -1,0 +1,3 @@
+//! Lennard-Jones molecular dynamics.
+
+fn main() {}
