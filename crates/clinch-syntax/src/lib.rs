@@ -6,10 +6,16 @@
 #![forbid(unsafe_code)]
 
 mod contract;
+mod declare;
 mod diagnostic;
 mod emit;
 mod interface;
+mod lexer;
 mod options;
+mod preprocess;
+mod source;
+mod symbol;
+mod token;
 mod unit;
 
 pub use contract::{Check, LaunchValues, Term};

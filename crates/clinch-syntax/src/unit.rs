@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::declare::Declarations;
+use crate::preprocess::Preprocessed;
+use crate::source::Source;
+use crate::symbol::Names;
 use crate::{Diagnostic, Files, Interface, Location, Options, Severity};
 
 /// Everything known about one source file and its includes. It is `Send + Sync`.
@@ -11,6 +15,12 @@ pub struct Unit {
     pub interface: Interface,
     /// Every fault found, in source order.
     pub diagnostics: Vec<Diagnostic>,
+    pub(crate) options: Options,
+    /// Indexed by `Location::file`. The main file is first.
+    pub(crate) sources: Vec<Source>,
+    pub(crate) names: Names,
+    pub(crate) preprocessed: Preprocessed,
+    pub(crate) declarations: Declarations,
 }
 
 /// Reads the file at `path`. Faults, an unreadable file among them, end up in

@@ -1,0 +1,55 @@
+//! What the preprocessor hands to later stages.
+
+use crate::Location;
+use crate::symbol::Symbol;
+use crate::token::Token;
+
+/// A unit after preprocessing.
+#[derive(Debug, Default)]
+pub(crate) struct Preprocessed {
+    /// The tokens that the compiler sees. A "position" is an index into this list.
+    pub tokens: Vec<Token>,
+    /// Where a device may see tokens that are not in the list, ordered by position.
+    pub gaps: Vec<Gap>,
+    /// Every `#define` in any branch of any source, each once.
+    pub definitions: Vec<Definition>,
+    /// Every `#include` in any branch of any source. A computed one that ran several times is
+    /// here once for each file that it named.
+    pub includes: Vec<Include>,
+    /// Every `#pragma once` in any branch, from `#` to `once`.
+    pub pragma_once: Vec<Location>,
+}
+
+/// Text that gave no tokens here, and may give some on a device: a branch that a device-dependent
+/// `#if` skipped, or the invocation of a device-dependent macro that came to nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gap {
+    /// The position of the token that follows it.
+    pub before: usize,
+    /// The branch without its own directives, or the invocation.
+    pub location: Location,
+}
+
+/// A `#define`, whether or not it took effect.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Definition {
+    pub name: Symbol,
+    /// The replacement text, which may be empty.
+    pub body: Location,
+    pub is_function_like: bool,
+}
+
+/// An `#include`.
+#[derive(Clone, Debug)]
+pub(crate) struct Include {
+    /// From the `#` to the end of the directive's last token. Line splices may lie within.
+    pub directive: Location,
+    /// The name between the quotes; `None` if it is computed, untaken and expands to no name.
+    pub name: Option<String>,
+    /// The source that it resolved to, or `None` if it was not found.
+    pub target: Option<u32>,
+    /// Whether the preprocessor ever ran it.
+    pub taken: bool,
+    /// Whether its name comes from a macro.
+    pub computed: bool,
+}
