@@ -1,0 +1,279 @@
+//! An access that a kernel certainly makes, and the search for a work-item that overruns with it.
+//!
+//! A launch is refused only with a witness: one of its work-items, for which every guard of the
+//! access holds and the index lies past the end. The limits below only steer the choice of that
+//! work-item, so a poor choice can miss an overrun but never invent one.
+
+use super::formula::WorkItem;
+use super::{Formula, Id, IdKind, LaunchValues, Length, Op, Shortcut, Term};
+
+/// `slot[index]`, made by every work-item for which all the guards hold.
+#[derive(Clone, Debug)]
+pub(crate) struct Access {
+    pub slot: usize,
+    pub index: Formula,
+    pub guards: Vec<Formula>,
+    /// Each id that the guards keep below a value that is the same for all work-items.
+    limits: Vec<(Id, Formula)>,
+    /// For each dimension, what the witness is sought by.
+    axes: [Axis; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Axis {
+    /// Whether any id of this dimension appears.
+    used: bool,
+    /// Whether a local or a group id does.
+    grouped: bool,
+    /// One past the highest ids, by [`IdKind`], that the variables which hold them can take.
+    ends: [u64; 4],
+}
+
+/// A work-item that accesses an element past the end.
+pub(super) struct Overrun {
+    pub item: WorkItem,
+    pub index: i128,
+    pub len: i128,
+}
+
+impl Access {
+    /// `None` unless the highest ids that pass the guards are known to give the highest index.
+    pub fn new(slot: usize, index: Formula, guards: Vec<Formula>) -> Option<Self> {
+        if !rises(&index) {
+            return None;
+        }
+        let mut limits = Vec::new();
+        for guard in guards.iter().filter(|guard| !guard.is_uniform()) {
+            let (id, op, bound) = compared_id(guard)?;
+            match op {
+                Op::Lt => limits.push((id, bound)),
+                Op::Le | Op::Eq => limits.push((id, plus_one(bound))),
+                _ => {}
+            }
+        }
+        let axes = [0, 1, 2].map(|dimension| Axis::new(dimension, &index, &guards));
+        Some(Self {
+            slot,
+            index,
+            guards,
+            limits,
+            axes,
+        })
+    }
+
+    pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        std::iter::once(&self.index).chain(&self.guards)
+    }
+
+    /// Whether the index is a constant or an id alone, which makes the check nearly free.
+    pub fn is_simple(&self) -> bool {
+        self.shortcut().is_some()
+    }
+
+    fn limits_of(&self, id: Id) -> impl Iterator<Item = &Formula> {
+        (self.limits.iter()).filter_map(move |(limited, limit)| (*limited == id).then_some(limit))
+    }
+
+    pub(super) fn shortcut(&self) -> Option<Shortcut> {
+        let (enough, also_enough) = match self.index.bare() {
+            Formula::Constant(index) => (Length::Constant(index.checked_add(1)?), None),
+            Formula::Id(id) => {
+                let all = match id.kind {
+                    IdKind::Global => Length::GlobalEnd(id.dimension),
+                    _ => Length::Term(id.count()),
+                };
+                match self.limits_of(*id).find_map(Length::of) {
+                    Some(limit) => (limit, Some(all)),
+                    None => (all, None),
+                }
+            }
+            _ => return None,
+        };
+        Some(Shortcut {
+            slot: self.slot,
+            enough,
+            also_enough,
+        })
+    }
+
+    /// The condition as people read it. The launch's offset is left out.
+    pub(super) fn describe(&self, name: &str) -> String {
+        let mut shown: Vec<&Formula> = self.guards.iter().collect();
+        let bound = match self.index.bare() {
+            Formula::Id(id) => {
+                // `min` says all that there is to say about `i < n`.
+                shown.retain(
+                    |guard| !matches!(compared_id(guard), Some((of, Op::Lt | Op::Le, _)) if of == *id),
+                );
+                let count = Formula::launch_term(id.count());
+                let least = |a, b: &Formula| Formula::binary(Op::Min, a, b.clone());
+                format!(">= {}", self.limits_of(*id).fold(count, least))
+            }
+            index @ Formula::Constant(_) => format!(">= {}", plus_one(index.clone())),
+            index => format!("> {index}"),
+        };
+        // Every group has a first work-item.
+        shown.retain(|guard| {
+            !matches!(compared_id(guard), Some((id, Op::Eq, Formula::Constant(0))) if id.kind == IdKind::Local)
+        });
+        let all = (shown.into_iter().cloned()).reduce(|a, b| Formula::binary(Op::And, a, b));
+        match all {
+            Some(guards) => format!("len({name}) {bound} where {guards}"),
+            None => format!("len({name}) {bound}"),
+        }
+    }
+
+    /// A work-item of this launch that certainly overruns, if one is found.
+    pub(super) fn overrun(&self, values: &impl LaunchValues) -> Option<Overrun> {
+        let len = values.get(Term::Len(self.slot))?;
+        let item = self.witness(values)?;
+        let index = self.index.evaluate(values, Some(&item))?;
+        let holds = |guard: &Formula| guard.evaluate(values, Some(&item)).unwrap_or(0) != 0;
+        let runs = |dimension| values.get(Term::GlobalSize(Some(dimension))).unwrap_or(0) > 0;
+        (index >= len && self.guards.iter().all(holds) && (0..3).all(runs)).then_some(Overrun {
+            item,
+            index,
+            len,
+        })
+    }
+
+    /// The work-item with the highest ids within the limits.
+    fn witness(&self, values: &impl LaunchValues) -> Option<WorkItem> {
+        let mut ends = self.axes.map(|axis| axis.ends);
+        for (id, limit) in &self.limits {
+            let limit = limit.evaluate(values, None)?.clamp(0, u64::MAX.into()) as u64;
+            let end = &mut ends.get_mut(usize::from(id.dimension))?[id.kind as usize];
+            *end = limit.min(*end);
+        }
+        let mut item = WorkItem::default();
+        for (dimension, axis) in self.axes.iter().enumerate() {
+            if axis.used {
+                item[dimension] = axis.highest(dimension as u8, ends[dimension], values)?;
+            }
+        }
+        Some(item)
+    }
+
+    /// The dimensions whose ids matter.
+    pub(super) fn dimensions(&self) -> impl Iterator<Item = u8> {
+        (0..3).filter(|&dimension| self.axes[usize::from(dimension)].used)
+    }
+}
+
+impl Axis {
+    fn new(dimension: u8, index: &Formula, guards: &[Formula]) -> Self {
+        let mut axis = Self {
+            used: false,
+            grouped: false,
+            ends: [u64::MAX; 4],
+        };
+        for formula in std::iter::once(index).chain(guards) {
+            formula.visit(&mut |part| match part.bare() {
+                Formula::Id(id) if id.dimension == dimension => {
+                    axis.used = true;
+                    axis.grouped |= id.kind != IdKind::Global;
+                    if let Formula::Within { max, .. } = part {
+                        let end = &mut axis.ends[id.kind as usize];
+                        *end = max.saturating_add(1).min(*end);
+                    }
+                }
+                _ => {}
+            });
+        }
+        // Under `gid < n` the last group may be cut short, so the first has the highest local id.
+        let is_local = |id: &Id| id.dimension == dimension && id.kind == IdKind::Local;
+        let is_wider = |id: &Id| id.dimension == dimension && id.kind != IdKind::Local;
+        let picks_group = |guard: &Formula| matches!(compared_id(guard), Some((id, op, _)) if is_wider(&id) && !matches!(op, Op::Lt | Op::Le));
+        if index.any(|part| matches!(part, Formula::Id(id) if is_local(id)))
+            && !index.any(|part| matches!(part, Formula::Id(id) if is_wider(id)))
+            && !guards.iter().any(picks_group)
+        {
+            axis.ends[IdKind::Group as usize] = 1;
+        }
+        axis
+    }
+
+    /// The ids of the last work-item in this dimension that has all of them below `ends`.
+    #[inline]
+    fn highest(
+        &self,
+        dimension: u8,
+        ends: [u64; 4],
+        values: &impl LaunchValues,
+    ) -> Option<[u64; 4]> {
+        let get = |term| u64::try_from(values.get(term)?).ok();
+        let [global_end, local_end, group_end, flat_end] = ends;
+        let offset = get(Term::GlobalOffset(dimension))?;
+        let size = get(Term::GlobalSize(Some(dimension)))?;
+        let count = size.min(flat_end).min(global_end.checked_sub(offset)?);
+        let last = count.checked_sub(1)?;
+        if !self.grouped {
+            return Some([offset + last, 0, 0, last]);
+        }
+        let group_size = get(Term::LocalSize(Some(dimension)))?;
+        let group = last.checked_div(group_size)?.min(group_end.checked_sub(1)?);
+        let first = group * group_size;
+        let local = (last - first).min(group_size.min(local_end).checked_sub(1)?);
+        Some([offset + first + local, local, group, first + local])
+    }
+}
+
+impl Id {
+    /// How many values the id takes.
+    fn count(self) -> Term {
+        let dimension = Some(self.dimension);
+        match self.kind {
+            IdKind::Global | IdKind::Flat => Term::GlobalSize(dimension),
+            IdKind::Local => Term::LocalSize(dimension),
+            IdKind::Group => Term::NumGroups(dimension),
+        }
+    }
+}
+
+fn plus_one(formula: Formula) -> Formula {
+    Formula::binary(Op::Add, formula, Formula::Constant(1))
+}
+
+/// Whether a higher id never gives a lower value, as long as no factor is negative.
+fn rises(formula: &Formula) -> bool {
+    match formula.bare() {
+        Formula::Id(_) => true,
+        Formula::Binary(Op::Add | Op::Mul | Op::Min | Op::Max, operands) => {
+            operands.iter().all(rises)
+        }
+        Formula::Binary(Op::Sub | Op::Div | Op::Shl | Op::Shr, operands) => {
+            rises(&operands[0]) && operands[1].is_uniform()
+        }
+        other => other.is_uniform(),
+    }
+}
+
+/// Reads a guard as `id op bound`, where the bound is the same for all work-items.
+fn compared_id(guard: &Formula) -> Option<(Id, Op, Formula)> {
+    let Formula::Binary(op, operands) = guard.bare() else {
+        return None;
+    };
+    let mirrored = op.mirrored()?;
+    let (side, op, bound) = match &**operands {
+        [side, bound] if bound.is_uniform() => (side, *op, bound),
+        [bound, side] if bound.is_uniform() => (side, mirrored, bound),
+        _ => return None,
+    };
+    let (id, bound) = isolate(side, bound.clone())?;
+    Some((id, op, bound))
+}
+
+/// Moves what is added to an id, or taken from it, over to the `bound` that it is compared with.
+fn isolate(side: &Formula, bound: Formula) -> Option<(Id, Formula)> {
+    let (rest, undo, moved) = match side.bare() {
+        Formula::Id(id) => return Some((*id, bound)),
+        Formula::Binary(op, operands) => match (op, &**operands) {
+            (Op::Add, [moved, rest]) if moved.is_uniform() => (rest, Op::Sub, moved),
+            (Op::Add, [rest, moved]) if moved.is_uniform() => (rest, Op::Sub, moved),
+            (Op::Sub, [rest, moved]) if moved.is_uniform() => (rest, Op::Add, moved),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    isolate(rest, Formula::binary(undo, bound, moved.clone()))
+}
