@@ -1,5 +1,7 @@
 //! What the preprocessor hands to later stages.
 
+use std::ops::Range;
+
 use crate::Location;
 use crate::symbol::Symbol;
 use crate::token::Token;
@@ -16,6 +18,8 @@ pub(crate) struct Preprocessed {
     /// Every `#include` in any branch of any source. A computed one that ran several times is
     /// here once for each file that it named.
     pub includes: Vec<Include>,
+    /// Each time that an `#include` ran and its file was read, in order.
+    pub inclusions: Vec<Inclusion>,
     /// Every `#pragma once` in any branch, from `#` to `once`.
     pub pragma_once: Vec<Location>,
 }
@@ -52,4 +56,17 @@ pub(crate) struct Include {
     pub taken: bool,
     /// Whether its name comes from a macro.
     pub computed: bool,
+}
+
+/// One reading of an included file.
+#[derive(Clone, Debug)]
+pub(crate) struct Inclusion {
+    /// The index of the inclusion that holds the directive; `None` in the main file.
+    pub parent: Option<usize>,
+    /// As in [`Include`].
+    pub directive: Location,
+    /// The source that was read.
+    pub target: u32,
+    /// The positions of the tokens that it gave.
+    pub tokens: Range<usize>,
 }

@@ -1,0 +1,209 @@
+//! Changes to tokens, turned into changes to text.
+//!
+//! A token that came out of a macro has no text of its own to change. The invocation is then
+//! replaced by its expansion, with the change made there.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::directives::Outline;
+use super::embed::Pass;
+use super::signature::Signature;
+use super::spell::Respeller;
+use crate::token::Token;
+use crate::{Location, Unit};
+
+/// Replaces bytes of a file, or none, by text that gets lines of its own.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct TextEdit {
+    pub bytes: Range<u32>,
+    pub text: String,
+}
+
+/// The edits of each file: for one pass over it, or with `None` for all.
+#[derive(Default)]
+pub(super) struct TextEdits(HashMap<(u32, Option<Pass>), Vec<TextEdit>>);
+
+impl TextEdits {
+    /// The edits for one copy of a file, in order.
+    pub fn of(&self, file: u32, pass: Pass) -> Vec<&TextEdit> {
+        let lists = [None, Some(pass)].map(|scope| self.0.get(&(file, scope)));
+        let mut edits: Vec<_> = lists.into_iter().flatten().flatten().collect();
+        edits.sort_by_key(|edit| (edit.bytes.start, edit.bytes.end));
+        // Signatures in two branches may share one body.
+        edits.dedup();
+        edits
+    }
+
+    fn add(&mut self, place: Location, scope: Option<Pass>, text: String) {
+        let bytes = place.start..place.end;
+        let edits = self.0.entry((place.file, scope)).or_default();
+        edits.push(TextEdit { bytes, text });
+    }
+}
+
+/// What becomes of one token.
+#[derive(Default)]
+struct Change {
+    replacement: Option<String>,
+    after: String,
+}
+
+/// Collects changes to the tokens of signatures.
+pub(super) struct Edits<'a> {
+    unit: &'a Unit,
+    /// For each file, whether it may mean something else each time that it is included.
+    is_template: Vec<bool>,
+    /// By position.
+    changes: BTreeMap<usize, Change>,
+    text: TextEdits,
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(unit: &'a Unit, outline: &Outline) -> Self {
+        let mut is_template = vec![false; unit.sources.len()];
+        let mut is_included = is_template.clone();
+        is_included.iter_mut().take(1).for_each(|main| *main = true);
+        for inclusion in &unit.preprocessed.inclusions {
+            let file = inclusion.target as usize;
+            is_template[file] |= std::mem::replace(&mut is_included[file], true);
+        }
+        for function in &unit.declarations.functions {
+            let name = &unit.preprocessed.tokens[function.name_at];
+            is_template[name.site.file as usize] |= function.is_kernel && name.is_expanded();
+        }
+        for (is_template, file) in is_template.iter_mut().zip(&outline.files) {
+            *is_template &= !file.is_read_once();
+        }
+        Self {
+            unit,
+            is_template,
+            changes: BTreeMap::new(),
+            text: TextEdits::default(),
+        }
+    }
+
+    /// Puts `text` in place of some of a signature's tokens.
+    pub fn replace(&mut self, signature: &Signature, tokens: Range<usize>, mut text: String) {
+        for at in tokens {
+            let text = std::mem::take(&mut text);
+            if signature.is_raw {
+                self.text.add(signature.tokens[at].site, None, text);
+            } else {
+                self.changes.entry(at).or_default().replacement = Some(text);
+            }
+        }
+    }
+
+    /// Puts `text` after one of a signature's tokens.
+    pub fn insert_after(&mut self, signature: &Signature, at: usize, text: &str) {
+        if signature.is_raw {
+            let place = end_of(signature.tokens[at].site);
+            self.text.add(place, None, text.to_owned());
+        } else {
+            self.changes.entry(at).or_default().after.push_str(text);
+        }
+    }
+
+    /// Defines a macro on exactly the devices that see this signature.
+    pub fn define_near(&mut self, signature: &Signature, name: &str) {
+        let site = signature.tokens[signature.name].site;
+        let raw = &self.unit.sources[site.file as usize].tokens;
+        let up_to_site = &raw[..raw.partition_point(|token| token.spelled.start <= site.start)];
+        let first = up_to_site.iter().rfind(|token| token.starts_line());
+        let start = first.map_or(site.start, |token| token.spelled.start);
+        let place = Location {
+            start,
+            end: start,
+            ..site
+        };
+        let scope = self.scope(signature.name).filter(|_| !signature.is_raw);
+        self.text.add(place, scope, format!("#define {name}"));
+    }
+
+    pub fn resolve(mut self) -> TextEdits {
+        let mut respeller = None;
+        let mut changes = std::mem::take(&mut self.changes);
+        while let Some((&at, _)) = changes.first_key_value() {
+            let site = self.unit.preprocessed.tokens[at].site;
+            let scope = self.scope(at);
+            let run = self.run_around(at);
+            let later = changes.split_off(&run.end);
+            let here = std::mem::replace(&mut changes, later);
+            if at + 1 == run.end && here[&at].replacement.is_none() {
+                self.text.add(end_of(site), scope, here[&at].after.clone());
+            } else {
+                let respeller = respeller.get_or_insert_with(|| Respeller::new(self.unit));
+                let text = self.expansion(run, &here, respeller);
+                self.text.add(site, scope, text);
+            }
+        }
+        self.text
+    }
+
+    /// The text of the tokens at `run`, with the changes made.
+    fn expansion(
+        &self,
+        run: Range<usize>,
+        changes: &BTreeMap<usize, Change>,
+        respeller: &Respeller,
+    ) -> String {
+        let tokens = &self.unit.preprocessed.tokens;
+        let mut parts = Vec::new();
+        let mut from = run.start;
+        for (&at, change) in changes {
+            match &change.replacement {
+                Some(text) => parts.extend([respeller.text(&tokens[from..at]), text.clone()]),
+                None => parts.push(respeller.text(&tokens[from..=at])),
+            }
+            parts.push(change.after.clone());
+            from = at + 1;
+        }
+        parts.push(respeller.text(&tokens[from..run.end]));
+        parts.retain(|part| !part.is_empty());
+        let mut text = parts.join(" ");
+
+        // A macro that names itself has been expanded once already.
+        let painted = tokens[run].iter().filter(|t| t.flags & Token::PAINTED != 0);
+        let mut names: Vec<_> = painted.map(|t| self.unit.names.text(t.text)).collect();
+        names.sort_unstable();
+        names.dedup();
+        for name in names {
+            text = format!(
+                "#pragma push_macro(\"{name}\")\n#undef {name}\n{text}\n#pragma pop_macro(\"{name}\")"
+            );
+        }
+        text
+    }
+
+    /// The positions of the tokens that the same text gave as the one at `at`.
+    fn run_around(&self, at: usize) -> Range<usize> {
+        let tokens = &self.unit.preprocessed.tokens;
+        let inclusions = &self.unit.preprocessed.inclusions;
+        let within = self
+            .inclusion(at)
+            .map_or(0..tokens.len(), |index| inclusions[index].tokens.clone());
+        let same_site = |other: &usize| tokens[*other].site == tokens[at].site;
+        let before = (within.start..at).rev().take_while(same_site).count();
+        at - before..at + (at..within.end).take_while(same_site).count()
+    }
+
+    /// The innermost inclusion that gave the token at `at`.
+    fn inclusion(&self, at: usize) -> Option<usize> {
+        let mut inclusions = self.unit.preprocessed.inclusions.iter();
+        inclusions.rposition(|inclusion| inclusion.tokens.contains(&at))
+    }
+
+    /// The copies of its file that a change to the token at `at` applies to.
+    fn scope(&self, at: usize) -> Option<Pass> {
+        let file = self.unit.preprocessed.tokens.get(at)?.site.file;
+        self.is_template[file as usize].then(|| Pass::Taken(self.inclusion(at)))
+    }
+}
+
+fn end_of(place: Location) -> Location {
+    Location {
+        start: place.end,
+        ..place
+    }
+}
