@@ -1,0 +1,81 @@
+//! Implementations of `clinch::Element`: derived for a user's struct, and for generated types.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Error, Member, Result};
+
+use crate::scope::number;
+
+/// `Zeroable`, `Pod` and `Element` for a generated type whose `Pod` fields add up to `size`.
+pub fn plain_data_impls(name: &Ident, size: u64, shape: &TokenStream) -> TokenStream {
+    let (description, size) = (description(name, shape), number(size));
+    quote! {
+        // The assertion shows that the fields fill the type, which is what `Pod` needs.
+        const _: () = ::core::assert!(::core::mem::size_of::<#name>() == #size);
+        unsafe impl ::clinch::bytemuck::Zeroable for #name {}
+        unsafe impl ::clinch::bytemuck::Pod for #name {}
+        unsafe impl ::clinch::Element for #name {
+            const TYPE: &'static ::clinch::__private::TypeInfo = #description;
+        }
+    }
+}
+
+fn description(name: &Ident, shape: &TokenStream) -> TokenStream {
+    let name = name.unraw().to_string();
+    quote! {
+        &::clinch::__private::TypeInfo {
+            name: #name,
+            size: ::core::mem::size_of::<Self>(),
+            shape: ::clinch::__private::Shape::#shape,
+        }
+    }
+}
+
+pub fn expand(mut input: DeriveInput) -> Result<TokenStream> {
+    let Data::Struct(data) = &input.data else {
+        let message = "`Element` can be derived only for a struct: for an enum or a union, use \
+                       the type that `kernels!` generates";
+        return Err(Error::new(input.ident.span(), message));
+    };
+    let type_of = |ty: &syn::Type| quote_spanned!(ty.span()=> <#ty as ::clinch::Element>::TYPE);
+    let description = match data.fields.iter().next() {
+        Some(only) if data.fields.len() == 1 && is_transparent(&input) => type_of(&only.ty),
+        _ => {
+            let members = data.fields.members().zip(&data.fields).map(|(member, field)| {
+                let name = match &member {
+                    Member::Named(name) => name.unraw().to_string(),
+                    Member::Unnamed(position) => position.index.to_string(),
+                };
+                let ty = type_of(&field.ty);
+                quote!(::clinch::__private::Member(#name, ::core::mem::offset_of!(Self, #member), #ty))
+            });
+            description(&input.ident, &quote!(Struct(&[#(#members),*])))
+        }
+    };
+    if !input.generics.params.is_empty() {
+        let bounds = &mut input.generics.make_where_clause().predicates;
+        bounds.push(syn::parse_quote!(Self: ::clinch::bytemuck::Pod));
+        for syn::Field { ty, .. } in &data.fields {
+            bounds.push(syn::parse_quote!(#ty: ::clinch::Element));
+        }
+    }
+    let name = &input.ident;
+    let (parameters, arguments, bounds) = input.generics.split_for_impl();
+    Ok(quote! {
+        #[automatically_derived]
+        unsafe impl #parameters ::clinch::Element for #name #arguments #bounds {
+            const TYPE: &'static ::clinch::__private::TypeInfo = #description;
+        }
+    })
+}
+
+fn is_transparent(input: &DeriveInput) -> bool {
+    input.attrs.iter().any(|attribute| {
+        attribute.path().is_ident("repr")
+            && attribute
+                .parse_args::<Ident>()
+                .is_ok_and(|repr| repr == "transparent")
+    })
+}

@@ -1,0 +1,189 @@
+//! The arguments of `kernels!`.
+
+use std::path::Path;
+
+use clinch_syntax::Options;
+use proc_macro2::Span;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Error, Ident, Lit, LitStr, Macro, Result, Token, Type, Visibility};
+
+use crate::names::Namespace;
+
+/// `[attributes] [visibility] mod name = "path" [, option(..)]*`
+pub struct Request {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub name: Ident,
+    pub path: String,
+    pub path_span: Span,
+    pub options: Options,
+    pub substitutes: Vec<Substitute>,
+    /// The environment variables that were read. A change to one must trigger a rebuild.
+    pub variables: Vec<String>,
+}
+
+/// One entry of `use(..)`: a Rust type to use in place of a generated one.
+pub struct Substitute {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+}
+
+impl Request {
+    /// What a user would write for this file.
+    pub fn for_file(path: &Path, options: &Options) -> Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self {
+            attributes: Vec::new(),
+            visibility: syn::parse_quote!(pub),
+            name: Namespace::default().claim(&stem),
+            path: path.to_string_lossy().into_owned(),
+            path_span: Span::call_site(),
+            options: options.clone(),
+            substitutes: Vec::new(),
+            variables: Vec::new(),
+        }
+    }
+
+    /// Reads one entry between the parentheses of `option(..)`.
+    fn read_entry(&mut self, option: &Ident, input: ParseStream) -> Result<()> {
+        match option.to_string().as_str() {
+            "define" => {
+                let name = read_name(input)?;
+                let value = match input.parse::<Option<Token![=]>>()? {
+                    Some(_) => read_value(input, &mut self.variables)?,
+                    None => "1".to_owned(),
+                };
+                self.options.defines.push((name, value));
+            }
+            "include" => {
+                let folder = read_text(input, &mut self.variables)?;
+                self.options.include_dirs.push(folder.into());
+            }
+            "use" => {
+                let (span, name) = (input.span(), read_name(input)?);
+                input.parse::<Token![=]>()?;
+                let ty = input.parse()?;
+                self.substitutes.push(Substitute { name, span, ty });
+            }
+            "contract" => {
+                let kernel = read_name(input)?;
+                input.parse::<Token![=]>()?;
+                let text = read_text(input, &mut self.variables)?;
+                self.options.contracts.push((kernel, text));
+            }
+            "standard" => self.options.standard = Some(read_standard(input)?),
+            other => {
+                let message = format!(
+                    "unknown option `{other}`: the options are `define`, `include`, `use`, \
+                     `contract` and `standard`"
+                );
+                return Err(Error::new(option.span(), message));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Parse for Request {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = input.parse()?;
+        if input.parse::<Option<Token![mod]>>()?.is_none() {
+            return Err(input.error("expected `mod name = \"path/to/file.cl\"`"));
+        }
+        let name = input.parse()?;
+        input.parse::<Token![=]>()?;
+        let mut variables = Vec::new();
+        let mut request = Self {
+            attributes,
+            visibility,
+            name,
+            path_span: input.span(),
+            path: read_text(input, &mut variables)?,
+            options: Options::default(),
+            substitutes: Vec::new(),
+            variables,
+        };
+        while another_follows(input)? {
+            let option = input.call(Ident::parse_any)?;
+            let entries;
+            syn::parenthesized!(entries in input);
+            request.read_entry(&option, &entries)?;
+            while another_follows(&entries)? {
+                request.read_entry(&option, &entries)?;
+            }
+        }
+        Ok(request)
+    }
+}
+
+/// Takes the comma after an entry, and says whether the list goes on.
+fn another_follows(input: ParseStream) -> Result<bool> {
+    if !input.is_empty() {
+        input.parse::<Token![,]>()?;
+    }
+    Ok(!input.is_empty())
+}
+
+/// A C name, bare or in quotes.
+fn read_name(input: ParseStream) -> Result<String> {
+    if input.peek(LitStr) {
+        return Ok(input.parse::<LitStr>()?.value());
+    }
+    Ok(input.call(Ident::parse_any)?.unraw().to_string())
+}
+
+/// A string literal, or `concat!` or `env!` of such.
+fn read_text(input: ParseStream, variables: &mut Vec<String>) -> Result<String> {
+    if input.peek(LitStr) {
+        return Ok(input.parse::<LitStr>()?.value());
+    }
+    let expected = input.error("expected a string literal, `concat!` or `env!`");
+    match input.parse::<Macro>() {
+        Ok(call) if call.path.is_ident("env") => {
+            let variable = call.parse_body::<LitStr>()?;
+            let name = variable.value();
+            let value = std::env::var(&name)
+                .map_err(|error| Error::new(variable.span(), format!("`{name}`: {error}")))?;
+            variables.push(name);
+            Ok(value)
+        }
+        Ok(call) if call.path.is_ident("concat") => call.parse_body_with(|parts: ParseStream| {
+            let mut text = read_text(parts, variables)?;
+            while another_follows(parts)? {
+                text += &read_text(parts, variables)?;
+            }
+            Ok(text)
+        }),
+        _ => Err(expected),
+    }
+}
+
+/// A macro's value as C text.
+fn read_value(input: ParseStream, variables: &mut Vec<String>) -> Result<String> {
+    if input.peek(LitStr) || input.peek2(Token![!]) {
+        return read_text(input, variables);
+    }
+    let expected = input.error("expected a plain number, or C text in quotes such as \"0.5f\"");
+    match input.parse() {
+        Ok(Lit::Int(number)) if number.suffix().is_empty() => Ok(number.base10_digits().into()),
+        Ok(Lit::Float(number)) if number.suffix().is_empty() => Ok(number.base10_digits().into()),
+        Ok(Lit::Bool(truth)) => Ok(u8::from(truth.value).to_string()),
+        _ => Err(expected),
+    }
+}
+
+fn read_standard(input: ParseStream) -> Result<u32> {
+    let version = input.parse::<LitStr>()?;
+    match version.value().as_str() {
+        "CL1.2" => Ok(120),
+        "CL2.0" => Ok(200),
+        "CL3.0" => Ok(300),
+        _ => Err(Error::new(
+            version.span(),
+            "expected \"CL1.2\", \"CL2.0\" or \"CL3.0\"",
+        )),
+    }
+}
