@@ -1,5 +1,7 @@
 //! Faults in source text, kept as data until they are shown.
 
+use crate::limits;
+
 /// A range of bytes in one source file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
@@ -31,4 +33,66 @@ pub struct Diagnostic {
     pub location: Option<Location>,
     /// How to mend it.
     pub help: Option<String>,
+}
+
+/// The diagnostics of a parse in progress, each with the position of a token near it.
+#[derive(Debug, Default)]
+pub(crate) struct Faults {
+    found: Vec<(usize, Diagnostic)>,
+    errors: usize,
+}
+
+impl Faults {
+    pub fn push(&mut self, position: usize, diagnostic: Diagnostic) {
+        let is_error = diagnostic.severity == Severity::Error;
+        let earlier = match is_error {
+            true => self.errors,
+            false => self.found.len() - self.errors,
+        };
+        // A header that is included twice repeats its faults.
+        if earlier >= limits::FAULTS || self.found.iter().any(|(_, d)| *d == diagnostic) {
+            return;
+        }
+        self.errors += usize::from(is_error);
+        self.found.push((position, diagnostic));
+    }
+
+    /// Whether there are so many errors that reading on would help nobody.
+    pub fn is_full(&self) -> bool {
+        self.errors >= limits::FAULTS
+    }
+
+    /// The diagnostics in source order.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        let last = self.is_full().then(|| Diagnostic {
+            severity: Severity::Error,
+            message: format!("stopped after {} errors", limits::FAULTS),
+            location: None,
+            help: None,
+        });
+        self.found.sort_by_key(|&(position, _)| position);
+        self.found.into_iter().map(|(_, d)| d).chain(last).collect()
+    }
+}
+
+/// An error at `location`, with its mend unless `help` is empty.
+pub(crate) fn fault(
+    location: Location,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Diagnostic {
+    Diagnostic {
+        severity: Severity::Error,
+        message: message.into(),
+        location: Some(location),
+        help: Some(help.into()).filter(|help| !help.is_empty()),
+    }
+}
+
+/// The start of a piece of input, short enough for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }

@@ -5,14 +5,18 @@
 
 #![forbid(unsafe_code)]
 
+mod constant;
 mod contract;
 mod declare;
+mod decode;
 mod diagnostic;
 mod emit;
 mod interface;
 mod lexer;
+mod limits;
 mod options;
 mod preprocess;
+mod render;
 mod source;
 mod symbol;
 mod token;

@@ -1,7 +1,10 @@
 //! What the front end is given besides the main file.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use crate::limits;
 
 /// The settings that decide what a source file means.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +47,22 @@ pub struct DiskFiles {
 
 impl Files for DiskFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        std::fs::read(self.root.join(path))
+        let path = self.root.join(path);
+        // Opening a FIFO blocks, and a device may never end.
+        let kind = path.metadata()?.file_type();
+        if kind.is_dir() {
+            return Err(io::Error::new(
+                io::ErrorKind::IsADirectory,
+                "it is a folder",
+            ));
+        }
+        if !kind.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        // One byte more than the limit is enough to have it refused.
+        let mut bytes = Vec::new();
+        let most = limits::SOURCE_BYTES as u64 + 1;
+        File::open(path)?.take(most).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 }

@@ -1,8 +1,11 @@
 //! The files of a unit, decoded and split into tokens.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use crate::Location;
+use crate::lexer::lex;
+use crate::symbol::{Names, Symbol, sym};
 use crate::token::Token;
 
 /// Where a source's text came from.
@@ -29,18 +32,84 @@ pub(crate) struct Source {
     pub tokens: Vec<Token>,
     /// Each comment with its marks, in order.
     pub comments: Vec<Location>,
-    line_starts: Vec<u32>,
+    /// The `/*` of a comment that never ends.
+    pub open_comment: Option<Location>,
+    /// The directives of every branch, in order.
+    pub directives: Vec<Directive>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// One directive, as indices into its source's tokens.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Directive {
+    /// The word after the `#`; `sym::EMPTY` if there is none.
+    pub name: Symbol,
+    /// The `#`.
+    pub start: usize,
+    /// One past its last token.
+    pub end: usize,
+    /// If it starts a branch, the index of the directive that ends the branch.
+    pub branch_end: Option<usize>,
 }
 
 impl Source {
+    /// Splits decoded text into tokens. `file` is the index that the source will have.
+    pub fn new(origin: Origin, path: PathBuf, text: String, file: u32, names: &mut Names) -> Self {
+        let lexed = lex(&text, file, names);
+        Self {
+            origin,
+            path,
+            text,
+            directives: directives(&lexed.tokens, &lexed.directives),
+            tokens: lexed.tokens,
+            comments: lexed.comments,
+            open_comment: lexed.open_comment,
+            line_starts: OnceLock::new(),
+        }
+    }
+
+    /// The tokens after a directive's name.
+    pub fn operands(&self, directive: Directive) -> &[Token] {
+        &self.tokens[(directive.start + 2).min(directive.end)..directive.end]
+    }
+
+    /// From a directive's `#` to the end of its last token.
+    pub fn extent(&self, directive: Directive) -> Location {
+        Location {
+            end: self.tokens[directive.end - 1].spelled.end,
+            ..self.tokens[directive.start].spelled
+        }
+    }
+
+    /// The raw tokens that start within a location in this source.
+    pub fn tokens_in(&self, location: Location) -> &[Token] {
+        let before = |offset| self.tokens.partition_point(|t| t.spelled.start < offset);
+        &self.tokens[before(location.start)..before(location.end.max(location.start))]
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let mut starts = vec![0];
+            let mut i = 1;
+            while i < bytes.len() {
+                if bytes[i - 1] == b'\n' {
+                    starts.push(i as u32);
+                }
+                i += 1;
+            }
+            starts
+        })
+    }
+
     /// The line that holds this byte, from 1.
     pub fn line_of(&self, offset: u32) -> u32 {
-        self.line_starts.partition_point(|&start| start <= offset) as u32
+        self.line_starts().partition_point(|&start| start <= offset) as u32
     }
 
     /// The first byte of a line, counted from 1; the text's length past the last line.
     pub fn line_start(&self, line: u32) -> u32 {
-        let start = self.line_starts.get(line.saturating_sub(1) as usize);
+        let start = self.line_starts().get(line.saturating_sub(1) as usize);
         start.copied().unwrap_or(self.text.len() as u32)
     }
 
@@ -49,4 +118,39 @@ impl Source {
         let range = location.start as usize..location.end as usize;
         self.text.get(range).unwrap_or("")
     }
+}
+
+fn directives(tokens: &[Token], starts: &[usize]) -> Vec<Directive> {
+    let mut directives: Vec<Directive> = Vec::with_capacity(starts.len());
+    let mut open_branches: Vec<usize> = Vec::new();
+    for (index, &start) in starts.iter().enumerate() {
+        let mut end = start + 1;
+        while end < tokens.len() && tokens[end].flags & Token::STARTS_LINE == 0 {
+            end += 1;
+        }
+        let name = if end > start + 1 {
+            tokens[start + 1].text
+        } else {
+            sym::EMPTY
+        };
+        match name {
+            sym::IF | sym::IFDEF | sym::IFNDEF => open_branches.push(index),
+            sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF | sym::ELSE | sym::ENDIF => {
+                if let Some(open) = open_branches.pop() {
+                    directives[open].branch_end = Some(index);
+                    if name != sym::ENDIF {
+                        open_branches.push(index);
+                    }
+                }
+            }
+            _ => {}
+        }
+        directives.push(Directive {
+            name,
+            start,
+            end,
+            branch_end: None,
+        });
+    }
+    directives
 }

@@ -73,21 +73,25 @@ impl Names {
 
     /// The symbol with this spelling, if any token has it.
     pub fn find(&self, text: &str) -> Option<Symbol> {
-        let index = self.table[self.slot(text, hash(text))];
+        let index = self.table[self.slot(text.as_bytes(), 0, text.len()).0];
         (index != VACANT).then_some(Symbol(index))
     }
 
     /// The symbol with this spelling.
     pub fn intern(&mut self, text: &str) -> Symbol {
-        let hash = hash(text);
-        let slot = self.slot(text, hash);
-        let found = self.table[slot];
+        self.intern_range(text, 0, text.len())
+    }
+
+    /// The symbol for `text[start..end]`, which is sliced only if it is new.
+    pub fn intern_range(&mut self, text: &str, start: usize, end: usize) -> Symbol {
+        let (slot, hash) = self.slot(text.as_bytes(), start, end);
+        let found = self.table.as_slice()[slot];
         if found != VACANT {
             return Symbol(found);
         }
         let index = self.texts.len() as u32;
         self.table[slot] = index;
-        self.texts.push(text.into());
+        self.texts.push(text[start..end].into());
         self.hashes.push(hash);
         if self.texts.len() * 2 > self.table.len() {
             self.grow();
@@ -95,19 +99,26 @@ impl Names {
         Symbol(index)
     }
 
-    fn slot(&self, text: &str, hash: u32) -> usize {
-        let (table, hashes) = (self.table.as_slice(), self.hashes.as_slice());
+    /// Where `bytes[start..end]` is or belongs in the table, and its hash.
+    fn slot(&self, bytes: &[u8], start: usize, end: usize) -> (usize, u32) {
+        let hash = hash(bytes, start, end);
+        let (table, texts) = (self.table.as_slice(), self.texts.as_slice());
         let mask = table.len() - 1;
         let mut slot = hash as usize & mask;
-        loop {
-            let index = table[slot];
-            if index == VACANT
-                || hashes[index as usize] == hash && *self.texts[index as usize] == *text
-            {
-                return slot;
+        while table[slot] != VACANT {
+            let known = texts[table[slot] as usize].as_bytes();
+            if known.len() == end - start {
+                let mut i = start;
+                while i < end && bytes[i] == known[i - start] {
+                    i += 1;
+                }
+                if i == end {
+                    break;
+                }
             }
             slot = (slot + 1) & mask;
         }
+        (slot, hash)
     }
 
     fn grow(&mut self) {
@@ -124,11 +135,10 @@ impl Names {
 }
 
 /// FNV-1a, with the high bits folded into the low ones that pick a slot.
-fn hash(text: &str) -> u32 {
-    let bytes = text.as_bytes();
+fn hash(bytes: &[u8], start: usize, end: usize) -> u32 {
     let mut hash = 0x811c_9dc5_u32;
-    let mut i = 0;
-    while i < bytes.len() {
+    let mut i = start;
+    while i < end {
         hash = ((hash ^ bytes[i] as u32) as u64 * 0x0100_0193) as u32;
         i += 1;
     }
@@ -147,6 +157,11 @@ impl<T: Copy + Default> SymbolMap<T> {
         } else {
             T::default()
         }
+    }
+
+    /// The values up to the last that was set, for loops that cannot afford a call to `get`.
+    pub fn as_slice(&self) -> &[T] {
+        &self.0
     }
 
     pub fn entry(&mut self, symbol: Symbol) -> &mut T {

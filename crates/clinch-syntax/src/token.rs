@@ -69,6 +69,14 @@ impl Token {
         matches!(self.kind, TokenKind::Identifier)
     }
 
+    /// The place to show to people: its own text if that is in a macro's argument, else its site.
+    pub fn place(&self) -> Location {
+        let (spelled, site) = (self.spelled, self.site);
+        let is_within =
+            spelled.file == site.file && site.start <= spelled.start && spelled.end <= site.end;
+        if is_within { spelled } else { site }
+    }
+
     /// Whether this raw token is the `#` of a directive, which lasts up to the next token that
     /// starts a line.
     pub fn starts_directive(&self) -> bool {

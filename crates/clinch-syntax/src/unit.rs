@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::declare::Declarations;
-use crate::preprocess::Preprocessed;
+use crate::declare::{Declarations, declare};
+use crate::diagnostic::Faults;
+use crate::preprocess::{Preprocessed, preprocess};
 use crate::source::Source;
 use crate::symbol::Names;
-use crate::{Diagnostic, Files, Interface, Location, Options, Severity};
+use crate::{Diagnostic, Files, Interface, Options, Severity};
 
 /// Everything known about one source file and its includes. It is `Send + Sync`.
 #[derive(Debug)]
@@ -25,8 +26,23 @@ pub struct Unit {
 
 /// Reads the file at `path`. Faults, an unreadable file among them, end up in
 /// [`Unit::diagnostics`].
-pub fn parse(_path: &Path, _options: &Options, _files: &dyn Files) -> Unit {
-    todo!()
+pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
+    let mut unit = Unit {
+        interface: Interface::default(),
+        diagnostics: Vec::new(),
+        options: options.clone(),
+        sources: Vec::new(),
+        names: Names::default(),
+        preprocessed: Preprocessed::default(),
+        declarations: Declarations::default(),
+    };
+    let mut faults = Faults::default();
+    if preprocess(&mut unit, path, files, &mut faults) {
+        declare(&mut unit, &mut faults);
+    }
+    unit.diagnostics = faults.into_sorted();
+    unit.check_bundle_pointers();
+    unit
 }
 
 impl Unit {
@@ -37,19 +53,9 @@ impl Unit {
             .any(|d| d.severity == Severity::Error)
     }
 
-    /// A diagnostic as people read it: file, line, source text and a caret.
-    pub fn render(&self, _diagnostic: &Diagnostic, _color: bool) -> String {
-        todo!()
-    }
-
-    /// A location as `file:line`.
-    pub fn describe(&self, _location: Location) -> String {
-        todo!()
-    }
-
     /// Every file that was read, as it was passed to [`Files::read`]: the main file first, and
     /// the includes of untaken branches too.
     pub fn paths(&self) -> Vec<PathBuf> {
-        todo!()
+        self.preprocessed.paths.clone()
     }
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::scope::Scope;
 use crate::symbol::Symbol;
 use crate::{Location, Number, Scalar, Space, Type};
 
@@ -49,6 +50,8 @@ pub(crate) struct Parameter {
     pub tokens: Range<usize>,
     /// Its name and type. An array has decayed to a pointer.
     pub declared: Declared,
+    /// Whether it is written as an array.
+    pub is_array: bool,
 }
 
 /// A type with its qualifiers, and the name that it declares, if any.
@@ -74,6 +77,22 @@ pub(crate) struct Declared {
     pub device_dependent: bool,
 }
 
+impl Declared {
+    /// A type with no name and no qualifiers.
+    pub fn plain(ty: Type) -> Self {
+        Self {
+            name: None,
+            ty,
+            space: None,
+            is_const: false,
+            is_volatile: false,
+            is_typedef: false,
+            align: None,
+            device_dependent: false,
+        }
+    }
+}
+
 /// The value of a constant expression.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Value {
@@ -95,6 +114,7 @@ pub(crate) struct Declarations {
     pub enums: Vec<Presence>,
     /// For each of `Interface::typedefs`.
     pub typedefs: Vec<Presence>,
+    pub(super) scope: Scope,
 }
 
 /// How a type's declaration depends on the device.

@@ -1,5 +1,6 @@
 //! What a source file offers to the host: kernels, types and constants.
 
+mod describe;
 mod facts;
 mod kernel;
 mod types;
@@ -47,32 +48,4 @@ pub enum Number {
     Integer(i128),
     /// Any floating-point type.
     Float(f64),
-}
-
-impl Interface {
-    /// A type's name with typedefs resolved: `float4`, `Particle`, `float[4]`.
-    pub fn type_name(&self, _ty: &Type) -> String {
-        todo!()
-    }
-
-    /// A type's size in bytes, or `None` if it has none on the host.
-    pub fn size_of(&self, _ty: &Type) -> Option<u64> {
-        todo!()
-    }
-
-    /// A type's alignment in bytes, or `None` if it has none on the host.
-    pub fn align_of(&self, _ty: &Type) -> Option<u64> {
-        todo!()
-    }
-
-    /// The records and enums that these kernels' parameters reach, each once.
-    pub fn reached_by<'a>(&self, _kernels: impl IntoIterator<Item = &'a Kernel>) -> Vec<Type> {
-        todo!()
-    }
-
-    /// What bindings rely on, as readable lines: the kernel's signature, then the layout of each
-    /// type that it reaches. Two parses agree on a kernel exactly when these are equal.
-    pub fn fingerprint(&self, _kernel: &Kernel) -> String {
-        todo!()
-    }
 }

@@ -93,6 +93,24 @@ pub enum Type {
     Opaque(String),
 }
 
+impl Type {
+    /// The element type of an array of any rank, or else the type itself.
+    pub fn without_arrays(&self) -> &Self {
+        match self {
+            Self::Array(element, _) => element.without_arrays(),
+            _ => self,
+        }
+    }
+
+    /// The type behind all arrays and pointers.
+    pub fn innermost(&self) -> &Self {
+        match self.without_arrays() {
+            Self::Pointer(pointer) => pointer.pointee.innermost(),
+            other => other,
+        }
+    }
+}
+
 /// An address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
@@ -101,6 +119,18 @@ pub enum Space {
     Global,
     Constant,
     Local,
+}
+
+impl Space {
+    /// The OpenCL C name.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Private => "private",
+            Self::Global => "global",
+            Self::Constant => "constant",
+            Self::Local => "local",
+        }
+    }
 }
 
 /// A pointer type.
@@ -127,6 +157,27 @@ pub enum ImageKind {
     Image3d,
 }
 
+impl ImageKind {
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Image1d,
+        Self::Image1dArray,
+        Self::Image2d,
+        Self::Image2dArray,
+        Self::Image3d,
+    ];
+
+    /// The OpenCL C name.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Image1d => "image1d_t",
+            Self::Image1dArray => "image1d_array_t",
+            Self::Image2d => "image2d_t",
+            Self::Image2dArray => "image2d_array_t",
+            Self::Image3d => "image3d_t",
+        }
+    }
+}
+
 /// An image's access qualifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
@@ -134,6 +185,17 @@ pub enum ImageAccess {
     ReadOnly,
     WriteOnly,
     ReadWrite,
+}
+
+impl ImageAccess {
+    /// The OpenCL C name.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "read_only",
+            Self::WriteOnly => "write_only",
+            Self::ReadWrite => "read_write",
+        }
+    }
 }
 
 /// A struct or union.
@@ -145,7 +207,8 @@ pub struct Record {
     pub spelling: Option<String>,
     /// Whether it is a union.
     pub is_union: bool,
-    /// Its layout, or why that is not known. A layout is never guessed.
+    /// Its layout, or why that is not known. A layout is never guessed. A bundle's is the one
+    /// that it has on a device with 64-bit addresses.
     pub layout: Result<Layout, String>,
     /// Its members in order.
     pub fields: Vec<Field>,

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use std::path::PathBuf;
+
+use super::macros::Macros;
 use crate::Location;
 use crate::symbol::Symbol;
 use crate::token::Token;
@@ -22,6 +25,22 @@ pub(crate) struct Preprocessed {
     pub inclusions: Vec<Inclusion>,
     /// Every `#pragma once` in any branch, from `#` to `once`.
     pub pragma_once: Vec<Location>,
+    /// Each `__has_include(…)` that was evaluated, with its answer.
+    pub include_tests: Vec<(Location, bool)>,
+    /// Each change that a `#pragma pack` made, ordered by position.
+    pub packing: Vec<Packing>,
+    /// Every path that `Files::read` answered. Two may be one source.
+    pub paths: Vec<PathBuf>,
+    /// Whether an include that ran was not found, so that any name may have been declared.
+    pub lacks_include: bool,
+    pub(super) macros: Macros,
+}
+
+/// The greatest alignment of a struct's members from one position on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Packing {
+    pub from: usize,
+    pub max_align: Option<u64>,
 }
 
 /// Text that gave no tokens here, and may give some on a device: a branch that a device-dependent
@@ -32,6 +51,8 @@ pub(crate) struct Gap {
     pub before: usize,
     /// The branch without its own directives, or the invocation.
     pub location: Location,
+    /// Whether it ends in `;` or `}`, and so is no part of a declaration that follows.
+    pub is_complete: bool,
 }
 
 /// A `#define`, whether or not it took effect.

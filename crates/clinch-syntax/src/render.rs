@@ -1,0 +1,60 @@
+//! Diagnostics as people read them.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::{Diagnostic, Location, Severity, Unit};
+
+/// A longer line is generated text, and is named but not shown.
+const LONGEST_SHOWN_LINE: usize = 10_000;
+
+impl Unit {
+    /// A diagnostic as people read it: file, line, source text and a caret.
+    pub fn render(&self, diagnostic: &Diagnostic, color: bool) -> String {
+        let level = match diagnostic.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let mut group = Group::with_title(level.primary_title(&diagnostic.message));
+        if let Some(location) = diagnostic.location {
+            group = self.with_source_line(group, location);
+        }
+        if let Some(help) = &diagnostic.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        let renderer = match color {
+            true => Renderer::styled(),
+            false => Renderer::plain(),
+        };
+        renderer.render(&[group])
+    }
+
+    /// A location as `file:line`.
+    pub fn describe(&self, location: Location) -> String {
+        match self.sources.get(location.file as usize) {
+            Some(source) => {
+                let line = source.line_of(location.start);
+                format!("{}:{line}", source.path.display())
+            }
+            None => "an unknown place".to_owned(),
+        }
+    }
+
+    /// Adds the first line of `location`.
+    fn with_source_line<'a>(&'a self, group: Group<'a>, location: Location) -> Group<'a> {
+        let Some(source) = self.sources.get(location.file as usize) else {
+            return group;
+        };
+        let path = source.path.to_string_lossy();
+        let line = source.line_of(location.start);
+        let (first, next) = (source.line_start(line), source.line_start(line + 1));
+        let text = source.text[first as usize..next as usize].trim_end_matches('\n');
+        let column = |offset: u32| (offset.saturating_sub(first) as usize).min(text.len());
+        let span = column(location.start)..column(location.end);
+        if text.len() > LONGEST_SHOWN_LINE || text.get(span.clone()).is_none() {
+            let origin = Origin::path(path).line(line as usize);
+            return group.element(origin.char_column(span.start + 1));
+        }
+        let snippet = Snippet::source(text).path(path).line_start(line as usize);
+        group.element(snippet.annotation(AnnotationKind::Primary.span(span)))
+    }
+}
