@@ -1,0 +1,51 @@
+//! Everything that exists once a device is in use.
+
+use std::sync::Arc;
+
+use super::discover::Adapter;
+use super::{DeviceInfo, DeviceOptions};
+use crate::Result;
+use crate::driver::RawContext;
+use crate::memory::{Pool, Ring};
+use crate::queue::{Line, Schedule};
+
+/// A driver context with its default queue, its ordering and its memory.
+pub(crate) struct Context {
+    pub info: &'static DeviceInfo,
+    pub guards: bool,
+    pub shares_host_memory: bool,
+    pub schedule: Schedule,
+    pub pool: Pool,
+    pub ring: Ring,
+    pub default_line: Arc<Line>,
+    pub raw: RawContext,
+}
+
+impl Context {
+    pub(super) fn open(adapter: &'static Adapter, raw: RawContext, options: &DeviceOptions) -> Result<Self> {
+        let info = &adapter.info;
+        let memory_limit = options.memory_limit.unwrap_or(info.global_memory());
+        let shares = info.has_unified_memory() && info.quirks.maps_without_copying;
+        tracing::debug!(device = info.name(), "opening a context");
+        Ok(Self {
+            info,
+            guards: options.guards(),
+            shares_host_memory: options.share_host_memory.unwrap_or(shares),
+            schedule: Schedule::new(info),
+            pool: Pool::new(memory_limit, options.pool_limit.unwrap_or(memory_limit / 16)),
+            ring: Ring::default(),
+            default_line: Line::new(&raw, 0)?,
+            raw,
+        })
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // A driver that is still compiling or running a kernel when the process exits may crash.
+        self.ring.clear();
+        if let Err(error) = self.finish(&self.default_line) {
+            tracing::warn!("{error}");
+        }
+    }
+}

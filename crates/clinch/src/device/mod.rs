@@ -1,0 +1,178 @@
+//! Devices: finding, choosing and opening them.
+
+mod context;
+mod discover;
+mod info;
+mod options;
+mod select;
+mod vendor;
+
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub(crate) use context::Context;
+use discover::Adapter;
+pub(crate) use discover::adapters;
+#[cfg(test)]
+pub(crate) use discover::discover;
+pub use info::{DeviceInfo, DeviceKind};
+pub use options::DeviceOptions;
+pub(crate) use options::switch;
+
+use crate::driver::RawContext;
+use crate::sync::lock;
+use crate::{MemoryUsage, Queue, Result};
+
+/// A CPU or GPU that runs kernels, with its default queue.
+///
+/// A `Device` is a cheap handle. Clones, and the results of choosing the same device twice, are
+/// equal and share their buffers and programs. The driver's context is made on first use.
+///
+/// ```
+/// let device = clinch::Device::best()?;
+/// println!("{device} has {} bytes", device.info().global_memory());
+/// # clinch::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Device {
+    /// `None` inside an attachment, which would otherwise keep itself alive.
+    attachments: Option<Arc<Attachments>>,
+    core: Arc<Core>,
+}
+
+struct Core {
+    adapter: &'static Adapter,
+    options: DeviceOptions,
+    opening: Mutex<()>,
+    context: OnceLock<Context>,
+}
+
+type Attachments = Mutex<Vec<Arc<dyn Any + Send + Sync>>>;
+
+impl Core {
+    fn new(adapter: &'static Adapter, options: DeviceOptions) -> Arc<Self> {
+        Arc::new(Self { adapter, options, opening: Mutex::new(()), context: OnceLock::new() })
+    }
+}
+
+impl Device {
+    fn shared(adapter: &'static Adapter) -> Self {
+        let mut shared = lock(&adapter.shared);
+        let core = shared.0.upgrade().unwrap_or_else(|| Core::new(adapter, DeviceOptions::new()));
+        let attachments = shared.1.upgrade().unwrap_or_default();
+        *shared = (Arc::downgrade(&core), Arc::downgrade(&attachments));
+        Self { attachments: Some(attachments), core }
+    }
+
+    /// The same hardware with a context of its own, and these settings.
+    ///
+    /// It counts as another device: buffers and programs of one cannot be used with the other.
+    #[must_use]
+    pub fn with_options(&self, options: &DeviceOptions) -> Self {
+        Self { attachments: Some(Arc::default()), core: Core::new(self.core.adapter, options.clone()) }
+    }
+
+    /// A device that works in a context that another library made.
+    pub(crate) fn in_context(adapter: &'static Adapter, raw: RawContext) -> Result<Self> {
+        let core = Core::new(adapter, DeviceOptions::new());
+        let context = Context::open(adapter, raw, &core.options)?;
+        core.context.get_or_init(|| context);
+        Ok(Self { attachments: Some(Arc::default()), core })
+    }
+
+    /// Its name, memory, limits and features.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.core.adapter.info
+    }
+
+    /// Its place in [`all`](Self::all).
+    pub fn index(&self) -> usize {
+        self.core.adapter.index
+    }
+
+    /// The queue that is used where no other is named.
+    pub fn queue(&self) -> Queue {
+        Queue::default_of(self)
+    }
+
+    /// Waits until the work on all its queues has run.
+    pub fn finish(&self) -> Result<()> {
+        self.core.context.get().map_or(Ok(()), Context::finish_all)
+    }
+
+    /// The bytes that its buffers and images take.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        self.core.context.get().map_or_else(MemoryUsage::default, |context| context.pool.usage())
+    }
+
+    /// Gives the dropped buffers that are kept for reuse back to the driver.
+    pub fn release_pool(&self) {
+        if let Some(context) = self.core.context.get() {
+            context.pool.release();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn context(&self) -> Result<&Context> {
+        match self.core.context.get() {
+            Some(context) => Ok(context),
+            None => self.open(),
+        }
+    }
+
+    #[cold]
+    fn open(&self) -> Result<&Context> {
+        let core = &*self.core;
+        let _opening = lock(&core.opening);
+        if let Some(context) = core.context.get() {
+            return Ok(context);
+        }
+        let context = RawContext::new(core.adapter.id)
+            .map_err(Into::into)
+            .and_then(|raw| Context::open(core.adapter, raw, &core.options))
+            .map_err(|error| error.during(format_args!("cannot open {self}")))?;
+        Ok(core.context.get_or_init(|| context))
+    }
+
+    /// State that lives as long as the user's handles to this device.
+    ///
+    /// What the state keeps must be made on the handle that `init` is given.
+    pub(crate) fn attachment<S: Any + Send + Sync>(&self, init: impl FnOnce(Device) -> S) -> Arc<S> {
+        let make = || Arc::new(init(Self { attachments: None, core: Arc::clone(&self.core) }));
+        let Some(attachments) = &self.attachments else { return make() };
+        let mut attachments = lock(attachments);
+        attachments.iter().find_map(|state| Arc::clone(state).downcast().ok()).unwrap_or_else(|| {
+            let state = make();
+            attachments.push(state.clone());
+            state
+        })
+    }
+
+    /// Words for a device that was given where `self` was needed.
+    pub(crate) fn contrast(&self, other: &Self) -> String {
+        if self.index() == other.index() { format!("another context on {other}") } else { other.to_string() }
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.core, &other.core)
+    }
+}
+
+impl Eq for Device {}
+
+/// The device's name, then its platform's in brackets.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.info().name(), self.info().platform())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Device").field("index", &self.index()).field("name", &self.info().name()).finish()
+    }
+}

@@ -1,0 +1,24 @@
+//! All calls into OpenCL. Each wrapper checks its status, and each object releases itself.
+
+mod command;
+mod context;
+mod event;
+mod handle;
+mod load;
+mod platform;
+mod program;
+#[cfg(test)]
+pub(crate) mod spy;
+mod status;
+mod table;
+
+pub(crate) use command::{Command, CommandQueue, Grid, Rect};
+pub(crate) use context::{ImageDescription, ImageFormat, Mem, RawContext, RawSampler};
+pub(crate) use event::{Event, Signal};
+pub(crate) use load::{install_advice, library};
+pub(crate) use platform::DeviceId;
+pub(crate) use program::{ArgInfo, RawKernel, RawProgram};
+pub(crate) use status::Fault;
+
+/// The result of one driver call.
+pub(crate) type Answer<T = ()> = Result<T, Fault>;

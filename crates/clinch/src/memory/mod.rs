@@ -1,0 +1,26 @@
+//! Device memory: buffers, host-and-device arrays, views and transfers.
+
+mod allocation;
+mod buffer;
+mod host;
+mod mirror;
+mod mirrored;
+mod pinned;
+mod pool;
+mod ranges;
+mod region;
+mod ring;
+mod slice;
+mod transfer;
+mod view;
+
+pub(crate) use allocation::{Allocation, KernelAccess, Owner};
+pub use buffer::{Buffer, BufferOptions};
+pub use mirrored::Memory;
+pub use pool::MemoryUsage;
+pub(crate) use pool::{Block, Pool};
+pub(crate) use region::Region;
+pub(crate) use ring::Ring;
+pub use slice::Slice;
+pub use transfer::Transfer;
+pub use view::{View, ViewMut};

@@ -1,0 +1,60 @@
+//! Host memory that a device reaches at the bus's speed.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use opencl_sys as cl;
+
+use crate::Result;
+use crate::device::Context;
+use crate::driver::Mem;
+use crate::queue::{Lane, Line, Use, Work};
+
+/// The host address of a mapped buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Mapped(pub NonNull<u8>);
+
+// SAFETY: a mapping belongs to the process, not to a thread; its holder orders the accesses.
+unsafe impl Send for Mapped {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Mapped {}
+
+impl Mapped {
+    /// Maps a whole buffer, and waits until the mapping is usable.
+    pub fn new(lane: Lane<'_>, mem: &Mem, bytes: usize, writable: bool, used: Option<Use<'_>>) -> Result<Self> {
+        let mut address = NonNull::dangling();
+        lane.complete(Work::Bookkeeping, used, |command| command.map(mem, bytes, writable).map(|mapped| address = mapped))?;
+        Ok(Self(address))
+    }
+
+    pub fn at(self, offset: usize) -> *mut u8 {
+        self.0.as_ptr().wrapping_add(offset)
+    }
+}
+
+/// A driver buffer in host memory that stays mapped. No command ever names the buffer itself.
+///
+/// Its holder must wait for the transfers that use it before dropping it.
+pub(super) struct Pinned {
+    pub host: Mapped,
+    mem: Mem,
+    line: Arc<Line>,
+}
+
+impl Pinned {
+    pub fn new(context: &Context, bytes: usize) -> Result<Self> {
+        let mem = context.raw.buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
+        let host = Mapped::new(context.default_lane(), &mem, bytes, true, None)?;
+        Ok(Self { host, mem, line: Arc::clone(&context.default_line) })
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // SAFETY: `host` is this buffer's mapping, and goes away with `self`.
+        let unmapped = unsafe { self.line.raw.command().unmap(&self.mem, self.host.0) };
+        if let Err(fault) = unmapped.and_then(|()| self.line.raw.flush()) {
+            tracing::warn!("{fault}");
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Large transfers of ordinary memory, through pinned slots that several threads fill.
+//!
+//! A driver stages ordinary memory with one thread, at a fraction of the bus's speed. Here each
+//! thread has two slots: it copies one while the device transfers the other.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread;
+
+use super::Block;
+use super::host::copy_past_cache;
+use super::pinned::Pinned;
+use crate::Result;
+use crate::device::Context;
+use crate::error::error;
+use crate::queue::{Lane, Ticket, Work};
+use crate::sync::lock;
+
+/// Below this the plain driver call is as fast.
+const SMALLEST_TRANSFER: usize = 16 << 20;
+const SLOT_BYTES: usize = 4 << 20;
+const SMALLEST_CHUNK: usize = 512 << 10;
+/// With two slots each, the ring holds 96 MiB at most.
+const MOST_THREADS: usize = 12;
+
+/// Made on first use and then kept, because pinning costs more than the transfer saves.
+#[derive(Default)]
+pub(crate) struct Ring(Mutex<Vec<Pinned>>);
+
+/// The ring, held for one transfer. Each entry is one thread's two slots.
+pub(super) struct Claimed<'a>(MutexGuard<'a, Vec<Pinned>>);
+
+impl Ring {
+    /// The ring, if a transfer of this size gains from it and the memory can be pinned.
+    #[inline]
+    pub(super) fn claim(&self, context: &Context, bytes: usize) -> Option<Claimed<'_>> {
+        if bytes < SMALLEST_TRANSFER || context.shares_host_memory {
+            return None;
+        }
+        let mut pairs = lock(&self.0);
+        if pairs.is_empty() {
+            let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+            pairs.extend((0..threads).map_while(|_| Pinned::new(context, 2 * SLOT_BYTES).ok()));
+        }
+        (!pairs.is_empty()).then_some(Claimed(pairs))
+    }
+
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
+}
+
+/// Hands out the chunks of one transfer.
+struct Chunks {
+    next: AtomicUsize,
+    size: usize,
+    total: usize,
+}
+
+impl Chunks {
+    fn take(&self) -> Option<Range<usize>> {
+        let start = self.next.fetch_add(self.size, Ordering::Relaxed);
+        (start < self.total).then(|| start..self.total.min(start + self.size))
+    }
+
+    fn abandon(&self) {
+        self.next.fetch_max(self.total, Ordering::Relaxed);
+    }
+}
+
+/// One slot, and the transfer that may be using it. Dropping it waits.
+struct Slot<'a> {
+    context: &'a Context,
+    host: *mut u8,
+    busy: Option<(Arc<Ticket>, Range<usize>)>,
+}
+
+impl Slot<'_> {
+    /// Waits for the slot's transfer, and gives its chunk.
+    fn settle(&mut self) -> Result<Option<Range<usize>>> {
+        self.busy.take().map(|(ticket, chunk)| self.context.wait(&ticket).map(|()| chunk)).transpose()
+    }
+
+    fn occupy(&mut self, ticket: Arc<Ticket>, chunk: Range<usize>) {
+        ticket.start();
+        self.busy = Some((ticket, chunk));
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        let _ = self.settle();
+    }
+}
+
+/// A download's destination, of which each thread writes its own chunks.
+struct Destination(*mut u8);
+
+// SAFETY: `Chunks` gives each byte to one thread.
+unsafe impl Sync for Destination {}
+
+impl Destination {
+    fn at(&self, offset: usize) -> *mut u8 {
+        self.0.wrapping_add(offset)
+    }
+}
+
+impl Claimed<'_> {
+    pub fn upload(&mut self, lane: Lane<'_>, block: &Block, offset: usize, host: &[u8]) -> Result<()> {
+        self.run(lane.context, host.len(), |slot, next| {
+            slot.settle()?;
+            let Some(chunk) = next else { return Ok(()) };
+            let (from, bytes) = (&host[chunk.clone()], chunk.len());
+            // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
+            let ticket = unsafe {
+                copy_past_cache(from.as_ptr(), slot.host, bytes);
+                lane.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
+                    command.write(&block.mem, offset + chunk.start, slot.host, bytes)
+                })?
+            };
+            slot.occupy(ticket, chunk);
+            Ok(())
+        })
+    }
+
+    /// # Safety
+    /// `host` must be writable for the bytes of `range`.
+    pub unsafe fn download(&mut self, lane: Lane<'_>, block: &Block, range: Range<usize>, host: *mut u8) -> Result<()> {
+        let destination = Destination(host);
+        self.run(lane.context, range.len(), |slot, next| {
+            if let Some(arrived) = slot.settle()? {
+                // SAFETY: the slot holds this chunk, which lies within the caller's range.
+                unsafe { copy_past_cache(slot.host, destination.at(arrived.start), arrived.len()) };
+            }
+            let Some(chunk) = next else { return Ok(()) };
+            // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
+            let ticket = lane.start(Work::Transfer("download", chunk.len()), [block.order.read()], |command| unsafe {
+                command.read(&block.mem, range.start + chunk.start, slot.host, chunk.len())
+            })?;
+            slot.occupy(ticket, chunk);
+            Ok(())
+        })
+    }
+
+    /// Has each thread call `step` on its slots in turn, with a chunk while there are any, until
+    /// both slots are idle.
+    fn run(&self, context: &Context, total: usize, step: impl Fn(&mut Slot<'_>, Option<Range<usize>>) -> Result<()> + Sync) -> Result<()> {
+        let size = (total / (4 * self.0.len())).next_multiple_of(SMALLEST_CHUNK).clamp(SMALLEST_CHUNK, SLOT_BYTES);
+        let chunks = Chunks { next: AtomicUsize::new(0), size, total };
+        let work = |pair: &Pinned| -> Result<()> {
+            let mut slots = [0, SLOT_BYTES].map(|offset| Slot { context, host: pair.host.at(offset), busy: None });
+            loop {
+                for slot in &mut slots {
+                    step(slot, chunks.take()).inspect_err(|_| chunks.abandon())?;
+                }
+                if slots.iter().all(|slot| slot.busy.is_none()) {
+                    return Ok(());
+                }
+            }
+        };
+        thread::scope(|scope| {
+            // A thread that cannot be started leaves its chunks to the others.
+            let helpers: Vec<_> = self.0[1..].iter().filter_map(|pair| thread::Builder::new().spawn_scoped(scope, || work(pair)).ok()).collect();
+            let mut result = work(&self.0[0]);
+            for helper in helpers {
+                result = result.and(helper.join().unwrap_or_else(|_| Err(error!(Driver, "a transfer thread panicked"))));
+            }
+            result
+        })
+    }
+}

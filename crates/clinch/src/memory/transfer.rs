@@ -1,0 +1,131 @@
+//! Transfers on a chosen queue that do not block.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
+
+use bytemuck::Pod;
+
+use super::{Slice, host};
+use crate::driver::Signal;
+use crate::queue::{Ticket, Work};
+use crate::sync::lock;
+use crate::{Device, Queue, Result};
+
+/// A transfer under way, which owns its host memory and gives it back when it is done.
+///
+/// [`wait`](Self::wait) for it, or `.await` it on any executor. Dropping it waits; forgetting it
+/// leaks the vector, and is otherwise harmless.
+#[must_use = "dropping a transfer waits for it"]
+pub struct Transfer<T> {
+    host: Vec<T>,
+    running: Option<(Arc<Ticket>, Device)>,
+    signal: Option<Arc<Mutex<Signal>>>,
+}
+
+impl Queue {
+    /// Starts replacing the elements of `target` with `host`, which must have the same length.
+    pub fn write<T: Pod>(&self, target: &mut Slice<T>, host: Vec<T>) -> Result<Transfer<T>> {
+        target.require_len(host.len(), "the vector")?;
+        let (lane, region) = (self.lane_for(target.device())?, target.region());
+        let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
+            // SAFETY: the `Transfer` owns the vector, and neither changes nor frees it before it has waited.
+            region.overwriting(lane, block, || unsafe {
+                lane.start(Work::Transfer("upload", region.bytes), [block.order.write()], |command| {
+                    command.write(&block.mem, region.offset, host.as_ptr().cast(), region.bytes)
+                })
+            })
+        });
+        Ok(Transfer::new(ticket.transpose()?, host, self))
+    }
+
+    /// Starts copying the elements of `source` into `host`, which is resized to hold them.
+    pub fn read<T: Pod>(&self, source: &Slice<T>, mut host: Vec<T>) -> Result<Transfer<T>> {
+        let (lane, region) = (self.lane_for(source.device())?, source.region());
+        host::reserve(&mut host, source.len())?;
+        let kept = host.len().min(source.len());
+        // SAFETY: there is room for `source.len()` elements, and zero bytes are a `T`.
+        unsafe {
+            host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept);
+            host.set_len(source.len());
+        }
+        let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
+            region.prepare(lane, false)?;
+            // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
+            lane.start(Work::Transfer("download", region.bytes), [block.order.read()], |command| unsafe {
+                command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
+            })
+        });
+        Ok(Transfer::new(ticket.transpose()?, host, self))
+    }
+
+    /// [`Slice::fill`], on this queue.
+    pub fn fill<T: Pod>(&self, target: &mut Slice<T>, value: T) -> Result<()> {
+        let (lane, region) = (self.lane_for(target.device())?, target.region());
+        if region.bytes == 0 { Ok(()) } else { region.fill(lane, bytemuck::bytes_of(&value)) }
+    }
+
+    /// [`Slice::copy_from`], on this queue, which must be of `target`'s device.
+    pub fn copy<T: Pod>(&self, source: &Slice<T>, target: &mut Slice<T>) -> Result<()> {
+        target.require_len(source.len(), "the source")?;
+        target.region().copy_from(self.lane_for(target.device())?, source.region())
+    }
+}
+
+impl<T> Transfer<T> {
+    fn new(ticket: Option<Arc<Ticket>>, host: Vec<T>, queue: &Queue) -> Self {
+        let running = ticket.inspect(|ticket| ticket.start()).map(|ticket| (ticket, queue.device().clone()));
+        Self { host, running, signal: None }
+    }
+
+    /// Waits until the transfer is done, and gives the vector back.
+    pub fn wait(mut self) -> Result<Vec<T>> {
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Result<Vec<T>> {
+        if let Some((ticket, device)) = self.running.take() {
+            device.context()?.wait(&ticket)?;
+        }
+        Ok(std::mem::take(&mut self.host))
+    }
+}
+
+/// The elements are on the heap, so the transfer may move.
+impl<T> Unpin for Transfer<T> {}
+
+impl<T> Future for Transfer<T> {
+    type Output = Result<Vec<T>>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = &mut *self;
+        if let Some((ticket, _)) = &this.running {
+            let is_first = this.signal.is_none();
+            let signal = this.signal.get_or_insert_default();
+            let waker = context.waker().clone();
+            let previous = lock(signal).waker.replace(waker);
+            drop(previous);
+            // Without a flush or a callback nothing would wake the task, so then it blocks instead.
+            let will_wake = ticket.flush().is_ok() && (!is_first || ticket.event.signal_when_done(signal).is_ok());
+            if will_wake && ticket.event.is_complete() == Ok(false) && !lock(signal).fired {
+                return Poll::Pending;
+            }
+        }
+        Poll::Ready(this.finish())
+    }
+}
+
+impl<T> Drop for Transfer<T> {
+    fn drop(&mut self) {
+        if let Err(error) = self.finish() {
+            tracing::warn!("{error}");
+        }
+    }
+}
+
+impl<T> fmt::Debug for Transfer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transfer").field("len", &self.host.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,58 @@
+//! Borrowed ranges of a buffer.
+
+use std::marker::PhantomData;
+
+use super::allocation::Span;
+use super::slice::holds_slice;
+use super::{Region, Slice};
+
+/// Elements borrowed for reading. It dereferences to [`Slice`].
+///
+/// A view is its buffer plus an offset, so it may start at any element. The first launch with a
+/// view that does not start at zero builds a second form of the program.
+pub struct View<'a, T> {
+    span: Span,
+    borrow: PhantomData<&'a Slice<T>>,
+}
+
+/// Elements borrowed for writing. It dereferences to [`Slice`].
+pub struct ViewMut<'a, T> {
+    span: Span,
+    borrow: PhantomData<&'a mut Slice<T>>,
+}
+
+impl<'a, T> View<'a, T> {
+    #[inline]
+    pub(super) fn new(region: Region<'a>) -> Self {
+        Self { span: Span::of(region), borrow: PhantomData }
+    }
+
+    /// The argument that a kernel sees as a null pointer. Its length is zero.
+    pub const fn null() -> Self {
+        Self { span: Span::NULL, borrow: PhantomData }
+    }
+}
+
+impl<'a, T> ViewMut<'a, T> {
+    /// `region` must come from a mutable borrow.
+    #[inline]
+    pub(super) fn new(region: Region<'a>) -> Self {
+        Self { span: Span::of(region), borrow: PhantomData }
+    }
+
+    /// The argument that a kernel sees as a null pointer. Its length is zero.
+    pub const fn null() -> Self {
+        Self { span: Span::NULL, borrow: PhantomData }
+    }
+}
+
+impl<T> Clone for View<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for View<'_, T> {}
+
+holds_slice!(View<'_>, span);
+holds_slice!(mut ViewMut<'_>, span);

@@ -1,0 +1,88 @@
+//! Telling a late fault apart from the call that happened to meet it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::Line;
+use crate::driver::Fault;
+use crate::sync::lock;
+use crate::text::quoted;
+use crate::{Error, ErrorKind, Result};
+
+const REMEMBERED_KERNELS: usize = 16;
+
+/// The kernels that nobody has waited for yet, and whether the device still works.
+#[derive(Default)]
+pub(super) struct Health {
+    launches: AtomicU64,
+    unconfirmed: Mutex<Vec<Launched>>,
+    lost: OnceLock<Error>,
+}
+
+struct Launched {
+    kernel: Arc<str>,
+    line: u64,
+    /// The count of launches just after its latest.
+    latest: u64,
+}
+
+impl Health {
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        match self.lost.get() {
+            None => Ok(()),
+            Some(error) => Err(error.clone()),
+        }
+    }
+
+    #[inline]
+    pub fn launches(&self) -> u64 {
+        self.launches.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub fn note_launch(&self, kernel: &Arc<str>, line: &Line) {
+        let mut unconfirmed = lock(&self.unconfirmed);
+        let latest = self.launches() + 1;
+        self.launches.store(latest, Ordering::Relaxed);
+        match unconfirmed.iter_mut().find(|seen| Arc::ptr_eq(&seen.kernel, kernel) && seen.line == line.number) {
+            Some(seen) => seen.latest = latest,
+            None => {
+                if unconfirmed.len() == REMEMBERED_KERNELS {
+                    unconfirmed.remove(0);
+                }
+                unconfirmed.push(Launched { kernel: Arc::clone(kernel), line: line.number, latest });
+            }
+        }
+    }
+
+    /// Notes that what was on `line` when the count was `launches` has run well.
+    pub fn confirm(&self, line: &Line, launches: u64) {
+        lock(&self.unconfirmed).retain(|seen| seen.line != line.number || seen.latest > launches);
+    }
+
+    /// Turns a fault on `line` into an error, and finds out whether the device is lost.
+    #[cold]
+    pub fn explain(&self, fault: Fault, line: &Line, waited: bool, device: &str) -> Error {
+        let error = Error::from(fault);
+        if !waited && !fault.may_follow_a_crash() {
+            return error;
+        }
+        let kernels: Vec<Arc<str>> = lock(&self.unconfirmed).iter().map(|seen| Arc::clone(&seen.kernel)).collect();
+        let suspects = if kernels.is_empty() {
+            String::new()
+        } else {
+            format!(
+                "\nKernels launched since the last good wait: {}. To find a stray write, run with CLINCH_CHECK=1.",
+                quoted(kernels)
+            )
+        };
+        // These codes have harmless causes too; a queue that cannot be finished settles it.
+        if fault.may_follow_a_crash() && line.raw.finish().is_err() {
+            let message = format!("the device `{device}` is lost, and stays so until the process restarts: {fault}{suspects}");
+            return self.lost.get_or_init(|| error.retold(ErrorKind::DeviceLost, message)).clone();
+        }
+        let kind = error.kind();
+        error.retold(kind, format!("{fault}{suspects}"))
+    }
+}

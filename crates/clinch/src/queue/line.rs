@@ -1,0 +1,50 @@
+//! A driver queue, and the commands on it that can be waited for.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::driver::{Answer, CommandQueue, Event, RawContext};
+
+/// One in-order driver queue.
+pub(crate) struct Line {
+    pub raw: CommandQueue,
+    /// Zero for the default queue, then counted up within a context.
+    pub number: u64,
+    /// Set once all its work has run and no more can come.
+    pub closed: AtomicBool,
+}
+
+impl Line {
+    pub fn new(context: &RawContext, number: u64) -> Answer<Arc<Self>> {
+        Ok(Arc::new(Self { raw: context.queue()?, number, closed: AtomicBool::new(false) }))
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Acquire)
+    }
+}
+
+/// One enqueued command.
+pub(crate) struct Ticket {
+    pub event: Event,
+    pub line: Arc<Line>,
+    /// How many launches the device had been given when it was enqueued.
+    pub(super) launches: u64,
+    pub(super) flushed: AtomicBool,
+}
+
+impl Ticket {
+    /// Makes sure that the command starts without anybody waiting on its own queue.
+    pub fn flush(&self) -> Answer {
+        if !self.flushed.load(Ordering::Relaxed) {
+            self.line.raw.flush()?;
+            self.flushed.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Starts the command early. A failure is reported by the wait that follows.
+    pub fn start(&self) {
+        let _ = self.flush();
+    }
+}

@@ -1,0 +1,69 @@
+//! Points in a queue, to wait for and to time.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use opencl_sys::CL_PROFILING_COMMAND_END;
+
+use super::Ticket;
+use crate::error::error;
+use crate::{Device, Result};
+
+/// A point in a queue, made by [`Queue::mark`](crate::Queue::mark).
+///
+/// ```
+/// # let device = clinch::Device::best()?;
+/// # let mut buffer = clinch::Buffer::<f32>::zeroed(&device, 1024)?;
+/// let start = device.queue().mark()?;
+/// buffer.fill(1.0)?;
+/// let end = device.queue().mark()?;
+/// println!("the fill took {:?}", end.since(&start)?);
+/// # clinch::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Mark {
+    pub(super) ticket: Arc<Ticket>,
+    pub(super) device: Device,
+}
+
+impl Mark {
+    /// Waits until everything before the mark has run.
+    pub fn wait(&self) -> Result<()> {
+        self.device.context()?.wait(&self.ticket)
+    }
+
+    /// Whether everything before the mark has run. It does not wait.
+    pub fn is_reached(&self) -> Result<bool> {
+        let context = self.device.context()?;
+        context.check_alive()?;
+        let answer = self.ticket.flush().and_then(|()| self.ticket.event.is_complete());
+        answer.map_err(|fault| context.explain(fault, &self.ticket.line, true))
+    }
+
+    /// Waits for both marks, and gives the time between them on the device's clock.
+    ///
+    /// It is zero if `earlier` was reached later.
+    pub fn since(&self, earlier: &Mark) -> Result<Duration> {
+        if self.device != earlier.device {
+            return Err(error!(
+                Argument,
+                "the marks are of two devices, {} and {}, whose clocks differ; time each device by itself",
+                self.device,
+                self.device.contrast(&earlier.device)
+            ));
+        }
+        let time = |mark: &Mark| -> Result<u64> {
+            mark.wait()?;
+            Ok(mark.ticket.event.time(CL_PROFILING_COMMAND_END)?)
+        };
+        let start = time(earlier)?;
+        Ok(Duration::from_nanos(time(self)?.saturating_sub(start)))
+    }
+}
+
+impl fmt::Debug for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mark").field("queue", &self.ticket.line.number).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,133 @@
+//! Queues, and the order of work across them.
+
+mod health;
+mod line;
+mod mark;
+mod order;
+mod schedule;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use line::{Line, Ticket};
+pub use mark::Mark;
+pub(crate) use order::{Order, Use};
+pub(crate) use schedule::{Schedule, Work};
+
+use crate::device::Context;
+use crate::error::error;
+use crate::{Device, Result};
+
+/// A line of work on a device. Commands on one queue run in order; queues run side by side.
+///
+/// Where two queues use the same buffer, and one of them writes it, the later command waits for
+/// the earlier one. That takes a driver event for each command, so it starts with a device's
+/// second queue and ends when that is dropped. Clones name the same queue.
+///
+/// ```
+/// use clinch::{Buffer, Device, Queue};
+///
+/// let device = Device::best()?;
+/// let copies = Queue::new(&device)?;
+/// let mut buffer = Buffer::<u32>::zeroed(&device, 3)?;
+/// let upload = copies.write(&mut buffer, vec![1, 2, 3])?;
+/// assert_eq!(buffer.to_vec()?, [1, 2, 3]); // the default queue waits for the upload
+/// let reusable: Vec<u32> = upload.wait()?;
+/// # clinch::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Queue {
+    /// `None` for the default queue.
+    extra: Option<Arc<Extra>>,
+    device: Device,
+}
+
+struct Extra {
+    line: Arc<Line>,
+    device: Device,
+}
+
+/// Where a command goes: a context and one of its queues.
+#[derive(Clone, Copy)]
+pub(crate) struct Lane<'a> {
+    pub context: &'a Context,
+    pub line: &'a Arc<Line>,
+}
+
+impl Context {
+    #[inline]
+    pub fn default_lane(&self) -> Lane<'_> {
+        Lane { context: self, line: &self.default_line }
+    }
+}
+
+impl Queue {
+    /// Makes a further queue. The first one waits for the work on the default queue, and dropping
+    /// a queue waits for its own.
+    pub fn new(device: &Device) -> Result<Self> {
+        let line = device.context()?.open_line()?;
+        Ok(Self { extra: Some(Arc::new(Extra { line, device: device.clone() })), device: device.clone() })
+    }
+
+    pub(crate) fn default_of(device: &Device) -> Self {
+        Self { extra: None, device: device.clone() }
+    }
+
+    /// The device that it belongs to.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Marks the present end of the queue.
+    pub fn mark(&self) -> Result<Mark> {
+        let ticket = self.lane()?.start(Work::Bookkeeping, [], |command| command.marker())?;
+        Ok(Mark { ticket, device: self.device.clone() })
+    }
+
+    /// Makes the driver start what is queued, without waiting for it.
+    pub fn flush(&self) -> Result<()> {
+        let Lane { context, line } = self.lane()?;
+        context.check_alive()?;
+        line.raw.flush().map_err(|fault| context.explain(fault, line, false))
+    }
+
+    /// Waits until everything on this queue has run.
+    pub fn finish(&self) -> Result<()> {
+        let Lane { context, line } = self.lane()?;
+        context.finish(line)
+    }
+
+    #[inline]
+    pub(crate) fn lane(&self) -> Result<Lane<'_>> {
+        let context = self.device.context()?;
+        Ok(self.extra.as_ref().map_or(context.default_lane(), |extra| Lane { context, line: &extra.line }))
+    }
+
+    /// The lane for work on memory of `owner`, which must be this queue's device.
+    pub(crate) fn lane_for(&self, owner: Option<&Device>) -> Result<Lane<'_>> {
+        match owner {
+            Some(owner) if *owner != self.device => Err(error!(
+                Argument,
+                "the queue belongs to {}, but the memory is on {}; use a queue of the memory's device",
+                self.device,
+                self.device.contrast(owner)
+            )),
+            _ => self.lane(),
+        }
+    }
+}
+
+impl Drop for Extra {
+    fn drop(&mut self) {
+        if let Ok(context) = self.device.context() {
+            context.close_line(&self.line);
+        }
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let number = self.extra.as_ref().map_or(0, |extra| extra.line.number);
+        f.debug_struct("Queue").field("number", &number).field("device", &self.device).finish()
+    }
+}
