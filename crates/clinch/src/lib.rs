@@ -1,9 +1,83 @@
-//! Typed, checked OpenCL kernel launches.
+//! Run OpenCL kernels through typed, checked bindings, at the speed of the C API.
+//!
+//! [`kernels!`] reads a `.cl` file when your crate is compiled. Each kernel becomes a method, and
+//! each struct a Rust struct with the device's layout. What types cannot say, such as a buffer
+//! being shorter than the launch, is checked before the kernel runs.
+//!
+//! ```c
+//! // examples/kernels/shift.cl
+//! kernel void subtract(global const int* src, const int value, global float* result) {
+//!     int i = get_global_id(0);
+//!     result[i] = src[i] - value;
+//! }
+//! ```
+//!
+//! ```
+//! use clinch::{Buffer, Device};
+//!
+//! clinch::kernels!(mod shift = "examples/kernels/shift.cl");
+//!
+//! fn main() -> clinch::Result<()> {
+//!     let device = Device::best()?;
+//!     // SAFETY: `subtract` indexes only by its global id, which clinch checks against both buffers.
+//!     let shift = unsafe { shift::load(&device) }?;
+//!
+//!     let src = Buffer::from_slice(&device, &[1, 2, 3, 4])?;
+//!     let mut result = Buffer::<f32>::zeroed(&device, 4)?;
+//!     shift.subtract(4, &src, 100, &mut result)?;
+//!     assert_eq!(result.to_vec()?, [-99.0, -98.0, -97.0, -96.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | choose a device | [`Device`] |
+//! | hold data | [`Buffer`], [`Memory`], their common [`Slice`], [`Image2d`] |
+//! | shape a launch | [`Launch`], [`Local`] |
+//! | run source known only at run time | [`Program`] |
+//! | overlap and time work | [`Queue`], [`Mark`] |
+//! | call other OpenCL libraries | [`raw`] |
+//!
+//! # The safety promise
+//!
+//! A kernel is foreign code, so loading one is `unsafe`. You vouch that every launch that passes
+//! clinch's checks stays in bounds, is aligned, and writes nothing through `const`. While that
+//! holds, no safe call can cause undefined behaviour.
 
+extern crate self as clinch;
+
+pub mod cache;
+mod device;
+mod driver;
 mod element;
+mod error;
+mod image;
+mod launch;
 mod macros;
+mod memory;
+mod program;
+mod queue;
+pub mod raw;
+mod sync;
+mod text;
+mod trace;
 pub mod types;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions};
 pub use element::Element;
+pub use error::{Error, ErrorKind, Result};
+pub use image::{
+    Addressing, Coordinates, Filter, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, Pixel,
+    Sampler, pixel,
+};
+pub use launch::{Arg, Arguments, Extent, Launch, Local};
 pub use macros::{Element, kernels};
+pub use memory::{Buffer, BufferOptions, Memory, MemoryUsage, Slice, Transfer, View, ViewMut};
+pub use program::{BuildOptions, Kernel, Program};
+pub use queue::{Mark, Queue};
 pub use {bytemuck, half};

@@ -10,7 +10,9 @@ impl fmt::Display for Bytes {
         let units = [("TiB", 40), ("GiB", 30), ("MiB", 20), ("KiB", 10)];
         write!(f, "{}", counted(self.0, "byte"))?;
         match units.into_iter().find(|(_, shift)| self.0 >> shift > 0) {
-            Some((unit, shift)) => write!(f, " ({:.1} {unit})", self.0 as f64 / (1u64 << shift) as f64),
+            Some((unit, shift)) => {
+                write!(f, " ({:.1} {unit})", self.0 as f64 / (1u64 << shift) as f64)
+            }
             None => Ok(()),
         }
     }
@@ -26,5 +28,9 @@ pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
 /// `` `a`, `b`, `c` ``, or `none`.
 pub(crate) fn quoted<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+    if names.is_empty() {
+        "none".to_owned()
+    } else {
+        names.join(", ")
+    }
 }

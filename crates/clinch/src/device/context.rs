@@ -22,7 +22,11 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(super) fn open(adapter: &'static Adapter, raw: RawContext, options: &DeviceOptions) -> Result<Self> {
+    pub(super) fn open(
+        adapter: &'static Adapter,
+        raw: RawContext,
+        options: &DeviceOptions,
+    ) -> Result<Self> {
         let info = &adapter.info;
         let memory_limit = options.memory_limit.unwrap_or(info.global_memory());
         let shares = info.has_unified_memory() && info.quirks.maps_without_copying;
@@ -31,8 +35,11 @@ impl Context {
             info,
             guards: options.guards(),
             shares_host_memory: options.share_host_memory.unwrap_or(shares),
-            schedule: Schedule::new(info),
-            pool: Pool::new(memory_limit, options.pool_limit.unwrap_or(memory_limit / 16)),
+            schedule: Schedule::new(info)?,
+            pool: Pool::new(
+                memory_limit,
+                options.pool_limit.unwrap_or(memory_limit / 16),
+            ),
             ring: Ring::default(),
             default_line: Line::new(&raw, 0)?,
             raw,

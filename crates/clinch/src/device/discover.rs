@@ -18,7 +18,10 @@ pub(crate) struct Adapter {
 /// At least one device, in the drivers' order.
 pub(crate) fn adapters() -> Result<&'static [Adapter]> {
     static ADAPTERS: OnceLock<Result<Vec<Adapter>>> = OnceLock::new();
-    ADAPTERS.get_or_init(discover).as_deref().map_err(Clone::clone)
+    ADAPTERS
+        .get_or_init(discover)
+        .as_deref()
+        .map_err(Clone::clone)
 }
 
 /// A platform or device that does not answer is left out, so that it cannot hide the others.
@@ -40,17 +43,33 @@ pub(crate) fn discover() -> Result<Vec<Adapter>> {
         };
         for id in ids {
             match DeviceInfo::query(id, &platform.name) {
-                Ok(info) => adapters.push(Adapter { id, index: adapters.len(), info, shared: Mutex::default() }),
+                Ok(info) => adapters.push(Adapter {
+                    id,
+                    index: adapters.len(),
+                    info,
+                    shared: Mutex::default(),
+                }),
                 Err(fault) => notes.push(format!("a device of `{}`: {fault}", platform.name)),
             }
         }
     }
     notes.iter().for_each(|note| tracing::debug!("{note}"));
     if adapters.is_empty() {
-        let found = if notes.is_empty() { "the loader lists no driver".to_owned() } else { notes.join("; ") };
-        return Err(error!(NoDevice, "no OpenCL device was found: {found}\n{}", driver::install_advice()));
+        let found = if notes.is_empty() {
+            "the loader lists no driver".to_owned()
+        } else {
+            notes.join("; ")
+        };
+        return Err(error!(
+            NoDevice,
+            "no OpenCL device was found: {found}\n{}",
+            driver::install_advice()
+        ));
     }
-    if adapters.iter().any(|adapter| !adapter.info.quirks.thread_safe) {
+    if adapters
+        .iter()
+        .any(|adapter| !adapter.info.quirks.thread_safe)
+    {
         api.serialize_calls();
     }
     Ok(adapters)

@@ -122,13 +122,28 @@ impl DeviceInfo {
     /// Peak `float` operations a second, estimated from compute units, lanes and clock rate.
     pub fn estimated_flops(&self) -> f64 {
         // A fused multiply-add counts as two.
-        f64::from(self.compute_units) * f64::from(self.lanes) * 2.0 * f64::from(self.clock_mhz) * 1e6
+        f64::from(self.compute_units)
+            * f64::from(self.lanes)
+            * 2.0
+            * f64::from(self.clock_mhz)
+            * 1e6
     }
 
     /// The OpenCL version as `__OPENCL_VERSION__` gives it, such as 120.
     pub(crate) fn version_number(&self) -> u32 {
-        let number = self.version.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
-        number.and_then(|(major, minor)| Some(u32::from(major.parse::<u8>().ok()?) * 100 + u32::from(minor.parse::<u8>().ok()?) * 10)).unwrap_or(120)
+        let number = self
+            .version
+            .split_whitespace()
+            .nth(1)
+            .and_then(|number| number.split_once('.'));
+        number
+            .and_then(|(major, minor)| {
+                Some(
+                    u32::from(major.parse::<u8>().ok()?) * 100
+                        + u32::from(minor.parse::<u8>().ok()?) * 10,
+                )
+            })
+            .unwrap_or(120)
     }
 
     pub(super) fn query(id: DeviceId, platform: &str) -> Answer<Self> {
@@ -137,7 +152,11 @@ impl DeviceInfo {
         let quirks = vendor::quirks(platform);
         let chip = id.text(cl::CL_DEVICE_NAME)?;
         let vendor = id.text(cl::CL_DEVICE_VENDOR)?;
-        let extensions: Vec<String> = id.text(cl::CL_DEVICE_EXTENSIONS)?.split_whitespace().map(str::to_owned).collect();
+        let extensions: Vec<String> = id
+            .text(cl::CL_DEVICE_EXTENSIONS)?
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
         let kinds: u64 = id.value(cl::CL_DEVICE_TYPE)?;
         // Oclgrind claims to be every kind at once, and runs on the CPU.
         let kind = if kinds & cl::CL_DEVICE_TYPE_CPU != 0 {
@@ -147,7 +166,10 @@ impl DeviceInfo {
         } else {
             DeviceKind::Accelerator
         };
-        let nvidia_capability = if extensions.iter().any(|name| name == "cl_nv_device_attribute_query") {
+        let nvidia_capability = if extensions
+            .iter()
+            .any(|name| name == "cl_nv_device_attribute_query")
+        {
             let (major, minor) = CL_DEVICE_COMPUTE_CAPABILITY_NV;
             id.value(major).ok().zip(id.value(minor).ok())
         } else {
@@ -155,9 +177,14 @@ impl DeviceInfo {
         };
         let lanes = match kind {
             DeviceKind::Gpu => vendor::gpu_lanes(&vendor, &chip, nvidia_capability),
-            _ => id.value::<u32>(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?.max(1),
+            _ => id
+                .value::<u32>(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?
+                .max(1),
         };
-        let board = quirks.board_name_query.and_then(|query| id.text(query).ok()).filter(|name| !name.is_empty());
+        let board = quirks
+            .board_name_query
+            .and_then(|query| id.text(query).ok())
+            .filter(|name| !name.is_empty());
         let shape: Vec<usize> = id.list(cl::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         Ok(Self {
             name: board.unwrap_or(chip),
@@ -180,7 +207,10 @@ impl DeviceInfo {
             max_group_size: id.value::<usize>(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?.max(1),
             max_group_shape: std::array::from_fn(|d| shape.get(d).map_or(1, |&size| size.max(1))),
             // The query is deprecated, so a newer driver may refuse it.
-            unified_memory: kind == DeviceKind::Cpu || id.value::<u32>(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|unified| unified != 0),
+            unified_memory: kind == DeviceKind::Cpu
+                || id
+                    .value::<u32>(cl::CL_DEVICE_HOST_UNIFIED_MEMORY)
+                    .is_ok_and(|unified| unified != 0),
             images: id.value::<u32>(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
             address_bits: id.value(cl::CL_DEVICE_ADDRESS_BITS)?,
             nvidia_capability,

@@ -52,17 +52,28 @@ type Attachments = Mutex<Vec<Arc<dyn Any + Send + Sync>>>;
 
 impl Core {
     fn new(adapter: &'static Adapter, options: DeviceOptions) -> Arc<Self> {
-        Arc::new(Self { adapter, options, opening: Mutex::new(()), context: OnceLock::new() })
+        Arc::new(Self {
+            adapter,
+            options,
+            opening: Mutex::new(()),
+            context: OnceLock::new(),
+        })
     }
 }
 
 impl Device {
     fn shared(adapter: &'static Adapter) -> Self {
         let mut shared = lock(&adapter.shared);
-        let core = shared.0.upgrade().unwrap_or_else(|| Core::new(adapter, DeviceOptions::new()));
+        let core = shared
+            .0
+            .upgrade()
+            .unwrap_or_else(|| Core::new(adapter, DeviceOptions::new()));
         let attachments = shared.1.upgrade().unwrap_or_default();
         *shared = (Arc::downgrade(&core), Arc::downgrade(&attachments));
-        Self { attachments: Some(attachments), core }
+        Self {
+            attachments: Some(attachments),
+            core,
+        }
     }
 
     /// The same hardware with a context of its own, and these settings.
@@ -70,7 +81,10 @@ impl Device {
     /// It counts as another device: buffers and programs of one cannot be used with the other.
     #[must_use]
     pub fn with_options(&self, options: &DeviceOptions) -> Self {
-        Self { attachments: Some(Arc::default()), core: Core::new(self.core.adapter, options.clone()) }
+        Self {
+            attachments: Some(Arc::default()),
+            core: Core::new(self.core.adapter, options.clone()),
+        }
     }
 
     /// A device that works in a context that another library made.
@@ -78,7 +92,10 @@ impl Device {
         let core = Core::new(adapter, DeviceOptions::new());
         let context = Context::open(adapter, raw, &core.options)?;
         core.context.get_or_init(|| context);
-        Ok(Self { attachments: Some(Arc::default()), core })
+        Ok(Self {
+            attachments: Some(Arc::default()),
+            core,
+        })
     }
 
     /// Its name, memory, limits and features.
@@ -103,7 +120,10 @@ impl Device {
 
     /// The bytes that its buffers and images take.
     pub fn memory_usage(&self) -> MemoryUsage {
-        self.core.context.get().map_or_else(MemoryUsage::default, |context| context.pool.usage())
+        self.core
+            .context
+            .get()
+            .map_or_else(MemoryUsage::default, |context| context.pool.usage())
     }
 
     /// Gives the dropped buffers that are kept for reuse back to the driver.
@@ -138,20 +158,37 @@ impl Device {
     /// State that lives as long as the user's handles to this device.
     ///
     /// What the state keeps must be made on the handle that `init` is given.
-    pub(crate) fn attachment<S: Any + Send + Sync>(&self, init: impl FnOnce(Device) -> S) -> Arc<S> {
-        let make = || Arc::new(init(Self { attachments: None, core: Arc::clone(&self.core) }));
-        let Some(attachments) = &self.attachments else { return make() };
+    pub(crate) fn attachment<S: Any + Send + Sync>(
+        &self,
+        init: impl FnOnce(Device) -> S,
+    ) -> Arc<S> {
+        let make = || {
+            Arc::new(init(Self {
+                attachments: None,
+                core: Arc::clone(&self.core),
+            }))
+        };
+        let Some(attachments) = &self.attachments else {
+            return make();
+        };
         let mut attachments = lock(attachments);
-        attachments.iter().find_map(|state| Arc::clone(state).downcast().ok()).unwrap_or_else(|| {
-            let state = make();
-            attachments.push(state.clone());
-            state
-        })
+        attachments
+            .iter()
+            .find_map(|state| Arc::clone(state).downcast().ok())
+            .unwrap_or_else(|| {
+                let state = make();
+                attachments.push(state.clone());
+                state
+            })
     }
 
     /// Words for a device that was given where `self` was needed.
     pub(crate) fn contrast(&self, other: &Self) -> String {
-        if self.index() == other.index() { format!("another context on {other}") } else { other.to_string() }
+        if self.index() == other.index() {
+            format!("another context on {other}")
+        } else {
+            other.to_string()
+        }
     }
 }
 
@@ -173,6 +210,9 @@ impl fmt::Display for Device {
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Device").field("index", &self.index()).field("name", &self.info().name()).finish()
+        f.debug_struct("Device")
+            .field("index", &self.index())
+            .field("name", &self.info().name())
+            .finish()
     }
 }

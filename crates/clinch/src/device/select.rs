@@ -48,26 +48,42 @@ impl Device {
     /// [`best`](Self::best). Outside a launcher this is `best`.
     pub fn for_local_rank() -> Result<Self> {
         let best = Self::best()?;
-        let Some((name, value)) = LOCAL_RANKS.iter().find_map(|name| Some((name, std::env::var(name).ok()?))) else {
+        let Some((name, value)) = LOCAL_RANKS
+            .iter()
+            .find_map(|name| Some((name, std::env::var(name).ok()?)))
+        else {
             return Ok(best);
         };
-        let rank: usize = value.trim().parse().map_err(|_| error!(NoDevice, "{name} is `{value}`, which is not a rank; unset it, or set it to a whole number"))?;
+        let rank: usize = value.trim().parse().map_err(|_| {
+            error!(
+                NoDevice,
+                "{name} is `{value}`, which is not a rank; unset it, or set it to a whole number"
+            )
+        })?;
         let mut peers = allowed()?;
-        peers.retain(|peer| peer.info.kind() == best.info().kind() && peer.info.platform() == best.info().platform());
-        Ok(rank.checked_rem(peers.len()).map_or(best, |turn| Self::shared(peers[turn])))
+        peers.retain(|peer| {
+            peer.info.kind() == best.info().kind() && peer.info.platform() == best.info().platform()
+        });
+        Ok(rank
+            .checked_rem(peers.len())
+            .map_or(best, |turn| Self::shared(peers[turn])))
     }
 
     /// The first of the adapters with the highest score.
     fn first_by(adapters: &[&'static Adapter], score: impl Fn(&Adapter) -> f64) -> Result<Self> {
         let first = adapters.iter().min_by(|a, b| score(b).total_cmp(&score(a)));
-        first.map(|adapter| Self::shared(adapter)).ok_or_else(|| error!(NoDevice, "no OpenCL device was found"))
+        first
+            .map(|adapter| Self::shared(adapter))
+            .ok_or_else(|| error!(NoDevice, "no OpenCL device was found"))
     }
 }
 
 fn allowed() -> Result<Vec<&'static Adapter>> {
     let all = adapters()?;
     match std::env::var_os("CLINCH_DEVICE").filter(|spec| !spec.is_empty()) {
-        Some(spec) => matching(&spec.to_string_lossy()).map_err(|error| error.during("CLINCH_DEVICE")),
+        Some(spec) => {
+            matching(&spec.to_string_lossy()).map_err(|error| error.during("CLINCH_DEVICE"))
+        }
         None => Ok(all.iter().collect()),
     }
 }
@@ -76,18 +92,33 @@ fn matching(spec: &str) -> Result<Vec<&'static Adapter>> {
     let all = adapters()?;
     let wanted = spec.trim().to_lowercase();
     // One or two digits are an index; more may be a model, such as 4090.
-    let index = wanted.parse::<usize>().ok().filter(|&index| index < all.len().max(100));
+    let index = wanted
+        .parse::<usize>()
+        .ok()
+        .filter(|&index| index < all.len().max(100));
     let matches = |adapter: &&Adapter| match (wanted.as_str(), index) {
         (_, Some(index)) => adapter.index == index,
         ("cpu", _) => adapter.info.kind() == DeviceKind::Cpu,
         ("gpu", _) => adapter.info.kind() == DeviceKind::Gpu,
         // PoCL's own name appears only in its version.
-        _ => [adapter.info.name(), adapter.info.platform(), adapter.info.version()].iter().any(|name| name.to_lowercase().contains(&wanted)),
+        _ => [
+            adapter.info.name(),
+            adapter.info.platform(),
+            adapter.info.version(),
+        ]
+        .iter()
+        .any(|name| name.to_lowercase().contains(&wanted)),
     };
     let found: Vec<&Adapter> = all.iter().filter(matches).collect();
     if found.is_empty() {
-        let list: String = all.iter().map(|a| format!("\n  {}: {} ({})", a.index, a.info.name(), a.info.platform())).collect();
-        return Err(error!(NoDevice, "no device matches `{spec}`. Give an index, `cpu`, `gpu`, or part of one of these names:{list}"));
+        let list: String = all
+            .iter()
+            .map(|a| format!("\n  {}: {} ({})", a.index, a.info.name(), a.info.platform()))
+            .collect();
+        return Err(error!(
+            NoDevice,
+            "no device matches `{spec}`. Give an index, `cpu`, `gpu`, or part of one of these names:{list}"
+        ));
     }
     Ok(found)
 }

@@ -37,24 +37,63 @@ const CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL: u64 = 1 << 23;
 
 /// Rows by a part of the platform's name.
 const TABLE: &[(&str, Quirks)] = &[
-    ("NVIDIA", Quirks { allocates_past_stated_maximum: true, reports_local_memory: false, reports_group_limit: false, ..CONFORMING }),
-    ("AMD", Quirks { board_name_query: Some(CL_DEVICE_BOARD_NAME_AMD), ..CONFORMING }),
+    (
+        "NVIDIA",
+        Quirks {
+            allocates_past_stated_maximum: true,
+            reports_local_memory: false,
+            reports_group_limit: false,
+            ..CONFORMING
+        },
+    ),
+    (
+        "AMD",
+        Quirks {
+            board_name_query: Some(CL_DEVICE_BOARD_NAME_AMD),
+            ..CONFORMING
+        },
+    ),
     ("Intel(R) OpenCL Graphics", INTEL_GPU),
     ("Intel(R) OpenCL HD Graphics", INTEL_GPU),
-    ("ARM", Quirks { maps_without_copying: false, ..CONFORMING }),
-    ("rusticl", Quirks { reports_local_memory: false, ..CONFORMING }),
+    (
+        "ARM",
+        Quirks {
+            maps_without_copying: false,
+            ..CONFORMING
+        },
+    ),
+    (
+        "rusticl",
+        Quirks {
+            reports_local_memory: false,
+            ..CONFORMING
+        },
+    ),
     // A binary would lose the source lines that its reports quote.
-    ("Oclgrind", Quirks { thread_safe: false, reloads_binaries: false, ..CONFORMING }),
+    (
+        "Oclgrind",
+        Quirks {
+            thread_safe: false,
+            reloads_binaries: false,
+            ..CONFORMING
+        },
+    ),
 ];
 
 const INTEL_GPU: Quirks = Quirks {
     allocates_past_stated_maximum: true,
-    large_buffers: Some((CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL, "-cl-intel-greater-than-4GB-buffer-required")),
+    large_buffers: Some((
+        CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL,
+        "-cl-intel-greater-than-4GB-buffer-required",
+    )),
     ..CONFORMING
 };
 
 pub(super) fn quirks(platform: &str) -> &'static Quirks {
-    TABLE.iter().find(|(name, _)| platform.contains(name)).map_or(&CONFORMING, |(_, quirks)| quirks)
+    TABLE
+        .iter()
+        .find(|(name, _)| platform.contains(name))
+        .map_or(&CONFORMING, |(_, quirks)| quirks)
 }
 
 /// The `float` lanes in what a GPU's driver calls a compute unit.
@@ -79,7 +118,14 @@ pub(super) fn gpu_lanes(vendor: &str, chip: &str, nvidia: Option<(u32, u32)>) ->
             _ => 64,
         }
     } else if is("Intel") {
-        if ["Data Center GPU Max", "Arc(TM) B", "Arc(TM) Pro B"].into_iter().any(is) { 16 } else { 8 }
+        if ["Data Center GPU Max", "Arc(TM) B", "Arc(TM) Pro B"]
+            .into_iter()
+            .any(is)
+        {
+            16
+        } else {
+            8
+        }
     } else {
         16
     }
@@ -93,13 +139,37 @@ mod tests {
     fn lanes_match_the_published_core_counts() {
         let amd = "Advanced Micro Devices, Inc.";
         let cards = [
-            ("NVIDIA Corporation", "NVIDIA H100", Some((9, 0)), 132, 16_896),
-            ("NVIDIA Corporation", "NVIDIA A100", Some((8, 0)), 108, 6_912),
-            ("NVIDIA Corporation", "GeForce RTX 3090", Some((8, 6)), 82, 10_496),
+            (
+                "NVIDIA Corporation",
+                "NVIDIA H100",
+                Some((9, 0)),
+                132,
+                16_896,
+            ),
+            (
+                "NVIDIA Corporation",
+                "NVIDIA A100",
+                Some((8, 0)),
+                108,
+                6_912,
+            ),
+            (
+                "NVIDIA Corporation",
+                "GeForce RTX 3090",
+                Some((8, 6)),
+                82,
+                10_496,
+            ),
             ("NVIDIA Corporation", "Tesla K40", Some((3, 5)), 15, 2_880),
             (amd, "gfx906", None, 60, 3_840),
             (amd, "gfx1030", None, 40, 5_120),
-            ("Intel(R) Corporation", "Intel(R) Arc(TM) A770 Graphics", None, 512, 4_096),
+            (
+                "Intel(R) Corporation",
+                "Intel(R) Arc(TM) A770 Graphics",
+                None,
+                512,
+                4_096,
+            ),
             ("Apple", "Apple M1", None, 8, 1_024),
         ];
         for (vendor, chip, capability, units, cores) in cards {

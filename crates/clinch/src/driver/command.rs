@@ -32,7 +32,10 @@ pub(crate) struct Rect {
 
 impl Rect {
     fn origin_and_size(&self) -> ([usize; 3], [usize; 3]) {
-        ([self.start % self.pitch, self.start / self.pitch, 0], [self.width, self.rows, 1])
+        (
+            [self.start % self.pitch, self.start / self.pitch, 0],
+            [self.width, self.rows, 1],
+        )
     }
 }
 
@@ -51,8 +54,13 @@ impl RawContext {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the device belongs to the context, and the new reference is ours.
         unsafe {
-            let queue = api.clCreateCommandQueue(raw, self.device.raw, cl::CL_QUEUE_PROFILING_ENABLE)?;
-            Ok(CommandQueue(Handle::own(api, queue, Api::clReleaseCommandQueue)))
+            let queue =
+                api.clCreateCommandQueue(raw, self.device.raw, cl::CL_QUEUE_PROFILING_ENABLE)?;
+            Ok(CommandQueue(Handle::own(
+                api,
+                queue,
+                Api::clReleaseCommandQueue,
+            )))
         }
     }
 }
@@ -75,7 +83,13 @@ impl CommandQueue {
     /// Starts a command that neither waits, blocks nor gives an event.
     #[inline]
     pub fn command(&self) -> Command<'_> {
-        Command { api: self.0.api, queue: self, after: SmallVec::new(), blocking: false, event: None }
+        Command {
+            api: self.0.api,
+            queue: self,
+            after: SmallVec::new(),
+            blocking: false,
+            event: None,
+        }
     }
 }
 
@@ -99,14 +113,27 @@ impl<'a> Command<'a> {
 
     /// Calls `call` with the queue and the three parameters that end every enqueue function.
     #[inline]
-    fn enqueue<R>(self, call: impl FnOnce(Raw, u32, *const Raw, *mut Raw) -> Answer<R>) -> Answer<R> {
-        let after = if self.after.is_empty() { null() } else { self.after.as_ptr() };
+    fn enqueue<R>(
+        self,
+        call: impl FnOnce(Raw, u32, *const Raw, *mut Raw) -> Answer<R>,
+    ) -> Answer<R> {
+        let after = if self.after.is_empty() {
+            null()
+        } else {
+            self.after.as_ptr()
+        };
         let mut raw = null_mut();
-        let place = if self.event.is_some() { &raw mut raw } else { null_mut() };
+        let place = if self.event.is_some() {
+            &raw mut raw
+        } else {
+            null_mut()
+        };
         let result = call(self.queue.0.raw, self.after.len() as u32, after, place)?;
         if let Some(event) = self.event.filter(|_| !raw.is_null()) {
             // SAFETY: the call succeeded and gave us this reference.
-            *event = Some(Event(unsafe { Handle::own(self.api, raw, Api::clReleaseEvent) }));
+            *event = Some(Event(unsafe {
+                Handle::own(self.api, raw, Api::clReleaseEvent)
+            }));
         }
         Ok(result)
     }
@@ -114,7 +141,9 @@ impl<'a> Command<'a> {
     pub fn marker(self) -> Answer {
         let api = self.api;
         // SAFETY: the queue and the events are alive.
-        self.enqueue(|queue, n, after, event| unsafe { api.clEnqueueMarkerWithWaitList(queue, n, after, event) })
+        self.enqueue(|queue, n, after, event| unsafe {
+            api.clEnqueueMarkerWithWaitList(queue, n, after, event)
+        })
     }
 
     /// # Safety
@@ -122,12 +151,26 @@ impl<'a> Command<'a> {
     #[inline]
     pub unsafe fn run(self, kernel: &RawKernel, grid: &Grid) -> Answer {
         let api = self.api;
-        let offset = if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr() };
+        let offset = if grid.offset == [0; 3] {
+            null()
+        } else {
+            grid.offset.as_ptr()
+        };
         let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
         // SAFETY: each array has three entries; the caller vouches for the kernel.
         self.enqueue(|queue, n, after, event| unsafe {
             let dimensions = grid.dimensions.into();
-            api.clEnqueueNDRangeKernel(queue, kernel.handle.raw, dimensions, offset, grid.global.as_ptr(), local, n, after, event)
+            api.clEnqueueNDRangeKernel(
+                queue,
+                kernel.handle.raw,
+                dimensions,
+                offset,
+                grid.global.as_ptr(),
+                local,
+                n,
+                after,
+                event,
+            )
         })
     }
 
@@ -138,18 +181,44 @@ impl<'a> Command<'a> {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller; the driver checks the range.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueReadBuffer(queue, memory.0.raw, blocking, offset, bytes, host.cast(), n, after, event)
+            api.clEnqueueReadBuffer(
+                queue,
+                memory.0.raw,
+                blocking,
+                offset,
+                bytes,
+                host.cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 
     /// # Safety
     /// `host` must stay readable for `bytes`, and unchanged, until the command has run.
     #[inline]
-    pub unsafe fn write(self, memory: &Mem, offset: usize, host: *const u8, bytes: usize) -> Answer {
+    pub unsafe fn write(
+        self,
+        memory: &Mem,
+        offset: usize,
+        host: *const u8,
+        bytes: usize,
+    ) -> Answer {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller; the driver checks the range.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueWriteBuffer(queue, memory.0.raw, blocking, offset, bytes, host.cast(), n, after, event)
+            api.clEnqueueWriteBuffer(
+                queue,
+                memory.0.raw,
+                blocking,
+                offset,
+                bytes,
+                host.cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 
@@ -161,7 +230,22 @@ impl<'a> Command<'a> {
         let (origin, size, pitch) = (origin.as_ptr(), size.as_ptr(), rect.pitch);
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueReadBufferRect(queue, memory.0.raw, blocking, origin, origin, size, pitch, 0, pitch, 0, host.cast(), n, after, event)
+            api.clEnqueueReadBufferRect(
+                queue,
+                memory.0.raw,
+                blocking,
+                origin,
+                origin,
+                size,
+                pitch,
+                0,
+                pitch,
+                0,
+                host.cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 
@@ -173,35 +257,103 @@ impl<'a> Command<'a> {
         let (origin, size, pitch) = (origin.as_ptr(), size.as_ptr(), rect.pitch);
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueWriteBufferRect(queue, memory.0.raw, blocking, origin, origin, size, pitch, 0, pitch, 0, host.cast(), n, after, event)
+            api.clEnqueueWriteBufferRect(
+                queue,
+                memory.0.raw,
+                blocking,
+                origin,
+                origin,
+                size,
+                pitch,
+                0,
+                pitch,
+                0,
+                host.cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 
     /// # Safety
     /// As [`read`](Self::read), for the region's pixels, tightly packed.
-    pub unsafe fn read_image(self, image: &Mem, origin: [usize; 3], size: [usize; 3], host: *mut u8) -> Answer {
+    pub unsafe fn read_image(
+        self,
+        image: &Mem,
+        origin: [usize; 3],
+        size: [usize; 3],
+        host: *mut u8,
+    ) -> Answer {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueReadImage(queue, image.0.raw, blocking, origin.as_ptr(), size.as_ptr(), 0, 0, host.cast(), n, after, event)
+            api.clEnqueueReadImage(
+                queue,
+                image.0.raw,
+                blocking,
+                origin.as_ptr(),
+                size.as_ptr(),
+                0,
+                0,
+                host.cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 
     /// # Safety
     /// As [`write`](Self::write), for the region's pixels, tightly packed.
-    pub unsafe fn write_image(self, image: &Mem, origin: [usize; 3], size: [usize; 3], host: *const u8) -> Answer {
+    pub unsafe fn write_image(
+        self,
+        image: &Mem,
+        origin: [usize; 3],
+        size: [usize; 3],
+        host: *const u8,
+    ) -> Answer {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueWriteImage(queue, image.0.raw, blocking, origin.as_ptr(), size.as_ptr(), 0, 0, host.cast(), n, after, event)
+            api.clEnqueueWriteImage(
+                queue,
+                image.0.raw,
+                blocking,
+                origin.as_ptr(),
+                size.as_ptr(),
+                0,
+                0,
+                host.cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 
-    pub fn copy(self, from: &Mem, from_offset: usize, to: &Mem, to_offset: usize, bytes: usize) -> Answer {
+    pub fn copy(
+        self,
+        from: &Mem,
+        from_offset: usize,
+        to: &Mem,
+        to_offset: usize,
+        bytes: usize,
+    ) -> Answer {
         let api = self.api;
         // SAFETY: both objects are alive, and the driver checks the ranges.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueCopyBuffer(queue, from.0.raw, to.0.raw, from_offset, to_offset, bytes, n, after, event)
+            api.clEnqueueCopyBuffer(
+                queue,
+                from.0.raw,
+                to.0.raw,
+                from_offset,
+                to_offset,
+                bytes,
+                n,
+                after,
+                event,
+            )
         })
     }
 
@@ -210,17 +362,41 @@ impl<'a> Command<'a> {
         let api = self.api;
         // SAFETY: the driver copies the pattern before it returns, and checks the range.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueFillBuffer(queue, memory.0.raw, pattern.as_ptr().cast(), pattern.len(), offset, bytes, n, after, event)
+            api.clEnqueueFillBuffer(
+                queue,
+                memory.0.raw,
+                pattern.as_ptr().cast(),
+                pattern.len(),
+                offset,
+                bytes,
+                n,
+                after,
+                event,
+            )
         })
     }
 
     /// Maps the first `bytes` of a buffer. The pointer is usable once the command has run.
     pub fn map(self, memory: &Mem, bytes: usize, writable: bool) -> Answer<NonNull<u8>> {
         let (api, blocking) = (self.api, self.blocking.into());
-        let flags = if writable { cl::CL_MAP_READ | cl::CL_MAP_WRITE } else { cl::CL_MAP_READ };
+        let flags = if writable {
+            cl::CL_MAP_READ | cl::CL_MAP_WRITE
+        } else {
+            cl::CL_MAP_READ
+        };
         // SAFETY: the driver checks the range, and the table refuses a null answer.
         self.enqueue(|queue, n, after, event| unsafe {
-            let mapped = api.clEnqueueMapBuffer(queue, memory.0.raw, blocking, flags, 0, bytes, n, after, event)?;
+            let mapped = api.clEnqueueMapBuffer(
+                queue,
+                memory.0.raw,
+                blocking,
+                flags,
+                0,
+                bytes,
+                n,
+                after,
+                event,
+            )?;
             Ok(NonNull::new_unchecked(mapped.cast()))
         })
     }
@@ -231,7 +407,14 @@ impl<'a> Command<'a> {
         let api = self.api;
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
-            api.clEnqueueUnmapMemObject(queue, memory.0.raw, mapped.as_ptr().cast(), n, after, event)
+            api.clEnqueueUnmapMemObject(
+                queue,
+                memory.0.raw,
+                mapped.as_ptr().cast(),
+                n,
+                after,
+                event,
+            )
         })
     }
 }

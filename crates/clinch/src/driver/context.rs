@@ -39,7 +39,13 @@ impl RawContext {
         let properties = [cl::CL_CONTEXT_PLATFORM, device.platform as isize, 0];
         // SAFETY: the list ends in zero, one valid device is named, and the new reference is ours.
         let handle = unsafe {
-            let raw = api.clCreateContext(properties.as_ptr(), 1, &raw const device.raw, null(), null_mut())?;
+            let raw = api.clCreateContext(
+                properties.as_ptr(),
+                1,
+                &raw const device.raw,
+                null(),
+                null_mut(),
+            )?;
             Handle::own(api, raw, Api::clReleaseContext)
         };
         Ok(Self { handle, device })
@@ -49,14 +55,22 @@ impl RawContext {
     ///
     /// # Safety
     /// `queue` must be a live `cl_command_queue` of the loaded library.
-    pub unsafe fn of_queue(api: &'static Api, queue: Raw, devices: &[DeviceId]) -> Answer<Option<Self>> {
+    pub unsafe fn of_queue(
+        api: &'static Api,
+        queue: Raw,
+        devices: &[DeviceId],
+    ) -> Answer<Option<Self>> {
         let object = |name| {
             // SAFETY: the caller vouches for the queue, and both answers are one pointer.
-            handle::value::<usize>(|size, out, needed| unsafe { api.clGetCommandQueueInfo(queue, name, size, out, needed) })
-                .map(|address| address as Raw)
+            handle::value::<usize>(|size, out, needed| unsafe {
+                api.clGetCommandQueueInfo(queue, name, size, out, needed)
+            })
+            .map(|address| address as Raw)
         };
         let (raw, id) = (object(cl::CL_QUEUE_CONTEXT)?, object(cl::CL_QUEUE_DEVICE)?);
-        let Some(&device) = devices.iter().find(|device| device.raw == id) else { return Ok(None) };
+        let Some(&device) = devices.iter().find(|device| device.raw == id) else {
+            return Ok(None);
+        };
         // SAFETY: the queue keeps its context alive, and the retained reference is ours.
         let handle = unsafe {
             api.clRetainContext(raw)?;
@@ -77,13 +91,22 @@ impl RawContext {
     pub fn buffer(&self, flags: u64, bytes: usize) -> Answer<Mem> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: no host pointer is passed, and the new reference is ours.
-        unsafe { Ok(Mem(Handle::own(api, api.clCreateBuffer(raw, flags, bytes, null_mut())?, Api::clReleaseMemObject))) }
+        unsafe {
+            Ok(Mem(Handle::own(
+                api,
+                api.clCreateBuffer(raw, flags, bytes, null_mut())?,
+                Api::clReleaseMemObject,
+            )))
+        }
     }
 
     /// Makes an image whose contents are undefined.
     pub fn image(&self, format: ImageFormat, description: &ImageDescription) -> Answer<Mem> {
         let Handle { api, raw, .. } = self.handle;
-        let format = cl::cl_image_format { image_channel_order: format.order, image_channel_data_type: format.channel };
+        let format = cl::cl_image_format {
+            image_channel_order: format.order,
+            image_channel_data_type: format.channel,
+        };
         // SAFETY: the description is plain data for which zero means "none", both structs outlive
         // the call, and the new reference is ours.
         unsafe {
@@ -91,7 +114,13 @@ impl RawContext {
             fields.image_type = description.kind;
             [fields.image_width, fields.image_height, fields.image_depth] = description.size;
             fields.image_array_size = description.layers;
-            let image = api.clCreateImage(raw, cl::CL_MEM_READ_WRITE, &raw const format, &raw const fields, null_mut())?;
+            let image = api.clCreateImage(
+                raw,
+                cl::CL_MEM_READ_WRITE,
+                &raw const format,
+                &raw const fields,
+                null_mut(),
+            )?;
             Ok(Mem(Handle::own(api, image, Api::clReleaseMemObject)))
         }
     }
@@ -105,9 +134,21 @@ impl RawContext {
         let mut pairs = vec![[0u32; 2]; count as usize];
         if count > 0 {
             // SAFETY: a `cl_image_format` is two `u32`, and there is room for `count` of them.
-            unsafe { api.clGetSupportedImageFormats(raw, flags, kind, count, pairs.as_mut_ptr().cast(), null_mut())? };
+            unsafe {
+                api.clGetSupportedImageFormats(
+                    raw,
+                    flags,
+                    kind,
+                    count,
+                    pairs.as_mut_ptr().cast(),
+                    null_mut(),
+                )?
+            };
         }
-        Ok(pairs.into_iter().map(|[order, channel]| ImageFormat { order, channel }).collect())
+        Ok(pairs
+            .into_iter()
+            .map(|[order, channel]| ImageFormat { order, channel })
+            .collect())
     }
 
     pub fn sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Answer<RawSampler> {
@@ -140,6 +181,10 @@ impl Mem {
 
     pub fn info<T: bytemuck::Pod>(&self, name: u32) -> Answer<T> {
         // SAFETY: the object is alive, and `value` passes a place of the size it names.
-        handle::value(|size, out, needed| unsafe { self.0.api.clGetMemObjectInfo(self.0.raw, name, size, out, needed) })
+        handle::value(|size, out, needed| unsafe {
+            self.0
+                .api
+                .clGetMemObjectInfo(self.0.raw, name, size, out, needed)
+        })
     }
 }

@@ -31,15 +31,32 @@ impl Event {
     pub fn is_complete(&self) -> Answer<bool> {
         // SAFETY: the event is alive, and `value` passes a place of the size it names.
         let status: i32 = handle::value(|size, out, needed| unsafe {
-            self.0.api.clGetEventInfo(self.0.raw, cl::CL_EVENT_COMMAND_EXECUTION_STATUS, size, out, needed)
+            self.0.api.clGetEventInfo(
+                self.0.raw,
+                cl::CL_EVENT_COMMAND_EXECUTION_STATUS,
+                size,
+                out,
+                needed,
+            )
         })?;
-        if status < 0 { Err(Fault { call: "a queued command", status }) } else { Ok(status == cl::CL_COMPLETE) }
+        if status < 0 {
+            Err(Fault {
+                call: "a queued command",
+                status,
+            })
+        } else {
+            Ok(status == cl::CL_COMPLETE)
+        }
     }
 
     /// One of the `CL_PROFILING_COMMAND_*` times, in nanoseconds of the device's clock.
     pub fn time(&self, name: u32) -> Answer<u64> {
         // SAFETY: the event is alive, and `value` passes a place of the size it names.
-        handle::value(|size, out, needed| unsafe { self.0.api.clGetEventProfilingInfo(self.0.raw, name, size, out, needed) })
+        handle::value(|size, out, needed| unsafe {
+            self.0
+                .api
+                .clGetEventProfilingInfo(self.0.raw, name, size, out, needed)
+        })
     }
 
     /// Fires `signal` when the command has run or failed.
@@ -48,7 +65,10 @@ impl Event {
         // SAFETY: the driver calls `fire` once, which takes over the reference in `data`. If it
         // refuses the callback, the reference is still ours to drop.
         unsafe {
-            let answer = self.0.api.clSetEventCallback(self.0.raw, cl::CL_COMPLETE, fire, data.cast());
+            let answer =
+                self.0
+                    .api
+                    .clSetEventCallback(self.0.raw, cl::CL_COMPLETE, fire, data.cast());
             answer.inspect_err(|_| drop(Arc::from_raw(data)))
         }
     }

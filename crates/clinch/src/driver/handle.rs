@@ -43,14 +43,18 @@ impl Drop for Handle {
 }
 
 /// Asks for a value of a known size. `query` is given the size, the place and the needed size.
-pub(super) fn value<T: Pod>(query: impl FnOnce(usize, *mut c_void, *mut usize) -> Answer) -> Answer<T> {
+pub(super) fn value<T: Pod>(
+    query: impl FnOnce(usize, *mut c_void, *mut usize) -> Answer,
+) -> Answer<T> {
     let mut value = T::zeroed();
     query(size_of::<T>(), (&raw mut value).cast(), null_mut())?;
     Ok(value)
 }
 
 /// Asks for a list: first its size, then its items.
-pub(super) fn list<T: Pod>(query: impl Fn(usize, *mut c_void, *mut usize) -> Answer) -> Answer<Vec<T>> {
+pub(super) fn list<T: Pod>(
+    query: impl Fn(usize, *mut c_void, *mut usize) -> Answer,
+) -> Answer<Vec<T>> {
     let mut bytes = 0;
     query(0, null_mut(), &raw mut bytes)?;
     let mut items = vec![T::zeroed(); bytes.div_ceil(size_of::<T>())];
@@ -63,6 +67,9 @@ pub(super) fn list<T: Pod>(query: impl Fn(usize, *mut c_void, *mut usize) -> Ans
 /// Asks for a C string.
 pub(super) fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> Answer) -> Answer<String> {
     let bytes = list::<u8>(query)?;
-    let end = bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len());
+    let end = bytes
+        .iter()
+        .position(|&byte| byte == 0)
+        .unwrap_or(bytes.len());
     Ok(String::from_utf8_lossy(&bytes[..end]).trim().to_owned())
 }

@@ -45,8 +45,13 @@ fn ids(none: i32, query: impl Fn(u32, *mut Raw, *mut u32) -> Answer) -> Answer<V
 impl Api {
     pub(crate) fn platforms(&'static self) -> Answer<Vec<Platform>> {
         // SAFETY: `ids` passes room for as many ids as it names.
-        let platforms = ids(cl::CL_PLATFORM_NOT_FOUND_KHR, |n, out, count| unsafe { self.clGetPlatformIDs(n, out, count) })?;
-        Ok(platforms.into_iter().map(|platform| self.platform(platform)).collect())
+        let platforms = ids(cl::CL_PLATFORM_NOT_FOUND_KHR, |n, out, count| unsafe {
+            self.clGetPlatformIDs(n, out, count)
+        })?;
+        Ok(platforms
+            .into_iter()
+            .map(|platform| self.platform(platform))
+            .collect())
     }
 
     fn platform(&'static self, platform: Raw) -> Platform {
@@ -60,7 +65,15 @@ impl Api {
         });
         Platform {
             name: name.unwrap_or_else(|_| "unnamed platform".to_owned()),
-            devices: devices.map(|ids| ids.into_iter().map(|raw| DeviceId { api: self, platform, raw }).collect()),
+            devices: devices.map(|ids| {
+                ids.into_iter()
+                    .map(|raw| DeviceId {
+                        api: self,
+                        platform,
+                        raw,
+                    })
+                    .collect()
+            }),
         }
     }
 }
@@ -72,7 +85,9 @@ impl DeviceId {
 
     fn query(self, name: u32) -> impl Fn(usize, Raw, *mut usize) -> Answer {
         // SAFETY: the id is valid, and the `handle` helpers pass a place of the size they name.
-        move |size, out, needed| unsafe { self.api.clGetDeviceInfo(self.raw, name, size, out, needed) }
+        move |size, out, needed| unsafe {
+            self.api.clGetDeviceInfo(self.raw, name, size, out, needed)
+        }
     }
 
     pub fn value<T: Pod>(self, name: u32) -> Answer<T> {

@@ -33,7 +33,14 @@ impl RawContext {
         let text = if text.is_empty() { "\n" } else { text };
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: one text and its length are passed, and the new reference is ours.
-        unsafe { Ok(self.own_program(api.clCreateProgramWithSource(raw, 1, &text.as_ptr().cast(), &text.len())?)) }
+        unsafe {
+            Ok(self.own_program(api.clCreateProgramWithSource(
+                raw,
+                1,
+                &text.as_ptr().cast(),
+                &text.len(),
+            )?))
+        }
     }
 
     /// # Safety
@@ -42,7 +49,14 @@ impl RawContext {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: one device, one binary and its length are passed, and the new reference is ours.
         unsafe {
-            let program = api.clCreateProgramWithBinary(raw, 1, &raw const self.device.raw, &binary.len(), &binary.as_ptr(), &mut 0)?;
+            let program = api.clCreateProgramWithBinary(
+                raw,
+                1,
+                &raw const self.device.raw,
+                &binary.len(),
+                &binary.as_ptr(),
+                &mut 0,
+            )?;
             Ok(self.own_program(program))
         }
     }
@@ -51,7 +65,10 @@ impl RawContext {
     /// The caller gives up one reference to the program `raw`.
     unsafe fn own_program(&self, raw: Raw) -> RawProgram {
         // SAFETY: passed on to the caller.
-        RawProgram { handle: unsafe { Handle::own(self.handle.api, raw, Api::clReleaseProgram) }, device: self.device }
+        RawProgram {
+            handle: unsafe { Handle::own(self.handle.api, raw, Api::clReleaseProgram) },
+            device: self.device,
+        }
     }
 }
 
@@ -59,14 +76,30 @@ impl RawProgram {
     pub fn build(&self, options: &CStr) -> Answer {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: one device of the program's context is named, and the call blocks.
-        unsafe { api.clBuildProgram(raw, 1, &raw const self.device.raw, options.as_ptr(), null(), null_mut()) }
+        unsafe {
+            api.clBuildProgram(
+                raw,
+                1,
+                &raw const self.device.raw,
+                options.as_ptr(),
+                null(),
+                null_mut(),
+            )
+        }
     }
 
     pub fn log(&self) -> Answer<String> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the program is alive, and `text` passes a place of the size it names.
         handle::text(|size, out, needed| unsafe {
-            api.clGetProgramBuildInfo(raw, self.device.raw, cl::CL_PROGRAM_BUILD_LOG, size, out, needed)
+            api.clGetProgramBuildInfo(
+                raw,
+                self.device.raw,
+                cl::CL_PROGRAM_BUILD_LOG,
+                size,
+                out,
+                needed,
+            )
         })
     }
 
@@ -78,17 +111,46 @@ impl RawProgram {
         })?;
         // A borrowed context may have further devices, for which nothing was built.
         let mut binaries: Vec<Vec<u8>> = sizes.iter().map(|&size| vec![0; size]).collect();
-        let mut places: Vec<*mut u8> = binaries.iter_mut().map(|b| if b.is_empty() { null_mut() } else { b.as_mut_ptr() }).collect();
+        let mut places: Vec<*mut u8> = binaries
+            .iter_mut()
+            .map(|b| {
+                if b.is_empty() {
+                    null_mut()
+                } else {
+                    b.as_mut_ptr()
+                }
+            })
+            .collect();
         // SAFETY: there is one place for each device, of the size that the driver asked for.
-        unsafe { api.clGetProgramInfo(raw, cl::CL_PROGRAM_BINARIES, size_of_val(&places[..]), places.as_mut_ptr().cast(), null_mut())? };
-        Ok(binaries.into_iter().find(|binary| !binary.is_empty()).unwrap_or_default())
+        unsafe {
+            api.clGetProgramInfo(
+                raw,
+                cl::CL_PROGRAM_BINARIES,
+                size_of_val(&places[..]),
+                places.as_mut_ptr().cast(),
+                null_mut(),
+            )?
+        };
+        Ok(binaries
+            .into_iter()
+            .find(|binary| !binary.is_empty())
+            .unwrap_or_default())
     }
 
     pub fn kernel(&self, name: &CStr) -> Answer<RawKernel> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the name is a C string, and the new reference is ours.
-        let handle = unsafe { Handle::own(api, api.clCreateKernel(raw, name.as_ptr())?, Api::clReleaseKernel) };
-        Ok(RawKernel { handle, device: self.device })
+        let handle = unsafe {
+            Handle::own(
+                api,
+                api.clCreateKernel(raw, name.as_ptr())?,
+                Api::clReleaseKernel,
+            )
+        };
+        Ok(RawKernel {
+            handle,
+            device: self.device,
+        })
     }
 }
 
@@ -96,25 +158,33 @@ impl RawKernel {
     pub fn arg_count(&self) -> Answer<u32> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the kernel is alive, and `value` passes a place of the size it names.
-        handle::value(|size, out, needed| unsafe { api.clGetKernelInfo(raw, cl::CL_KERNEL_NUM_ARGS, size, out, needed) })
+        handle::value(|size, out, needed| unsafe {
+            api.clGetKernelInfo(raw, cl::CL_KERNEL_NUM_ARGS, size, out, needed)
+        })
     }
 
     pub fn arg_info(&self, index: u32) -> Answer<ArgInfo> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the kernel is alive, and the `handle` helpers pass a place of the size they name.
-        let query = |name| move |size, out, needed| unsafe { api.clGetKernelArgInfo(raw, index, name, size, out, needed) };
+        let query = |name| {
+            move |size, out, needed| unsafe {
+                api.clGetKernelArgInfo(raw, index, name, size, out, needed)
+            }
+        };
         let qualifiers: u64 = handle::value(query(cl::CL_KERNEL_ARG_TYPE_QUALIFIER))?;
         Ok(ArgInfo {
             address_space: handle::value(query(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER))?,
             type_name: handle::text(query(cl::CL_KERNEL_ARG_TYPE_NAME))?,
-            is_const: qualifiers & cl::CL_KERNEL_ARG_TYPE_CONST != 0,
+            is_const: qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST) != 0,
         })
     }
 
     pub fn group_info<T: Pod>(&self, name: u32) -> Answer<T> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the kernel is alive, and `value` passes a place of the size it names.
-        handle::value(|size, out, needed| unsafe { api.clGetKernelWorkGroupInfo(raw, self.device.raw, name, size, out, needed) })
+        handle::value(|size, out, needed| unsafe {
+            api.clGetKernelWorkGroupInfo(raw, self.device.raw, name, size, out, needed)
+        })
     }
 
     /// # Safety
@@ -153,6 +223,10 @@ impl RawKernel {
     #[inline]
     unsafe fn set(&mut self, index: usize, size: usize, value: *const c_void) -> Answer {
         // SAFETY: passed on to the caller; `&mut self` keeps other threads off this kernel.
-        unsafe { self.handle.api.clSetKernelArg(self.handle.raw, index as u32, size, value) }
+        unsafe {
+            self.handle
+                .api
+                .clSetKernelArg(self.handle.raw, index as u32, size, value)
+        }
     }
 }

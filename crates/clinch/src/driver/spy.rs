@@ -31,11 +31,17 @@ pub(super) fn intercept(call: &'static str) -> Answer {
         return Ok(());
     }
     SPY.with_borrow_mut(|spy| {
-        let Some(calls) = &mut spy.calls else { return Ok(()) };
+        let Some(calls) = &mut spy.calls else {
+            return Ok(());
+        };
         let index = calls.len();
         calls.push(call);
         match spy.failure {
-            Some(Failure { first, status, lasting }) if index == first || (lasting && index > first) => Err(Fault { call, status }),
+            Some(Failure {
+                first,
+                status,
+                lasting,
+            }) if index == first || (lasting && index > first) => Err(Fault { call, status }),
             _ => Ok(()),
         }
     })
@@ -51,8 +57,14 @@ pub(crate) fn live_objects() -> isize {
 }
 
 /// Runs `work`, and returns its result with the driver calls that it made.
-pub(crate) fn record<R>(failure: Option<Failure>, work: impl FnOnce() -> R) -> (R, Vec<&'static str>) {
+pub(crate) fn record<R>(
+    failure: Option<Failure>,
+    work: impl FnOnce() -> R,
+) -> (R, Vec<&'static str>) {
     SPY.with_borrow_mut(|spy| (spy.calls, spy.failure) = (Some(Vec::new()), failure));
     let result = work();
-    (result, SPY.with_borrow_mut(|spy| spy.calls.take().unwrap_or_default()))
+    (
+        result,
+        SPY.with_borrow_mut(|spy| spy.calls.take().unwrap_or_default()),
+    )
 }

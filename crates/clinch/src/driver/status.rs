@@ -16,7 +16,8 @@ pub(crate) struct Fault {
 
 const NVIDIA_ILLEGAL_ACCESS: i32 = -9999;
 
-const HOST_BUG: &str = "the driver rejected a value that clinch passed, or a raw handle was misused";
+const HOST_BUG: &str =
+    "the driver rejected a value that clinch passed, or a raw handle was misused";
 const STALE: &str = "the object was released through a raw handle, or the device was reset";
 const NEWER: &str = "a feature newer than OpenCL 1.2 was misused through a raw handle";
 
@@ -91,17 +92,31 @@ const STATUSES: &[(i32, &str, &str)] = &[
 impl Fault {
     #[inline]
     pub(super) fn check(call: &'static str, status: i32) -> Answer {
-        if status == cl::CL_SUCCESS { Ok(()) } else { Err(Self { call, status }) }
+        if status == cl::CL_SUCCESS {
+            Ok(())
+        } else {
+            Err(Self { call, status })
+        }
     }
 
     /// A null object with a good status would crash a later call, so it is a fault too.
     pub(super) fn check_pointer(call: &'static str, status: i32, pointer: Raw) -> Answer<Raw> {
         Self::check(call, status)?;
-        if pointer.is_null() { Err(Self { call, status: cl::CL_OUT_OF_HOST_MEMORY }) } else { Ok(pointer) }
+        if pointer.is_null() {
+            Err(Self {
+                call,
+                status: cl::CL_OUT_OF_HOST_MEMORY,
+            })
+        } else {
+            Ok(pointer)
+        }
     }
 
     pub fn is_out_of_memory(self) -> bool {
-        matches!(self.status, cl::CL_MEM_OBJECT_ALLOCATION_FAILURE | cl::CL_OUT_OF_HOST_MEMORY)
+        matches!(
+            self.status,
+            cl::CL_MEM_OBJECT_ALLOCATION_FAILURE | cl::CL_OUT_OF_HOST_MEMORY
+        )
     }
 
     /// Whether drivers answer this way after a kernel has crashed.
@@ -121,8 +136,14 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { call, status } = self;
         match STATUSES.iter().find(|(code, ..)| code == status) {
-            Some((_, name, cause)) => write!(f, "{call} failed with {name} ({status}); likely cause: {cause}"),
-            None => write!(f, "{call} failed with status {status}, a code of the vendor's own; see the driver's documentation"),
+            Some((_, name, cause)) => write!(
+                f,
+                "{call} failed with {name} ({status}); likely cause: {cause}"
+            ),
+            None => write!(
+                f,
+                "{call} failed with status {status}, a code of the vendor's own; see the driver's documentation"
+            ),
         }
     }
 }

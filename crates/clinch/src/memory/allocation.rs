@@ -34,6 +34,11 @@ pub(crate) struct Allocation {
 }
 
 impl Allocation {
+    #[inline]
+    pub fn has_host_side(&self) -> bool {
+        self.mirror.is_some()
+    }
+
     /// Keeps the block out of the pool, because something else may still use it.
     pub fn forbid_reuse(&self) {
         self.reusable.store(false, Ordering::Relaxed);
@@ -42,14 +47,19 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        let Ok(context) = self.device.context() else { return };
+        let Ok(context) = self.device.context() else {
+            return;
+        };
         if let (Some(mirror), Some(block)) = (self.mirror.take(), &self.block)
             && let Err(error) = crate::sync::lock(&mirror).detach(context, block)
         {
             tracing::warn!("{error}");
             self.forbid_reuse();
         }
-        context.pool.discharge(self.charged, self.block.take().filter(|_| *self.reusable.get_mut()));
+        context.pool.discharge(
+            self.charged,
+            self.block.take().filter(|_| *self.reusable.get_mut()),
+        );
     }
 }
 
@@ -68,21 +78,46 @@ unsafe impl Send for Span {}
 unsafe impl Sync for Span {}
 
 impl Span {
-    pub const NULL: Self = Self { allocation: None, offset: 0, bytes: 0, aliased: false };
+    pub const NULL: Self = Self {
+        allocation: None,
+        offset: 0,
+        bytes: 0,
+        aliased: false,
+    };
 
     #[inline]
     pub fn of(region: Region<'_>) -> Self {
-        let Region { allocation, offset, bytes, aliased } = region;
-        Self { allocation: allocation.map(NonNull::from), offset, bytes, aliased }
+        let Region {
+            allocation,
+            offset,
+            bytes,
+            aliased,
+        } = region;
+        Self {
+            allocation: allocation.map(NonNull::from),
+            offset,
+            bytes,
+            aliased,
+        }
     }
 
     /// # Safety
     /// The allocation must outlive `'a`.
     #[inline]
     pub unsafe fn region<'a>(self) -> Region<'a> {
-        let Self { allocation, offset, bytes, aliased } = self;
+        let Self {
+            allocation,
+            offset,
+            bytes,
+            aliased,
+        } = self;
         // SAFETY: passed on to the caller.
-        Region { allocation: allocation.map(|pointer| unsafe { pointer.as_ref() }), offset, bytes, aliased }
+        Region {
+            allocation: allocation.map(|pointer| unsafe { pointer.as_ref() }),
+            offset,
+            bytes,
+            aliased,
+        }
     }
 }
 
@@ -115,13 +150,27 @@ impl Owner {
     ) -> Result<Self> {
         let context = device.context()?;
         if element_size == 0 {
-            return Err(error!(Argument, "a buffer cannot hold a type of no bytes; give the type a field"));
+            return Err(error!(
+                Argument,
+                "a buffer cannot hold a type of no bytes; give the type a field"
+            ));
         }
         let wanted = len as u128 * element_size as u128;
         let info = device.info();
-        let largest = if info.quirks.allocates_past_stated_maximum { info.global_memory() } else { info.max_allocation() };
-        let Some(bytes) = usize::try_from(wanted).ok().filter(|&bytes| bytes as u64 <= largest.min(isize::MAX as u64)) else {
-            let cause = error!(OutOfMemory, "its largest buffer is {}", Bytes(largest.into()));
+        let largest = if info.quirks.allocates_past_stated_maximum {
+            info.global_memory()
+        } else {
+            info.max_allocation()
+        };
+        let Some(bytes) = usize::try_from(wanted)
+            .ok()
+            .filter(|&bytes| bytes as u64 <= largest.min(isize::MAX as u64))
+        else {
+            let cause = error!(
+                OutOfMemory,
+                "its largest buffer is {}",
+                Bytes(largest.into())
+            );
             return Err(context.refuse_allocation(wanted, cause));
         };
         let mut flags = match access {
@@ -132,14 +181,26 @@ impl Owner {
         if for_mapping {
             flags |= cl::CL_MEM_ALLOC_HOST_PTR;
         }
-        if let Some((flag, _)) = info.quirks.large_buffers.filter(|_| bytes as u64 > info.max_allocation()) {
+        if let Some((flag, _)) = info
+            .quirks
+            .large_buffers
+            .filter(|_| bytes as u64 > info.max_allocation())
+        {
             flags |= flag;
         }
         context.allocating(bytes, || {
             let block = context.pool.charge(bytes, Some(flags))?;
-            let mut allocation = Allocation { device: device.clone(), block, access, mirror: None, charged: bytes, reusable: false.into() };
+            let mut allocation = Allocation {
+                device: device.clone(),
+                block,
+                access,
+                mirror: None,
+                charged: bytes,
+                reusable: false.into(),
+            };
             if allocation.block.is_none() && bytes > 0 {
-                allocation.block = Some(Block::new(context.raw.buffer(flags, bytes)?, bytes, flags));
+                allocation.block =
+                    Some(Block::new(context.raw.buffer(flags, bytes)?, bytes, flags));
             }
             let owner = Self::holding(allocation);
             initialize(owner.region())?;
@@ -150,13 +211,28 @@ impl Owner {
 
     /// Wraps memory that another library allocated and counts.
     pub fn borrowed(device: &Device, block: Block, access: KernelAccess) -> Self {
-        Self::holding(Allocation { device: device.clone(), block: Some(block), access, mirror: None, charged: 0, reusable: false.into() })
+        Self::holding(Allocation {
+            device: device.clone(),
+            block: Some(block),
+            access,
+            mirror: None,
+            charged: 0,
+            reusable: false.into(),
+        })
     }
 
     fn holding(allocation: Allocation) -> Self {
         let bytes = allocation.block.as_ref().map_or(0, |block| block.bytes);
         let allocation = NonNull::from(Box::leak(Box::new(allocation)));
-        Self { allocation, whole: Span { allocation: Some(allocation), offset: 0, bytes, aliased: false } }
+        Self {
+            allocation,
+            whole: Span {
+                allocation: Some(allocation),
+                offset: 0,
+                bytes,
+                aliased: false,
+            },
+        }
     }
 
     #[inline]

@@ -63,7 +63,9 @@ impl<T: Pod> Buffer<T> {
 
     /// As [`from_slice`](Self::from_slice), with options.
     pub fn from_slice_with(device: &Device, host: &[T], options: &BufferOptions) -> Result<Self> {
-        Self::create(device, host.len(), options, |region, lane| region.write(lane, bytemuck::cast_slice(host)))
+        Self::create(device, host.len(), options, |region, lane| {
+            region.write(lane, bytemuck::cast_slice(host))
+        })
     }
 
     /// `len` elements whose bytes are all zero.
@@ -78,7 +80,9 @@ impl<T: Pod> Buffer<T> {
 
     /// `len` copies of `value`.
     pub fn filled(device: &Device, len: usize, value: T) -> Result<Self> {
-        Self::create(device, len, &BufferOptions::new(), |region, lane| region.fill(lane, bytemuck::bytes_of(&value)))
+        Self::create(device, len, &BufferOptions::new(), |region, lane| {
+            region.fill(lane, bytemuck::bytes_of(&value))
+        })
     }
 
     /// `len` elements that hold whatever the memory held before.
@@ -86,21 +90,43 @@ impl<T: Pod> Buffer<T> {
     /// # Safety
     /// Each element must be written before the host or a kernel reads it.
     pub unsafe fn uninit(device: &Device, len: usize) -> Result<Self> {
-        Self::create(device, len, &BufferOptions::new(), |region, lane| match region.block() {
-            Some(block) if block.is_recycled => Ok(()),
-            _ => region.part(0, 1).fill(lane, &[0]),
-        })
+        Self::create(
+            device,
+            len,
+            &BufferOptions::new(),
+            |region, lane| match region.block() {
+                Some(block) if block.is_recycled => Ok(()),
+                _ => region.part(0, 1).fill(lane, &[0]),
+            },
+        )
     }
 
-    fn create(device: &Device, len: usize, options: &BufferOptions, initialize: impl Fn(Region<'_>, Lane<'_>) -> Result<()>) -> Result<Self> {
-        let initialize = |region: Region<'_>| region.on_default_lane(|lane| initialize(region, lane));
-        Owner::new(device, len, size_of::<T>(), options.access, options.for_mapping, initialize).map(Self::from_owner)
+    fn create(
+        device: &Device,
+        len: usize,
+        options: &BufferOptions,
+        initialize: impl Fn(Region<'_>, Lane<'_>) -> Result<()>,
+    ) -> Result<Self> {
+        let initialize =
+            |region: Region<'_>| region.on_default_lane(|lane| initialize(region, lane));
+        Owner::new(
+            device,
+            len,
+            size_of::<T>(),
+            options.access,
+            options.for_mapping,
+            initialize,
+        )
+        .map(Self::from_owner)
     }
 }
 
 impl<T> Buffer<T> {
     pub(crate) fn from_owner(owner: Owner) -> Self {
-        Self { owner, element: PhantomData }
+        Self {
+            owner,
+            element: PhantomData,
+        }
     }
 
     /// The device that holds it.

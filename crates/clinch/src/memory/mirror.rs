@@ -51,10 +51,21 @@ impl Mirror {
         let pinned = Pinned::new(context, block.bytes)?;
         let mut stale_on_host = Ranges::default();
         stale_on_host.insert(0..block.bytes);
-        Ok(Self::Copied(Copies { pinned, stale_on_host, stale_on_device: Ranges::default(), pending: Vec::new() }))
+        Ok(Self::Copied(Copies {
+            pinned,
+            stale_on_host,
+            stale_on_device: Ranges::default(),
+            pending: Vec::new(),
+        }))
     }
 
-    pub fn before_device_use(&mut self, lane: Lane<'_>, block: &Block, range: Range<usize>, writes: bool) -> Result<()> {
+    pub fn before_device_use(
+        &mut self,
+        lane: Lane<'_>,
+        block: &Block,
+        range: Range<usize>,
+        writes: bool,
+    ) -> Result<()> {
         match self {
             Self::Shared(mapping) if writes => unmap(mapping, lane, block),
             Self::Shared(_) => self.refresh(Towards::Device, lane, block, [range]),
@@ -83,9 +94,19 @@ impl Mirror {
     }
 
     /// Starts whatever brings these ascending ranges up to date on one side.
-    pub fn refresh(&mut self, towards: Towards, lane: Lane<'_>, block: &Block, ranges: impl IntoIterator<Item = Range<usize>>) -> Result<()> {
+    pub fn refresh(
+        &mut self,
+        towards: Towards,
+        lane: Lane<'_>,
+        block: &Block,
+        ranges: impl IntoIterator<Item = Range<usize>>,
+    ) -> Result<()> {
         match self {
-            Self::Shared(mapping @ Some(Mapping { writable: true, .. })) if towards == Towards::Device => unmap(mapping, lane, block),
+            Self::Shared(mapping @ Some(Mapping { writable: true, .. }))
+                if towards == Towards::Device =>
+            {
+                unmap(mapping, lane, block)
+            }
             Self::Shared(_) => Ok(()),
             Self::Copied(copies) => copies.refresh(towards, lane, block, ranges),
         }
@@ -94,20 +115,31 @@ impl Mirror {
     /// Waits for the transfers that were started, or for the device if the host is to read shared memory.
     pub fn settle(&mut self, towards: Towards, context: &Context, block: &Block) -> Result<()> {
         match self {
-            Self::Shared(None) if towards == Towards::Host => self.host(context, block, 0..0, false).map(drop),
+            Self::Shared(None) if towards == Towards::Host => {
+                self.host(context, block, 0..0, false).map(drop)
+            }
             Self::Shared(_) => Ok(()),
             Self::Copied(copies) => copies.settle(context),
         }
     }
 
     /// Makes `range` fresh and idle on the host, and gives the address of the whole array.
-    pub fn host(&mut self, context: &Context, block: &Block, range: Range<usize>, writable: bool) -> Result<Mapped> {
+    pub fn host(
+        &mut self,
+        context: &Context,
+        block: &Block,
+        range: Range<usize>,
+        writable: bool,
+    ) -> Result<Mapped> {
         let lane = context.default_lane();
         match self {
             Self::Shared(Some(mapping)) if mapping.writable == writable => Ok(mapping.host),
             Self::Shared(mapping) => {
                 unmap(mapping, lane, block)?;
-                let used = Use { order: &block.order, writes: writable };
+                let used = Use {
+                    order: &block.order,
+                    writes: writable,
+                };
                 let host = Mapped::new(lane, &block.mem, block.bytes, writable, Some(used))?;
                 *mapping = Some(Mapping { host, writable });
                 Ok(host)
@@ -133,15 +165,28 @@ impl Mirror {
 }
 
 fn unmap(mapping: &mut Option<Mapping>, lane: Lane<'_>, block: &Block) -> Result<()> {
-    let Some(Mapping { host, writable }) = *mapping else { return Ok(()) };
-    let used = Use { order: &block.order, writes: writable };
+    let Some(Mapping { host, writable }) = *mapping else {
+        return Ok(());
+    };
+    let used = Use {
+        order: &block.order,
+        writes: writable,
+    };
     // SAFETY: a read mapping is ended only under `&mut`, and a write mapping's `&mut [T]` is gone
     // before anything else can reach the memory, so no reference into it is alive.
-    lane.enqueue(Work::Bookkeeping, [used], |command| unsafe { command.unmap(&block.mem, host.0).map(|()| *mapping = None) })
+    lane.enqueue(Work::Bookkeeping, [used], |command| unsafe {
+        command.unmap(&block.mem, host.0).map(|()| *mapping = None)
+    })
 }
 
 impl Copies {
-    fn refresh(&mut self, towards: Towards, lane: Lane<'_>, block: &Block, ranges: impl IntoIterator<Item = Range<usize>>) -> Result<()> {
+    fn refresh(
+        &mut self,
+        towards: Towards,
+        lane: Lane<'_>,
+        block: &Block,
+        ranges: impl IntoIterator<Item = Range<usize>>,
+    ) -> Result<()> {
         let (stale, name) = match towards {
             Towards::Device => (&mut self.stale_on_device, "upload"),
             Towards::Host => (&mut self.stale_on_host, "download"),
@@ -150,20 +195,33 @@ impl Copies {
             return Ok(());
         }
         let (mem, host) = (&block.mem, self.pinned.host);
-        let used = Use { order: &block.order, writes: towards == Towards::Device };
+        let used = Use {
+            order: &block.order,
+            writes: towards == Towards::Device,
+        };
         for rect in rectangles(ranges.into_iter().flat_map(|range| stale.within(range))) {
             // SAFETY: the host side is as large as the block, and every host access and the drop
             // wait for `pending`. No reference covers bytes that are stale on the host, and none
             // that can write is alive during an upload.
-            let ticket = lane.start(Work::Transfer(name, rect.width * rect.rows), [used], |command| unsafe {
-                match (towards, rect.rows) {
-                    (Towards::Device, 1) => command.write(mem, rect.start, host.at(rect.start), rect.width),
-                    (Towards::Host, 1) => command.read(mem, rect.start, host.at(rect.start), rect.width),
-                    (Towards::Device, _) => command.write_rect(mem, &rect, host.at(0)),
-                    (Towards::Host, _) => command.read_rect(mem, &rect, host.at(0)),
-                }
-            })?;
-            self.pending.retain(|earlier| earlier.line.number != lane.line.number && !earlier.line.is_closed());
+            let ticket = lane.start(
+                Work::Transfer(name, rect.width * rect.rows),
+                [used],
+                |command| unsafe {
+                    match (towards, rect.rows) {
+                        (Towards::Device, 1) => {
+                            command.write(mem, rect.start, host.at(rect.start), rect.width)
+                        }
+                        (Towards::Host, 1) => {
+                            command.read(mem, rect.start, host.at(rect.start), rect.width)
+                        }
+                        (Towards::Device, _) => command.write_rect(mem, &rect, host.at(0)),
+                        (Towards::Host, _) => command.read_rect(mem, &rect, host.at(0)),
+                    }
+                },
+            )?;
+            self.pending.retain(|earlier| {
+                earlier.line.number != lane.line.number && !earlier.line.is_closed()
+            });
             self.pending.push(ticket);
             rect.row_ranges().for_each(|row| stale.remove(row));
         }
@@ -173,7 +231,12 @@ impl Copies {
     /// A transfer whose wait failed stays pending, so its bytes are never taken for fresh.
     fn settle(&mut self, context: &Context) -> Result<()> {
         let mut result = Ok(());
-        self.pending.retain(|ticket| context.wait(ticket).map_err(|error| result = Err(error)).is_err());
+        self.pending.retain(|ticket| {
+            context
+                .wait(ticket)
+                .map_err(|error| result = Err(error))
+                .is_err()
+        });
         result
     }
 }

@@ -41,7 +41,11 @@ impl<T: Pod> Memory<T> {
 
     /// A copy of `host`.
     pub fn from_slice(device: &Device, host: &[T]) -> Result<Self> {
-        Self::from_buffer(Buffer::from_slice_with(device, host, &Self::options(device)?)?)
+        Self::from_buffer(Buffer::from_slice_with(
+            device,
+            host,
+            &Self::options(device)?,
+        )?)
     }
 
     fn options(device: &Device) -> Result<BufferOptions> {
@@ -54,7 +58,12 @@ impl<T: Pod> Memory<T> {
     pub fn from_buffer(mut buffer: Buffer<T>) -> Result<Self> {
         let context = buffer.device().context()?;
         let mirror = buffer.region().block().map(|block| {
-            Mirror::new(context, block).map_err(|error| error.during(format_args!("cannot pin {} of host memory", Bytes(block.bytes as u128))))
+            Mirror::new(context, block).map_err(|error| {
+                error.during(format_args!(
+                    "cannot pin {} of host memory",
+                    Bytes(block.bytes as u128)
+                ))
+            })
         });
         buffer.owner.set_mirror(mirror.transpose()?);
         Ok(Self { buffer })
@@ -63,7 +72,13 @@ impl<T: Pod> Memory<T> {
     /// Moves what the host wrote to the device, and drops the host side.
     pub fn into_buffer(mut self) -> Result<Buffer<T>> {
         self.write_to_device()?;
-        if let Allocation { mirror: Some(mirror), block: Some(block), device, .. } = self.buffer.owner.allocation() {
+        if let Allocation {
+            mirror: Some(mirror),
+            block: Some(block),
+            device,
+            ..
+        } = self.buffer.owner.allocation()
+        {
             lock(mirror).detach(device.context()?, block)?;
         }
         self.buffer.owner.set_mirror(None);
@@ -99,14 +114,29 @@ impl<T: Pod> Memory<T> {
 
     fn on_host(&self, range: impl RangeBounds<usize>, writable: bool) -> Result<NonNull<[T]>> {
         let region = self.part(range)?;
-        let Allocation { mirror: Some(mirror), block: Some(block), device, .. } = self.buffer.owner.allocation() else {
+        let Allocation {
+            mirror: Some(mirror),
+            block: Some(block),
+            device,
+            ..
+        } = self.buffer.owner.allocation()
+        else {
             return Ok(NonNull::slice_from_raw_parts(NonNull::dangling(), 0));
         };
         let host = lock(mirror).host(device.context()?, block, region.range(), writable)?;
-        let first = NonNull::new(host.at(region.offset).cast::<T>()).filter(|first| first.is_aligned()).ok_or_else(|| {
-            error!(Unsupported, "{device} does not align host memory to {} bytes; use a `Buffer` for this type", align_of::<T>())
-        })?;
-        Ok(NonNull::slice_from_raw_parts(first, region.bytes / size_of::<T>()))
+        let first = NonNull::new(host.at(region.offset).cast::<T>())
+            .filter(|first| first.is_aligned())
+            .ok_or_else(|| {
+                error!(
+                    Unsupported,
+                    "{device} does not align host memory to {} bytes; use a `Buffer` for this type",
+                    align_of::<T>()
+                )
+            })?;
+        Ok(NonNull::slice_from_raw_parts(
+            first,
+            region.bytes / size_of::<T>(),
+        ))
     }
 
     /// Moves what the host wrote to the device now, and waits. It is never needed for correctness.
@@ -133,7 +163,11 @@ impl<T: Pod> Memory<T> {
     ///
     /// `shape` is `[width, height]` or `[width, height, depth]`, with x changing fastest, and
     /// `ranges` has the box's extent in the same order.
-    pub fn write_to_device_box<const N: usize>(&self, shape: [usize; N], ranges: [Range<usize>; N]) -> Result<()> {
+    pub fn write_to_device_box<const N: usize>(
+        &self,
+        shape: [usize; N],
+        ranges: [Range<usize>; N],
+    ) -> Result<()> {
         self.refresh(Towards::Device, self.rows(&shape, &ranges)?)
     }
 
@@ -141,21 +175,46 @@ impl<T: Pod> Memory<T> {
     ///
     /// The arguments are those of [`write_to_device_box`](Self::write_to_device_box). Read the
     /// box's rows with [`host_range`](Self::host_range): `host` would fetch the rest too.
-    pub fn read_from_device_box<const N: usize>(&self, shape: [usize; N], ranges: [Range<usize>; N]) -> Result<()> {
+    pub fn read_from_device_box<const N: usize>(
+        &self,
+        shape: [usize; N],
+        ranges: [Range<usize>; N],
+    ) -> Result<()> {
         self.refresh(Towards::Host, self.rows(&shape, &ranges)?)
     }
 
     /// The bytes of each row of a box, in ascending order.
-    fn rows(&self, shape: &[usize], ranges: &[Range<usize>]) -> Result<impl Iterator<Item = Range<usize>>> {
+    fn rows(
+        &self,
+        shape: &[usize],
+        ranges: &[Range<usize>],
+    ) -> Result<impl Iterator<Item = Range<usize>>> {
         if !(1..=3).contains(&shape.len()) {
-            return Err(error!(Range, "a grid has one to three dimensions, but {shape:?} has {}", shape.len()));
+            return Err(error!(
+                Range,
+                "a grid has one to three dimensions, but {shape:?} has {}",
+                shape.len()
+            ));
         }
-        let cells = shape.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));
+        let cells = shape
+            .iter()
+            .try_fold(1usize, |cells, &side| cells.checked_mul(side));
         if cells.is_none_or(|cells| cells > self.len()) {
-            return Err(error!(Range, "a grid of {shape:?} does not fit in {}; give the shape in elements", counted(self.len(), "element")));
+            return Err(error!(
+                Range,
+                "a grid of {shape:?} does not fit in {}; give the shape in elements",
+                counted(self.len(), "element")
+            ));
         }
-        if ranges.iter().zip(shape).any(|(range, &side)| range.start > range.end || range.end > side) {
-            return Err(error!(Range, "the box {ranges:?} is out of bounds for a grid of {shape:?}; both start with x, which changes fastest"));
+        if ranges
+            .iter()
+            .zip(shape)
+            .any(|(range, &side)| range.start > range.end || range.end > side)
+        {
+            return Err(error!(
+                Range,
+                "the box {ranges:?} is out of bounds for a grid of {shape:?}; both start with x, which changes fastest"
+            ));
         }
         let [width, height] = [0, 1].map(|axis| shape.get(axis).copied().unwrap_or(1));
         let [x, y, mut z] = [0, 1, 2].map(|axis| ranges.get(axis).cloned().unwrap_or(0..1));
@@ -166,15 +225,34 @@ impl<T: Pod> Memory<T> {
         Ok(starts.map(move |row| (row + x.start) * size_of::<T>()..(row + x.end) * size_of::<T>()))
     }
 
-    fn refresh(&self, towards: Towards, ranges: impl IntoIterator<Item = Range<usize>>) -> Result<()> {
-        let Allocation { mirror: Some(mirror), block: Some(block), device, .. } = self.buffer.owner.allocation() else { return Ok(()) };
+    fn refresh(
+        &self,
+        towards: Towards,
+        ranges: impl IntoIterator<Item = Range<usize>>,
+    ) -> Result<()> {
+        let Allocation {
+            mirror: Some(mirror),
+            block: Some(block),
+            device,
+            ..
+        } = self.buffer.owner.allocation()
+        else {
+            return Ok(());
+        };
         let (context, mut mirror) = (device.context()?, lock(mirror));
         mirror.refresh(towards, context.default_lane(), block, ranges)?;
         mirror.settle(towards, context, block)
     }
 
     fn start_refresh(&self, towards: Towards, lane: Lane<'_>) -> Result<()> {
-        let Allocation { mirror: Some(mirror), block: Some(block), .. } = self.buffer.owner.allocation() else { return Ok(()) };
+        let Allocation {
+            mirror: Some(mirror),
+            block: Some(block),
+            ..
+        } = self.buffer.owner.allocation()
+        else {
+            return Ok(());
+        };
         lock(mirror).refresh(towards, lane, block, [self.region().range()])
     }
 }

@@ -21,9 +21,19 @@ unsafe impl Sync for Mapped {}
 
 impl Mapped {
     /// Maps a whole buffer, and waits until the mapping is usable.
-    pub fn new(lane: Lane<'_>, mem: &Mem, bytes: usize, writable: bool, used: Option<Use<'_>>) -> Result<Self> {
+    pub fn new(
+        lane: Lane<'_>,
+        mem: &Mem,
+        bytes: usize,
+        writable: bool,
+        used: Option<Use<'_>>,
+    ) -> Result<Self> {
         let mut address = NonNull::dangling();
-        lane.complete(Work::Bookkeeping, used, |command| command.map(mem, bytes, writable).map(|mapped| address = mapped))?;
+        lane.complete(Work::Bookkeeping, used, |command| {
+            command
+                .map(mem, bytes, writable)
+                .map(|mapped| address = mapped)
+        })?;
         Ok(Self(address))
     }
 
@@ -43,9 +53,15 @@ pub(super) struct Pinned {
 
 impl Pinned {
     pub fn new(context: &Context, bytes: usize) -> Result<Self> {
-        let mem = context.raw.buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
+        let mem = context
+            .raw
+            .buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
         let host = Mapped::new(context.default_lane(), &mem, bytes, true, None)?;
-        Ok(Self { host, mem, line: Arc::clone(&context.default_line) })
+        Ok(Self {
+            host,
+            mem,
+            line: Arc::clone(&context.default_line),
+        })
     }
 }
 

@@ -38,7 +38,13 @@ pub(crate) struct Block {
 
 impl Block {
     pub fn new(mem: Mem, bytes: usize, flags: u64) -> Self {
-        Self { mem, order: Order::default(), bytes, flags, is_recycled: false }
+        Self {
+            mem,
+            order: Order::default(),
+            bytes,
+            flags,
+            is_recycled: false,
+        }
     }
 }
 
@@ -58,7 +64,9 @@ struct State {
 impl State {
     fn evict_down_to(&mut self, bytes: u64, blocks: usize) {
         while self.usage.pooled > bytes || self.idle.len() > blocks {
-            let Some(block) = self.idle.pop_front() else { return };
+            let Some(block) = self.idle.pop_front() else {
+                return;
+            };
             self.usage.pooled -= block.bytes as u64;
         }
     }
@@ -66,7 +74,11 @@ impl State {
 
 impl Pool {
     pub fn new(memory_limit: u64, idle_limit: u64) -> Self {
-        Self { memory_limit, idle_limit, state: Mutex::default() }
+        Self {
+            memory_limit,
+            idle_limit,
+            state: Mutex::default(),
+        }
     }
 
     pub fn usage(&self) -> MemoryUsage {
@@ -80,11 +92,19 @@ impl Pool {
     /// Counts `bytes` as in use, and gives an idle block of that size and these flags if there is one.
     pub fn charge(&self, bytes: usize, flags: Option<u64>) -> Result<Option<Block>> {
         let mut state = lock(&self.state);
-        let Some(in_use) = state.usage.in_use.checked_add(bytes as u64).filter(|&total| total <= self.memory_limit) else {
+        let Some(in_use) = state
+            .usage
+            .in_use
+            .checked_add(bytes as u64)
+            .filter(|&total| total <= self.memory_limit)
+        else {
             state.evict_down_to(0, 0);
             return Err(error!(OutOfMemory, "that would pass the limit"));
         };
-        let place = state.idle.iter().rposition(|block| block.bytes == bytes && Some(block.flags) == flags);
+        let place = state
+            .idle
+            .iter()
+            .rposition(|block| block.bytes == bytes && Some(block.flags) == flags);
         let block = place.and_then(|place| state.idle.remove(place));
         state.usage.pooled -= block.as_ref().map_or(0, |block| block.bytes as u64);
         state.usage.in_use = in_use;
@@ -99,7 +119,10 @@ impl Pool {
         state.usage.in_use -= bytes as u64;
         if let Some(block) = block.filter(|block| block.bytes as u64 <= self.idle_limit) {
             state.usage.pooled += block.bytes as u64;
-            state.idle.push_back(Block { is_recycled: true, ..block });
+            state.idle.push_back(Block {
+                is_recycled: true,
+                ..block
+            });
             state.evict_down_to(self.idle_limit, MOST_IDLE_BLOCKS);
         }
     }
@@ -118,7 +141,13 @@ impl Context {
             }
             result => result,
         };
-        result.map_err(|error| if is_full(&error) { self.refuse_allocation(bytes as u128, error) } else { error })
+        result.map_err(|error| {
+            if is_full(&error) {
+                self.refuse_allocation(bytes as u128, error)
+            } else {
+                error
+            }
+        })
     }
 
     #[cold]

@@ -19,14 +19,20 @@ impl Ranges {
 
     /// The member that starts last, at or before `position`.
     fn at_or_before(&self, position: usize) -> Option<Range<usize>> {
-        self.0.range(..=position).next_back().map(|(&start, &end)| start..end)
+        self.0
+            .range(..=position)
+            .next_back()
+            .map(|(&start, &end)| start..end)
     }
 
     pub fn insert(&mut self, mut range: Range<usize>) {
         if range.is_empty() {
             return;
         }
-        while let Some(member) = self.at_or_before(range.end).filter(|member| member.end >= range.start) {
+        while let Some(member) = self
+            .at_or_before(range.end)
+            .filter(|member| member.end >= range.start)
+        {
             if member.start <= range.start && range.end <= member.end {
                 return;
             }
@@ -40,7 +46,10 @@ impl Ranges {
         if range.is_empty() {
             return;
         }
-        while let Some(member) = self.at_or_before(range.end - 1).filter(|member| member.end > range.start) {
+        while let Some(member) = self
+            .at_or_before(range.end - 1)
+            .filter(|member| member.end > range.start)
+        {
             self.0.remove(&member.start);
             for rest in [member.start..range.start, range.end..member.end] {
                 if !rest.is_empty() {
@@ -52,15 +61,21 @@ impl Ranges {
 
     /// The parts of the set that lie within `range`, in order.
     pub fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let first = self.at_or_before(range.start).map_or(range.start, |member| member.start);
+        let first = self
+            .at_or_before(range.start)
+            .map_or(range.start, |member| member.start);
         let members = self.0.range(first..range.end.max(first));
-        members.map(move |(&start, &end)| start.max(range.start)..end.min(range.end)).filter(|part| !part.is_empty())
+        members
+            .map(move |(&start, &end)| start.max(range.start)..end.min(range.end))
+            .filter(|part| !part.is_empty())
     }
 }
 
 impl Rect {
     pub(super) fn row_ranges(self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.rows).map(move |row| self.start + row * self.pitch).map(move |start| start..start + self.width)
+        (0..self.rows)
+            .map(move |row| self.start + row * self.pitch)
+            .map(move |start| start..start + self.width)
     }
 
     /// Takes in `piece` if it continues the last row or is the next one.
@@ -70,8 +85,14 @@ impl Rect {
             self.pitch = self.width;
             return true;
         }
-        let pitch = if self.rows == 1 { piece.start - self.start } else { self.pitch };
-        let is_next = piece.len() == self.width && piece.start == self.start + self.rows * pitch && pitch <= LARGEST_PITCH;
+        let pitch = if self.rows == 1 {
+            piece.start - self.start
+        } else {
+            self.pitch
+        };
+        let is_next = piece.len() == self.width
+            && piece.start == self.start + self.rows * pitch
+            && pitch <= LARGEST_PITCH;
         if is_next {
             (self.rows, self.pitch) = (self.rows + 1, pitch);
         }
@@ -84,7 +105,12 @@ pub(super) fn rectangles(pieces: impl Iterator<Item = Range<usize>>) -> Vec<Rect
     let mut rects: Vec<Rect> = Vec::new();
     for piece in pieces {
         if !rects.last_mut().is_some_and(|last| last.absorb(&piece)) {
-            rects.push(Rect { start: piece.start, width: piece.len(), rows: 1, pitch: piece.len() });
+            rects.push(Rect {
+                start: piece.start,
+                width: piece.len(),
+                rows: 1,
+                pitch: piece.len(),
+            });
         }
     }
     // A driver counts rows from the buffer's start, and no row may wrap around.
@@ -93,7 +119,11 @@ pub(super) fn rectangles(pieces: impl Iterator<Item = Range<usize>>) -> Vec<Rect
         let room = rect.pitch - rect.start % rect.pitch;
         if rect.rows > 1 && rect.width > room {
             rects[index].width = room;
-            rects.push(Rect { start: rect.start + room, width: rect.width - room, ..rect });
+            rects.push(Rect {
+                start: rect.start + room,
+                width: rect.width - room,
+                ..rect
+            });
         }
     }
     rects
@@ -115,10 +145,20 @@ mod tests {
             let (changed, window) = (range(6), range(96));
             let insert = random.bool();
             flags[changed.clone()].fill(insert);
-            if insert { set.insert(changed) } else { set.remove(changed) }
-            let mut covered: Vec<usize> = rectangles(set.within(window.clone())).into_iter().flat_map(|rect| rect.row_ranges().flatten()).collect();
+            if insert {
+                set.insert(changed)
+            } else {
+                set.remove(changed)
+            }
+            let mut covered: Vec<usize> = rectangles(set.within(window.clone()))
+                .into_iter()
+                .flat_map(|rect| rect.row_ranges().flatten())
+                .collect();
             covered.sort_unstable();
-            assert_eq!(covered, window.filter(|&byte| flags[byte]).collect::<Vec<_>>());
+            assert_eq!(
+                covered,
+                window.filter(|&byte| flags[byte]).collect::<Vec<_>>()
+            );
         }
     }
 }

@@ -42,15 +42,22 @@ impl<'a> Region<'a> {
     #[inline]
     pub fn part(self, start: usize, bytes: usize) -> Self {
         debug_assert!(start + bytes <= self.bytes);
-        Self { offset: self.offset + start, bytes, ..self }
+        Self {
+            offset: self.offset + start,
+            bytes,
+            ..self
+        }
     }
 
     pub fn shares_allocation(self, other: Region<'_>) -> bool {
-        self.allocation.zip(other.allocation).is_some_and(|(a, b)| std::ptr::eq(a, b))
+        self.allocation
+            .zip(other.allocation)
+            .is_some_and(|(a, b)| std::ptr::eq(a, b))
     }
 
     pub fn overlaps(self, other: Region<'_>) -> bool {
-        self.shares_allocation(other) && self.offset.max(other.offset) < self.range().end.min(other.range().end)
+        self.shares_allocation(other)
+            && self.offset.max(other.offset) < self.range().end.min(other.range().end)
     }
 
     /// Runs `work` on the default queue, unless there are no bytes to work on.
@@ -66,15 +73,29 @@ impl<'a> Region<'a> {
     #[inline]
     pub fn prepare(self, lane: Lane<'_>, writes: bool) -> Result<()> {
         match self.allocation {
-            Some(Allocation { mirror: Some(mirror), block: Some(block), .. }) => lock(mirror).before_device_use(lane, block, self.range(), writes),
+            Some(Allocation {
+                mirror: Some(mirror),
+                block: Some(block),
+                ..
+            }) => lock(mirror).before_device_use(lane, block, self.range(), writes),
             _ => Ok(()),
         }
     }
 
     /// Runs a command that replaces every byte. If it fails, a `Memory` keeps what the host wrote.
     #[inline]
-    pub(super) fn overwriting<R>(self, lane: Lane<'_>, block: &Block, command: impl FnOnce() -> Result<R>) -> Result<R> {
-        let Some(mirror) = self.allocation.and_then(|allocation| allocation.mirror.as_ref()) else { return command() };
+    pub(super) fn overwriting<R>(
+        self,
+        lane: Lane<'_>,
+        block: &Block,
+        command: impl FnOnce() -> Result<R>,
+    ) -> Result<R> {
+        let Some(mirror) = self
+            .allocation
+            .and_then(|allocation| allocation.mirror.as_ref())
+        else {
+            return command();
+        };
         lock(mirror).before_overwrite(lane, block)?;
         let result = command()?;
         lock(mirror).after_overwrite(self.range());
@@ -84,16 +105,20 @@ impl<'a> Region<'a> {
     /// # Safety
     /// `host` must be writable for the region's bytes. It need not be initialised.
     pub unsafe fn read_into(self, lane: Lane<'_>, host: *mut u8) -> Result<()> {
-        let Some(block) = self.block().filter(|_| self.bytes > 0) else { return Ok(()) };
+        let Some(block) = self.block().filter(|_| self.bytes > 0) else {
+            return Ok(());
+        };
         self.prepare(lane, false)?;
         // SAFETY: the caller vouches for `host`, and both ways return only when they are done with it.
         unsafe {
             if let Some(mut ring) = lane.context.ring.claim(lane.context, self.bytes) {
                 return ring.download(lane, block, self.range(), host);
             }
-            lane.complete(Work::Transfer("download", self.bytes), [block.order.read()], |command| {
-                command.read(&block.mem, self.offset, host, self.bytes)
-            })
+            lane.complete(
+                Work::Transfer("download", self.bytes),
+                [block.order.read()],
+                |command| command.read(&block.mem, self.offset, host, self.bytes),
+            )
         }
     }
 
@@ -106,35 +131,52 @@ impl<'a> Region<'a> {
 
     /// Writes the start of `host`, which is at least as long as the region.
     pub fn write(self, lane: Lane<'_>, host: &[u8]) -> Result<()> {
-        let Some(block) = self.block().filter(|_| self.bytes > 0) else { return Ok(()) };
+        let Some(block) = self.block().filter(|_| self.bytes > 0) else {
+            return Ok(());
+        };
         let host = &host[..self.bytes];
         self.overwriting(lane, block, || {
             if let Some(mut ring) = lane.context.ring.claim(lane.context, self.bytes) {
                 return ring.upload(lane, block, self.offset, host);
             }
             // SAFETY: `complete` returns only when the driver is done with `host`.
-            lane.complete(Work::Transfer("upload", self.bytes), [block.order.write()], |command| unsafe {
-                command.write(&block.mem, self.offset, host.as_ptr(), host.len())
-            })
+            lane.complete(
+                Work::Transfer("upload", self.bytes),
+                [block.order.write()],
+                |command| unsafe {
+                    command.write(&block.mem, self.offset, host.as_ptr(), host.len())
+                },
+            )
         })
     }
 
     /// Repeats `element`, whose size divides the region's.
     pub fn fill(self, lane: Lane<'_>, element: &[u8]) -> Result<()> {
-        let (Some(block), Some(&first)) = (self.block().filter(|_| self.bytes > 0), element.first()) else { return Ok(()) };
+        let (Some(block), Some(&first)) =
+            (self.block().filter(|_| self.bytes > 0), element.first())
+        else {
+            return Ok(());
+        };
         let word = [first; 4];
         let pattern = match element.iter().all(|&byte| byte == first) {
             true if (self.offset | self.bytes).is_multiple_of(word.len()) => &word[..],
             true => &word[..1],
             false => element,
         };
-        if !(pattern.len().is_power_of_two() && pattern.len() <= 128 && self.offset.is_multiple_of(pattern.len())) {
+        if !(pattern.len().is_power_of_two()
+            && pattern.len() <= 128
+            && self.offset.is_multiple_of(pattern.len()))
+        {
             return self.fill_by_doubling(lane, element);
         }
         self.overwriting(lane, block, || {
             self.range().step_by(LARGEST_FILL).try_for_each(|start| {
                 let bytes = LARGEST_FILL.min(self.range().end - start);
-                lane.enqueue(Work::Transfer("fill", bytes), [block.order.write()], |command| command.fill(&block.mem, pattern, start, bytes))
+                lane.enqueue(
+                    Work::Transfer("fill", bytes),
+                    [block.order.write()],
+                    |command| command.fill(&block.mem, pattern, start, bytes),
+                )
             })
         })
     }
@@ -145,7 +187,8 @@ impl<'a> Region<'a> {
         let mut done = element.len();
         while done < self.bytes {
             let bytes = done.min(self.bytes - done);
-            self.part(done, bytes).copy_from(lane, self.part(0, bytes))?;
+            self.part(done, bytes)
+                .copy_from(lane, self.part(0, bytes))?;
             done += bytes;
         }
         Ok(())
@@ -153,30 +196,50 @@ impl<'a> Region<'a> {
 
     /// Copies from a region of the same size, on any device. They may overlap.
     pub fn copy_from(self, lane: Lane<'_>, source: Region<'_>) -> Result<()> {
-        let (Some(to), Some(from), Some(device)) = (self.block().filter(|_| self.bytes > 0), source.block(), source.device()) else {
+        let (Some(to), Some(from), Some(device)) = (
+            self.block().filter(|_| self.bytes > 0),
+            source.block(),
+            source.device(),
+        ) else {
             return Ok(());
         };
         if self.device() != Some(device) {
             return self.copy_through_host(lane, source, device.context()?.default_lane());
         }
         if self.overlaps(source) {
-            let spare = Owner::new(device, self.bytes, 1, KernelAccess::ReadWrite, false, |spare| spare.copy_from(lane, source))?;
+            let spare = Owner::new(
+                device,
+                self.bytes,
+                1,
+                KernelAccess::ReadWrite,
+                false,
+                |spare| spare.copy_from(lane, source),
+            )?;
             return self.copy_from(lane, spare.region());
         }
         source.prepare(lane, false)?;
         self.overwriting(lane, to, || {
-            lane.enqueue(Work::Transfer("copy", self.bytes), [from.order.read(), to.order.write()], |command| {
-                command.copy(&from.mem, source.offset, &to.mem, self.offset, self.bytes)
-            })
+            lane.enqueue(
+                Work::Transfer("copy", self.bytes),
+                [from.order.read(), to.order.write()],
+                |command| command.copy(&from.mem, source.offset, &to.mem, self.offset, self.bytes),
+            )
         })
     }
 
-    fn copy_through_host(self, lane: Lane<'_>, source: Region<'_>, source_lane: Lane<'_>) -> Result<()> {
+    fn copy_through_host(
+        self,
+        lane: Lane<'_>,
+        source: Region<'_>,
+        source_lane: Lane<'_>,
+    ) -> Result<()> {
         let mut staging = vec![0; self.bytes.min(STAGING_BYTES)];
-        (0..self.bytes).step_by(STAGING_BYTES).try_for_each(|start| {
-            let bytes = STAGING_BYTES.min(self.bytes - start);
-            source.part(start, bytes).read(source_lane, &mut staging)?;
-            self.part(start, bytes).write(lane, &staging)
-        })
+        (0..self.bytes)
+            .step_by(STAGING_BYTES)
+            .try_for_each(|start| {
+                let bytes = STAGING_BYTES.min(self.bytes - start);
+                source.part(start, bytes).read(source_lane, &mut staging)?;
+                self.part(start, bytes).write(lane, &staging)
+            })
     }
 }

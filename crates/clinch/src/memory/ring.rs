@@ -40,7 +40,9 @@ impl Ring {
         }
         let mut pairs = lock(&self.0);
         if pairs.is_empty() {
-            let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+            let threads = thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(MOST_THREADS);
             pairs.extend((0..threads).map_while(|_| Pinned::new(context, 2 * SLOT_BYTES).ok()));
         }
         (!pairs.is_empty()).then_some(Claimed(pairs))
@@ -79,7 +81,10 @@ struct Slot<'a> {
 impl Slot<'_> {
     /// Waits for the slot's transfer, and gives its chunk.
     fn settle(&mut self) -> Result<Option<Range<usize>>> {
-        self.busy.take().map(|(ticket, chunk)| self.context.wait(&ticket).map(|()| chunk)).transpose()
+        self.busy
+            .take()
+            .map(|(ticket, chunk)| self.context.wait(&ticket).map(|()| chunk))
+            .transpose()
     }
 
     fn occupy(&mut self, ticket: Arc<Ticket>, chunk: Range<usize>) {
@@ -107,7 +112,13 @@ impl Destination {
 }
 
 impl Claimed<'_> {
-    pub fn upload(&mut self, lane: Lane<'_>, block: &Block, offset: usize, host: &[u8]) -> Result<()> {
+    pub fn upload(
+        &mut self,
+        lane: Lane<'_>,
+        block: &Block,
+        offset: usize,
+        host: &[u8],
+    ) -> Result<()> {
         self.run(lane.context, host.len(), |slot, next| {
             slot.settle()?;
             let Some(chunk) = next else { return Ok(()) };
@@ -115,9 +126,11 @@ impl Claimed<'_> {
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
             let ticket = unsafe {
                 copy_past_cache(from.as_ptr(), slot.host, bytes);
-                lane.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
-                    command.write(&block.mem, offset + chunk.start, slot.host, bytes)
-                })?
+                lane.start(
+                    Work::Transfer("upload", bytes),
+                    [block.order.write()],
+                    |command| command.write(&block.mem, offset + chunk.start, slot.host, bytes),
+                )?
             };
             slot.occupy(ticket, chunk);
             Ok(())
@@ -126,7 +139,13 @@ impl Claimed<'_> {
 
     /// # Safety
     /// `host` must be writable for the bytes of `range`.
-    pub unsafe fn download(&mut self, lane: Lane<'_>, block: &Block, range: Range<usize>, host: *mut u8) -> Result<()> {
+    pub unsafe fn download(
+        &mut self,
+        lane: Lane<'_>,
+        block: &Block,
+        range: Range<usize>,
+        host: *mut u8,
+    ) -> Result<()> {
         let destination = Destination(host);
         self.run(lane.context, range.len(), |slot, next| {
             if let Some(arrived) = slot.settle()? {
@@ -135,9 +154,18 @@ impl Claimed<'_> {
             }
             let Some(chunk) = next else { return Ok(()) };
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
-            let ticket = lane.start(Work::Transfer("download", chunk.len()), [block.order.read()], |command| unsafe {
-                command.read(&block.mem, range.start + chunk.start, slot.host, chunk.len())
-            })?;
+            let ticket = lane.start(
+                Work::Transfer("download", chunk.len()),
+                [block.order.read()],
+                |command| unsafe {
+                    command.read(
+                        &block.mem,
+                        range.start + chunk.start,
+                        slot.host,
+                        chunk.len(),
+                    )
+                },
+            )?;
             slot.occupy(ticket, chunk);
             Ok(())
         })
@@ -145,11 +173,26 @@ impl Claimed<'_> {
 
     /// Has each thread call `step` on its slots in turn, with a chunk while there are any, until
     /// both slots are idle.
-    fn run(&self, context: &Context, total: usize, step: impl Fn(&mut Slot<'_>, Option<Range<usize>>) -> Result<()> + Sync) -> Result<()> {
-        let size = (total / (4 * self.0.len())).next_multiple_of(SMALLEST_CHUNK).clamp(SMALLEST_CHUNK, SLOT_BYTES);
-        let chunks = Chunks { next: AtomicUsize::new(0), size, total };
+    fn run(
+        &self,
+        context: &Context,
+        total: usize,
+        step: impl Fn(&mut Slot<'_>, Option<Range<usize>>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let size = (total / (4 * self.0.len()))
+            .next_multiple_of(SMALLEST_CHUNK)
+            .clamp(SMALLEST_CHUNK, SLOT_BYTES);
+        let chunks = Chunks {
+            next: AtomicUsize::new(0),
+            size,
+            total,
+        };
         let work = |pair: &Pinned| -> Result<()> {
-            let mut slots = [0, SLOT_BYTES].map(|offset| Slot { context, host: pair.host.at(offset), busy: None });
+            let mut slots = [0, SLOT_BYTES].map(|offset| Slot {
+                context,
+                host: pair.host.at(offset),
+                busy: None,
+            });
             loop {
                 for slot in &mut slots {
                     step(slot, chunks.take()).inspect_err(|_| chunks.abandon())?;
@@ -161,10 +204,21 @@ impl Claimed<'_> {
         };
         thread::scope(|scope| {
             // A thread that cannot be started leaves its chunks to the others.
-            let helpers: Vec<_> = self.0[1..].iter().filter_map(|pair| thread::Builder::new().spawn_scoped(scope, || work(pair)).ok()).collect();
+            let helpers: Vec<_> = self.0[1..]
+                .iter()
+                .filter_map(|pair| {
+                    thread::Builder::new()
+                        .spawn_scoped(scope, || work(pair))
+                        .ok()
+                })
+                .collect();
             let mut result = work(&self.0[0]);
             for helper in helpers {
-                result = result.and(helper.join().unwrap_or_else(|_| Err(error!(Driver, "a transfer thread panicked"))));
+                result = result.and(
+                    helper
+                        .join()
+                        .unwrap_or_else(|_| Err(error!(Driver, "a transfer thread panicked"))),
+                );
             }
             result
         })

@@ -32,9 +32,18 @@ impl Queue {
         let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
             // SAFETY: the `Transfer` owns the vector, and neither changes nor frees it before it has waited.
             region.overwriting(lane, block, || unsafe {
-                lane.start(Work::Transfer("upload", region.bytes), [block.order.write()], |command| {
-                    command.write(&block.mem, region.offset, host.as_ptr().cast(), region.bytes)
-                })
+                lane.start(
+                    Work::Transfer("upload", region.bytes),
+                    [block.order.write()],
+                    |command| {
+                        command.write(
+                            &block.mem,
+                            region.offset,
+                            host.as_ptr().cast(),
+                            region.bytes,
+                        )
+                    },
+                )
             })
         });
         Ok(Transfer::new(ticket.transpose()?, host, self))
@@ -47,15 +56,26 @@ impl Queue {
         let kept = host.len().min(source.len());
         // SAFETY: there is room for `source.len()` elements, and zero bytes are a `T`.
         unsafe {
-            host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept);
+            host.as_mut_ptr()
+                .add(kept)
+                .write_bytes(0, source.len() - kept);
             host.set_len(source.len());
         }
         let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
             region.prepare(lane, false)?;
             // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
-            lane.start(Work::Transfer("download", region.bytes), [block.order.read()], |command| unsafe {
-                command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
-            })
+            lane.start(
+                Work::Transfer("download", region.bytes),
+                [block.order.read()],
+                |command| unsafe {
+                    command.read(
+                        &block.mem,
+                        region.offset,
+                        host.as_mut_ptr().cast(),
+                        region.bytes,
+                    )
+                },
+            )
         });
         Ok(Transfer::new(ticket.transpose()?, host, self))
     }
@@ -63,20 +83,32 @@ impl Queue {
     /// [`Slice::fill`], on this queue.
     pub fn fill<T: Pod>(&self, target: &mut Slice<T>, value: T) -> Result<()> {
         let (lane, region) = (self.lane_for(target.device())?, target.region());
-        if region.bytes == 0 { Ok(()) } else { region.fill(lane, bytemuck::bytes_of(&value)) }
+        if region.bytes == 0 {
+            Ok(())
+        } else {
+            region.fill(lane, bytemuck::bytes_of(&value))
+        }
     }
 
     /// [`Slice::copy_from`], on this queue, which must be of `target`'s device.
     pub fn copy<T: Pod>(&self, source: &Slice<T>, target: &mut Slice<T>) -> Result<()> {
         target.require_len(source.len(), "the source")?;
-        target.region().copy_from(self.lane_for(target.device())?, source.region())
+        target
+            .region()
+            .copy_from(self.lane_for(target.device())?, source.region())
     }
 }
 
 impl<T> Transfer<T> {
     fn new(ticket: Option<Arc<Ticket>>, host: Vec<T>, queue: &Queue) -> Self {
-        let running = ticket.inspect(|ticket| ticket.start()).map(|ticket| (ticket, queue.device().clone()));
-        Self { host, running, signal: None }
+        let running = ticket
+            .inspect(|ticket| ticket.start())
+            .map(|ticket| (ticket, queue.device().clone()));
+        Self {
+            host,
+            running,
+            signal: None,
+        }
     }
 
     /// Waits until the transfer is done, and gives the vector back.
@@ -107,7 +139,8 @@ impl<T> Future for Transfer<T> {
             let previous = lock(signal).waker.replace(waker);
             drop(previous);
             // Without a flush or a callback nothing would wake the task, so then it blocks instead.
-            let will_wake = ticket.flush().is_ok() && (!is_first || ticket.event.signal_when_done(signal).is_ok());
+            let will_wake = ticket.flush().is_ok()
+                && (!is_first || ticket.event.signal_when_done(signal).is_ok());
             if will_wake && ticket.event.is_complete() == Ok(false) && !lock(signal).fired {
                 return Poll::Pending;
             }
@@ -126,6 +159,8 @@ impl<T> Drop for Transfer<T> {
 
 impl<T> fmt::Debug for Transfer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Transfer").field("len", &self.host.len()).finish_non_exhaustive()
+        f.debug_struct("Transfer")
+            .field("len", &self.host.len())
+            .finish_non_exhaustive()
     }
 }

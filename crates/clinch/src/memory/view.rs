@@ -24,12 +24,24 @@ pub struct ViewMut<'a, T> {
 impl<'a, T> View<'a, T> {
     #[inline]
     pub(super) fn new(region: Region<'a>) -> Self {
-        Self { span: Span::of(region), borrow: PhantomData }
+        Self {
+            span: Span::of(region),
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn into_region(self) -> Region<'a> {
+        // SAFETY: the view was made from a region of this lifetime.
+        unsafe { self.span.region() }
     }
 
     /// The argument that a kernel sees as a null pointer. Its length is zero.
     pub const fn null() -> Self {
-        Self { span: Span::NULL, borrow: PhantomData }
+        Self {
+            span: Span::NULL,
+            borrow: PhantomData,
+        }
     }
 }
 
@@ -37,12 +49,24 @@ impl<'a, T> ViewMut<'a, T> {
     /// `region` must come from a mutable borrow.
     #[inline]
     pub(super) fn new(region: Region<'a>) -> Self {
-        Self { span: Span::of(region), borrow: PhantomData }
+        Self {
+            span: Span::of(region),
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn into_region(self) -> Region<'a> {
+        // SAFETY: the view was made from a region of this lifetime.
+        unsafe { self.span.region() }
     }
 
     /// The argument that a kernel sees as a null pointer. Its length is zero.
     pub const fn null() -> Self {
-        Self { span: Span::NULL, borrow: PhantomData }
+        Self {
+            span: Span::NULL,
+            borrow: PhantomData,
+        }
     }
 }
 

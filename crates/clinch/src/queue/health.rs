@@ -45,13 +45,20 @@ impl Health {
         let mut unconfirmed = lock(&self.unconfirmed);
         let latest = self.launches() + 1;
         self.launches.store(latest, Ordering::Relaxed);
-        match unconfirmed.iter_mut().find(|seen| Arc::ptr_eq(&seen.kernel, kernel) && seen.line == line.number) {
+        match unconfirmed
+            .iter_mut()
+            .find(|seen| Arc::ptr_eq(&seen.kernel, kernel) && seen.line == line.number)
+        {
             Some(seen) => seen.latest = latest,
             None => {
                 if unconfirmed.len() == REMEMBERED_KERNELS {
                     unconfirmed.remove(0);
                 }
-                unconfirmed.push(Launched { kernel: Arc::clone(kernel), line: line.number, latest });
+                unconfirmed.push(Launched {
+                    kernel: Arc::clone(kernel),
+                    line: line.number,
+                    latest,
+                });
             }
         }
     }
@@ -68,7 +75,10 @@ impl Health {
         if !waited && !fault.may_follow_a_crash() {
             return error;
         }
-        let kernels: Vec<Arc<str>> = lock(&self.unconfirmed).iter().map(|seen| Arc::clone(&seen.kernel)).collect();
+        let kernels: Vec<Arc<str>> = lock(&self.unconfirmed)
+            .iter()
+            .map(|seen| Arc::clone(&seen.kernel))
+            .collect();
         let suspects = if kernels.is_empty() {
             String::new()
         } else {
@@ -79,8 +89,13 @@ impl Health {
         };
         // These codes have harmless causes too; a queue that cannot be finished settles it.
         if fault.may_follow_a_crash() && line.raw.finish().is_err() {
-            let message = format!("the device `{device}` is lost, and stays so until the process restarts: {fault}{suspects}");
-            return self.lost.get_or_init(|| error.retold(ErrorKind::DeviceLost, message)).clone();
+            let message = format!(
+                "the device `{device}` is lost, and stays so until the process restarts: {fault}{suspects}"
+            );
+            return self
+                .lost
+                .get_or_init(|| error.retold(ErrorKind::DeviceLost, message))
+                .clone();
         }
         let kind = error.kind();
         error.retold(kind, format!("{fault}{suspects}"))

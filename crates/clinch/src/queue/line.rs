@@ -16,7 +16,11 @@ pub(crate) struct Line {
 
 impl Line {
     pub fn new(context: &RawContext, number: u64) -> Answer<Arc<Self>> {
-        Ok(Arc::new(Self { raw: context.queue()?, number, closed: AtomicBool::new(false) }))
+        Ok(Arc::new(Self {
+            raw: context.queue()?,
+            number,
+            closed: AtomicBool::new(false),
+        }))
     }
 
     pub fn is_closed(&self) -> bool {

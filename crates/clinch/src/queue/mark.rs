@@ -37,7 +37,10 @@ impl Mark {
     pub fn is_reached(&self) -> Result<bool> {
         let context = self.device.context()?;
         context.check_alive()?;
-        let answer = self.ticket.flush().and_then(|()| self.ticket.event.is_complete());
+        let answer = self
+            .ticket
+            .flush()
+            .and_then(|()| self.ticket.event.is_complete());
         answer.map_err(|fault| context.explain(fault, &self.ticket.line, true))
     }
 
@@ -64,6 +67,8 @@ impl Mark {
 
 impl fmt::Debug for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mark").field("queue", &self.ticket.line.number).finish_non_exhaustive()
+        f.debug_struct("Mark")
+            .field("queue", &self.ticket.line.number)
+            .finish_non_exhaustive()
     }
 }

@@ -57,7 +57,10 @@ pub(crate) struct Lane<'a> {
 impl Context {
     #[inline]
     pub fn default_lane(&self) -> Lane<'_> {
-        Lane { context: self, line: &self.default_line }
+        Lane {
+            context: self,
+            line: &self.default_line,
+        }
     }
 }
 
@@ -66,11 +69,20 @@ impl Queue {
     /// a queue waits for its own.
     pub fn new(device: &Device) -> Result<Self> {
         let line = device.context()?.open_line()?;
-        Ok(Self { extra: Some(Arc::new(Extra { line, device: device.clone() })), device: device.clone() })
+        Ok(Self {
+            extra: Some(Arc::new(Extra {
+                line,
+                device: device.clone(),
+            })),
+            device: device.clone(),
+        })
     }
 
     pub(crate) fn default_of(device: &Device) -> Self {
-        Self { extra: None, device: device.clone() }
+        Self {
+            extra: None,
+            device: device.clone(),
+        }
     }
 
     /// The device that it belongs to.
@@ -80,15 +92,22 @@ impl Queue {
 
     /// Marks the present end of the queue.
     pub fn mark(&self) -> Result<Mark> {
-        let ticket = self.lane()?.start(Work::Bookkeeping, [], |command| command.marker())?;
-        Ok(Mark { ticket, device: self.device.clone() })
+        let ticket = self
+            .lane()?
+            .start(Work::Bookkeeping, [], |command| command.marker())?;
+        Ok(Mark {
+            ticket,
+            device: self.device.clone(),
+        })
     }
 
     /// Makes the driver start what is queued, without waiting for it.
     pub fn flush(&self) -> Result<()> {
         let Lane { context, line } = self.lane()?;
         context.check_alive()?;
-        line.raw.flush().map_err(|fault| context.explain(fault, line, false))
+        line.raw
+            .flush()
+            .map_err(|fault| context.explain(fault, line, false))
     }
 
     /// Waits until everything on this queue has run.
@@ -100,7 +119,13 @@ impl Queue {
     #[inline]
     pub(crate) fn lane(&self) -> Result<Lane<'_>> {
         let context = self.device.context()?;
-        Ok(self.extra.as_ref().map_or(context.default_lane(), |extra| Lane { context, line: &extra.line }))
+        Ok(self
+            .extra
+            .as_ref()
+            .map_or(context.default_lane(), |extra| Lane {
+                context,
+                line: &extra.line,
+            }))
     }
 
     /// The lane for work on memory of `owner`, which must be this queue's device.
@@ -128,6 +153,9 @@ impl Drop for Extra {
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = self.extra.as_ref().map_or(0, |extra| extra.line.number);
-        f.debug_struct("Queue").field("number", &number).field("device", &self.device).finish()
+        f.debug_struct("Queue")
+            .field("number", &number)
+            .field("device", &self.device)
+            .finish()
     }
 }

@@ -29,11 +29,17 @@ pub(crate) struct Use<'a> {
 
 impl Order {
     pub fn read(&self) -> Use<'_> {
-        Use { order: self, writes: false }
+        Use {
+            order: self,
+            writes: false,
+        }
     }
 
     pub fn write(&self) -> Use<'_> {
-        Use { order: self, writes: true }
+        Use {
+            order: self,
+            writes: true,
+        }
     }
 }
 
@@ -56,7 +62,8 @@ impl Use<'_> {
             uses.reads.clear();
             uses.write = Some(Arc::clone(ticket));
         } else {
-            uses.reads.retain(|read| read.line.number != ticket.line.number && !read.line.is_closed());
+            uses.reads
+                .retain(|read| read.line.number != ticket.line.number && !read.line.is_closed());
             uses.reads.push(Arc::clone(ticket));
         }
     }

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::time::Instant;
 
 use super::health::Health;
 use super::order::Tickets;
@@ -48,8 +49,13 @@ enum Until {
 }
 
 impl Schedule {
-    pub fn new(info: &DeviceInfo) -> Self {
-        Self { lines: RwLock::default(), ordering: Mutex::new(()), health: Health::default(), tracer: Tracer::for_device(info) }
+    pub fn new(info: &DeviceInfo) -> Result<Self> {
+        Ok(Self {
+            lines: RwLock::default(),
+            ordering: Mutex::new(()),
+            health: Health::default(),
+            tracer: Tracer::for_device(info)?,
+        })
     }
 
     #[inline]
@@ -71,7 +77,9 @@ impl Lane<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> Answer,
     ) -> Result<()> {
-        self.context.submit(self.line, work, Until::Enqueued, uses, command).map(drop)
+        self.context
+            .submit(self.line, work, Until::Enqueued, uses, command)
+            .map(drop)
     }
 
     /// Enqueues a command that can be waited for. After an error it is not running.
@@ -81,7 +89,9 @@ impl Lane<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> Answer,
     ) -> Result<Arc<Ticket>> {
-        let ticket = self.context.submit(self.line, work, Until::Ticketed, uses, command)?;
+        let ticket = self
+            .context
+            .submit(self.line, work, Until::Ticketed, uses, command)?;
         ticket.ok_or_else(|| self.context.missing_event(self.line))
     }
 
@@ -93,7 +103,10 @@ impl Lane<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> Answer,
     ) -> Result<()> {
-        match self.context.submit(self.line, work, Until::Done, uses, command)? {
+        match self
+            .context
+            .submit(self.line, work, Until::Done, uses, command)?
+        {
             Some(ticket) => self.context.wait(&ticket),
             None => Ok(()),
         }
@@ -116,11 +129,14 @@ impl Context {
         let ordered = !lines.open.is_empty();
         if !ordered && until != Until::Ticketed && schedule.tracer.is_none() {
             let (blocks, launches) = (until == Until::Done, schedule.health.launches());
-            command(line.raw.command().blocking(blocks)).map_err(|fault| self.explain(fault, line, blocks))?;
+            command(line.raw.command().blocking(blocks))
+                .map_err(|fault| self.explain(fault, line, blocks))?;
             match work {
                 Work::Kernel(name) => schedule.health.note_launch(name, line),
                 // A blocking write may return as soon as the driver has a copy of the data.
-                _ if blocks && uses.into_iter().any(|used| !used.writes) => schedule.health.confirm(line, launches),
+                _ if blocks && uses.into_iter().any(|used| !used.writes) => {
+                    schedule.health.confirm(line, launches)
+                }
                 _ => {}
             }
             return Ok(None);
@@ -129,25 +145,43 @@ impl Context {
         let _ordering = ordered.then(|| lock(&schedule.ordering));
         let mut waits = Tickets::new();
         if ordered {
-            uses.clone().into_iter().for_each(|used| used.add_waits(line, &mut waits));
+            uses.clone()
+                .into_iter()
+                .for_each(|used| used.add_waits(line, &mut waits));
         }
+        let traced = schedule
+            .tracer
+            .as_ref()
+            .map(|tracer| (tracer, Instant::now()));
         let mut event = None;
         waits
             .iter()
             .try_for_each(|wait| wait.flush())
-            .and_then(|()| command(line.raw.command().after(waits.iter().map(|wait| &wait.event)).event_into(&mut event)))
+            .and_then(|()| {
+                command(
+                    line.raw
+                        .command()
+                        .after(waits.iter().map(|wait| &wait.event))
+                        .event_into(&mut event),
+                )
+            })
             .map_err(|fault| self.explain(fault, line, false))?;
         if let Work::Kernel(name) = work {
             schedule.health.note_launch(name, line);
         }
         let event = event.ok_or_else(|| self.missing_event(line))?;
         let launches = schedule.health.launches();
-        let ticket = Arc::new(Ticket { event, line: Arc::clone(line), launches, flushed: AtomicBool::new(false) });
+        let ticket = Arc::new(Ticket {
+            event,
+            line: Arc::clone(line),
+            launches,
+            flushed: AtomicBool::new(false),
+        });
         if ordered {
             uses.into_iter().for_each(|used| used.record(&ticket));
         }
-        if let Some(tracer) = &schedule.tracer {
-            tracer.record(work, &ticket);
+        if let Some((tracer, enqueued)) = traced {
+            tracer.record(work, &ticket, enqueued);
         }
         Ok(Some(ticket))
     }
@@ -155,7 +189,10 @@ impl Context {
     /// Waits for one command. Even after an error it no longer uses the host's memory, unless the
     /// driver can finish nothing at all.
     pub fn wait(&self, ticket: &Ticket) -> Result<()> {
-        let answer = ticket.event.wait().inspect_err(|_| drop(ticket.line.raw.finish()));
+        let answer = ticket
+            .event
+            .wait()
+            .inspect_err(|_| _ = ticket.line.raw.finish());
         self.after_wait(answer, &ticket.line, ticket.launches)
     }
 
@@ -167,7 +204,10 @@ impl Context {
 
     pub fn finish_all(&self) -> Result<()> {
         let extra = self.schedule.lines().open.clone();
-        extra.iter().chain([&self.default_line]).try_for_each(|line| self.finish(line))
+        extra
+            .iter()
+            .chain([&self.default_line])
+            .try_for_each(|line| self.finish(line))
     }
 
     fn after_wait(&self, answer: Answer, line: &Line, launches: u64) -> Result<()> {
@@ -187,13 +227,19 @@ impl Context {
 
     #[cold]
     pub fn explain(&self, fault: Fault, line: &Line, waited: bool) -> Error {
-        self.schedule.health.explain(fault, line, waited, self.info.name())
+        self.schedule
+            .health
+            .explain(fault, line, waited, self.info.name())
     }
 
     #[cold]
     fn missing_event(&self, line: &Line) -> Error {
         let _ = line.raw.finish();
-        Fault { call: "an enqueue that gave no event", status: opencl_sys::CL_INVALID_EVENT }.into()
+        Fault {
+            call: "an enqueue that gave no event",
+            status: opencl_sys::CL_INVALID_EVENT,
+        }
+        .into()
     }
 
     pub(super) fn open_line(&self) -> Result<Arc<Line>> {
@@ -216,6 +262,9 @@ impl Context {
             return;
         }
         line.closed.store(true, Ordering::Release);
-        self.schedule.lines_mut().open.retain(|open| open.number != line.number);
+        self.schedule
+            .lines_mut()
+            .open
+            .retain(|open| open.number != line.number);
     }
 }

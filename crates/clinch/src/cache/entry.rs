@@ -1,0 +1,104 @@
+//! What identifies a compiled program, and the bytes of its file.
+//!
+//! A file holds a checksum, then the key, the build log and the binary, each after its length.
+//! The whole key is stored and compared, so a clash of file names cannot give the wrong program.
+
+use std::hash::{DefaultHasher, Hasher};
+
+use crate::DeviceInfo;
+
+const MAGIC: &[u8] = b"clinch program\n";
+
+/// Variables through which drivers take compiler options that clinch does not see.
+const DRIVER_SETTINGS: [&str; 5] = [
+    "POCL_EXTRA_BUILD_FLAGS",
+    "POCL_KERNELLIB_NAME",
+    "AMD_OCL_BUILD_OPTIONS",
+    "AMD_OCL_BUILD_OPTIONS_APPEND",
+    "RUSTICL_FEATURES",
+];
+
+/// Everything that decides what a driver compiles a text to.
+pub(crate) struct Key(Vec<u8>);
+
+pub(crate) struct Compiled {
+    pub log: String,
+    pub binary: Vec<u8>,
+}
+
+impl Key {
+    /// `text` has its includes and defines embedded.
+    pub fn new(info: &DeviceInfo, options: &str, text: &str) -> Self {
+        let mut key = Vec::new();
+        let device = [
+            info.platform(),
+            info.name(),
+            info.version(),
+            info.driver_version(),
+            &info.extensions().join(" "),
+        ];
+        for part in [
+            env!("CARGO_PKG_VERSION"),
+            std::env::consts::ARCH,
+            options,
+            text,
+        ]
+        .into_iter()
+        .chain(device)
+        {
+            push_field(&mut key, part.as_bytes());
+        }
+        for name in DRIVER_SETTINGS {
+            push_field(
+                &mut key,
+                std::env::var_os(name)
+                    .unwrap_or_default()
+                    .as_encoded_bytes(),
+            );
+        }
+        Self(key)
+    }
+
+    pub(super) fn file_stem(&self) -> String {
+        format!("{:016x}", checksum(&self.0))
+    }
+}
+
+/// The hash may change with Rust's version, which only makes old entries miss.
+fn checksum(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+fn push_field(bytes: &mut Vec<u8>, field: &[u8]) {
+    bytes.extend_from_slice(&(field.len() as u64).to_le_bytes());
+    bytes.extend_from_slice(field);
+}
+
+fn take_field<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (len, rest) = bytes.split_first_chunk()?;
+    let (field, rest) = rest.split_at_checked(u64::from_le_bytes(*len).try_into().ok()?)?;
+    *bytes = rest;
+    Some(field)
+}
+
+pub(super) fn encode(key: &Key, compiled: &Compiled) -> Vec<u8> {
+    let mut fields = Vec::new();
+    for field in [&key.0, compiled.log.as_bytes(), &compiled.binary] {
+        push_field(&mut fields, field);
+    }
+    [MAGIC, &checksum(&fields).to_le_bytes(), &fields].concat()
+}
+
+pub(super) fn decode(file: &[u8], key: &Key) -> Option<Compiled> {
+    let (sum, mut fields) = file.strip_prefix(MAGIC)?.split_first_chunk()?;
+    if u64::from_le_bytes(*sum) != checksum(fields) || take_field(&mut fields)? != key.0 {
+        return None;
+    }
+    let log = String::from_utf8(take_field(&mut fields)?.to_vec()).ok()?;
+    Some(Compiled {
+        log,
+        binary: take_field(&mut fields)?.to_vec(),
+    })
+}

@@ -1,0 +1,233 @@
+//! An image with its pixel type and its number of dimensions set aside.
+
+use clinch_syntax::{ImageKind, PixelClass};
+use opencl_sys as cl;
+
+use super::pixel::sealed::Channel;
+use super::{Pixel, format_name, pixel, rust_name};
+use crate::driver::{ImageDescription, ImageFormat};
+use crate::error::error;
+use crate::memory::Block;
+use crate::queue::Work;
+use crate::text::{counted, quoted};
+use crate::{Device, Result};
+
+/// What the image types hold. Only clinch can name it.
+pub struct Storage {
+    pub(crate) block: Block,
+    pub(crate) kind: ImageKind,
+    pub(crate) format: ImageFormat,
+    pub(crate) class: PixelClass,
+    /// In the order of the type's sides, then ones.
+    pub(super) size: [usize; 3],
+    pub(crate) device: Device,
+}
+
+pub(super) fn require_images(device: &Device) -> Result<()> {
+    if device.info().has_images() {
+        Ok(())
+    } else {
+        Err(error!(
+            Unsupported,
+            "{device} has no images; use a buffer, or choose another device"
+        ))
+    }
+}
+
+fn padded(sides: &[usize], filler: usize) -> [usize; 3] {
+    std::array::from_fn(|d| sides.get(d).copied().unwrap_or(filler))
+}
+
+/// The driver's description of an image, and the queries that give the limit of each side.
+fn describe(kind: ImageKind, [x, y, z]: [usize; 3]) -> (ImageDescription, &'static [u32]) {
+    use cl::{
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE as LAYERS, CL_DEVICE_IMAGE2D_MAX_HEIGHT as HEIGHT,
+        CL_DEVICE_IMAGE2D_MAX_WIDTH as WIDTH,
+    };
+    let volume = &[
+        cl::CL_DEVICE_IMAGE3D_MAX_WIDTH,
+        cl::CL_DEVICE_IMAGE3D_MAX_HEIGHT,
+        cl::CL_DEVICE_IMAGE3D_MAX_DEPTH,
+    ];
+    let (kind, size, layers, limits): (_, _, _, &[u32]) = match kind {
+        ImageKind::Image1d => (cl::CL_MEM_OBJECT_IMAGE1D, [x, 0, 0], 0, &[WIDTH]),
+        ImageKind::Image1dArray => (
+            cl::CL_MEM_OBJECT_IMAGE1D_ARRAY,
+            [x, 0, 0],
+            y,
+            &[WIDTH, LAYERS],
+        ),
+        ImageKind::Image2d => (cl::CL_MEM_OBJECT_IMAGE2D, [x, y, 0], 0, &[WIDTH, HEIGHT]),
+        ImageKind::Image2dArray => (
+            cl::CL_MEM_OBJECT_IMAGE2D_ARRAY,
+            [x, y, 0],
+            z,
+            &[WIDTH, HEIGHT, LAYERS],
+        ),
+        ImageKind::Image3d => (cl::CL_MEM_OBJECT_IMAGE3D, [x, y, z], 0, volume),
+    };
+    (ImageDescription { kind, size, layers }, limits)
+}
+
+impl Storage {
+    /// An image of these pixels, or of zeros.
+    pub(super) fn new<P: Pixel>(
+        device: &Device,
+        kind: ImageKind,
+        sides: &[usize],
+        pixels: Option<&[P]>,
+    ) -> Result<Self> {
+        require_images(device)?;
+        let (context, size) = (device.context()?, padded(sides, 1));
+        let format = ImageFormat {
+            order: P::ORDER,
+            channel: <P::Of as Channel>::CODE,
+        };
+        let (description, queries) = describe(kind, size);
+        let formats = context.raw.image_formats(description.kind)?;
+        if !formats.contains(&format) {
+            let mut known: Vec<String> = formats.into_iter().filter_map(pixel::name_of).collect();
+            known.sort();
+            known.dedup();
+            return Err(error!(
+                Unsupported,
+                "{device} has no `{}` of `{}`; its formats are {}",
+                rust_name(kind),
+                format_name(format),
+                quoted(known)
+            ));
+        }
+        let limits = queries
+            .iter()
+            .map(|&query| context.raw.device().value(query))
+            .collect::<Result<Vec<usize>, _>>()?;
+        if sides
+            .iter()
+            .zip(&limits)
+            .any(|(&side, &limit)| side == 0 || side > limit)
+        {
+            return Err(error!(
+                Range,
+                "an `{}` of {sides:?} is not possible on {device}; each side must be from 1 up to {limits:?}",
+                rust_name(kind)
+            ));
+        }
+        let bytes = size
+            .iter()
+            .fold(size_of::<P>(), |bytes, &side| bytes.saturating_mul(side));
+        context.allocating(bytes, || {
+            context.pool.charge(bytes, None)?;
+            let mem = context
+                .raw
+                .image(format, &description)
+                .inspect_err(|_| context.pool.discharge(bytes, None))?;
+            let class = <P::Of as Channel>::CLASS;
+            let storage = Self {
+                block: Block::new(mem, bytes, 0),
+                kind,
+                format,
+                class,
+                size,
+                device: device.clone(),
+            };
+            match pixels {
+                Some(pixels) => storage.write(&[0; 3][..sides.len()], sides, pixels)?,
+                None => storage.write(
+                    &[0; 3][..sides.len()],
+                    sides,
+                    &zeroed::<P>(bytes / size_of::<P>())?,
+                )?,
+            }
+            Ok(storage)
+        })
+    }
+
+    /// The region's origin and size for the driver, or `None` if it is empty.
+    fn locate(
+        &self,
+        origin: &[usize],
+        size: &[usize],
+        pixels: usize,
+    ) -> Result<Option<[[usize; 3]; 2]>> {
+        let whole = &self.size[..size.len()];
+        if (0..size.len()).any(|d| {
+            origin[d]
+                .checked_add(size[d])
+                .is_none_or(|end| end > whole[d])
+        }) {
+            return Err(error!(
+                Range,
+                "a region of {size:?} at {origin:?} is out of bounds for an image of {whole:?}; both count pixels, x first"
+            ));
+        }
+        let needed: usize = size.iter().product();
+        if needed != pixels {
+            return Err(error!(
+                Range,
+                "{size:?} is {}, but the host's slice has {pixels}; give one element for each pixel",
+                counted(needed, "pixel")
+            ));
+        }
+        Ok((needed > 0).then(|| [padded(origin, 0), padded(size, 1)]))
+    }
+
+    /// `P` must be the pixel type that the image was made with.
+    pub(super) fn read<P: Pixel>(
+        &self,
+        origin: &[usize],
+        size: &[usize],
+        host: &mut [P],
+    ) -> Result<()> {
+        let Some([origin, size]) = self.locate(origin, size, host.len())? else {
+            return Ok(());
+        };
+        let work = Work::Transfer("download image", size_of_val(host));
+        // SAFETY: `host` has exactly the region's pixels, and `complete` returns when they are written.
+        self.device.context()?.default_lane().complete(
+            work,
+            [self.block.order.read()],
+            |command| unsafe {
+                command.read_image(&self.block.mem, origin, size, host.as_mut_ptr().cast())
+            },
+        )
+    }
+
+    /// `P` must be the pixel type that the image was made with.
+    pub(super) fn write<P: Pixel>(
+        &self,
+        origin: &[usize],
+        size: &[usize],
+        host: &[P],
+    ) -> Result<()> {
+        let Some([origin, size]) = self.locate(origin, size, host.len())? else {
+            return Ok(());
+        };
+        let work = Work::Transfer("upload image", size_of_val(host));
+        // SAFETY: `host` has exactly the region's pixels, and `complete` returns when they are read.
+        self.device.context()?.default_lane().complete(
+            work,
+            [self.block.order.write()],
+            |command| unsafe {
+                command.write_image(&self.block.mem, origin, size, host.as_ptr().cast())
+            },
+        )
+    }
+}
+
+pub(super) fn zeroed<P: Pixel>(len: usize) -> Result<Vec<P>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        error!(
+            OutOfMemory,
+            "the host has no room for {}",
+            counted(len, "pixel")
+        )
+    })
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Ok(context) = self.device.context() {
+            context.pool.discharge(self.block.bytes, None);
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Arguments with their types set aside.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::Local;
+use crate::element::TypeInfo;
+use crate::image::{AnyImage, Storage};
+use crate::memory::Region;
+use crate::queue::Use;
+use crate::{
+    Buffer, Element, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, Memory, Pixel, Sampler,
+    Slice, View, ViewMut,
+};
+
+/// One argument for [`Kernel::launch_with`](crate::Kernel::launch_with).
+///
+/// It converts from whatever a generated method takes: a value, `&buffer`, `&mut buffer`, a view,
+/// a [`Local`], an image or a sampler.
+///
+/// ```
+/// # use clinch::{Arg, Buffer, Device, Program};
+/// # let device = Device::best()?;
+/// # let source = "kernel void scale(global float* x, float factor) { x[get_global_id(0)] *= factor; }";
+/// # let kernel = unsafe { Program::build(&device, source) }?.kernel("scale")?;
+/// # let mut x = Buffer::from_slice(&device, &[1.0f32, 2.0])?;
+/// kernel.launch_with(2, &mut [Arg::from(10.0f32).named("factor"), Arg::from(&mut x).named("x")])?;
+/// # assert_eq!(x.to_vec()?, [10.0, 20.0]);
+/// # clinch::Result::Ok(())
+/// ```
+pub struct Arg<'a> {
+    pub(super) payload: Payload<'a>,
+    /// The value's or the elements' type, where it has still to be checked.
+    pub(super) ty: Option<&'static TypeInfo>,
+    name: Option<&'a str>,
+}
+
+pub(super) enum Payload<'a> {
+    Borrowed(&'a [u8]),
+    Owned(SmallVec<[u8; 16]>),
+    Buffer {
+        region: Region<'a>,
+        mutable: bool,
+    },
+    Local {
+        len: Option<usize>,
+        element_size: usize,
+    },
+    Image {
+        storage: &'a Storage,
+        mutable: bool,
+    },
+    Sampler(&'a Sampler),
+}
+
+impl Payload<'_> {
+    #[inline]
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Borrowed(bytes) => Some(bytes),
+            Self::Owned(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// What the argument is, for an error message.
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Borrowed(_) | Self::Owned(_) => "a value",
+            Self::Buffer { .. } => "a buffer",
+            Self::Local { .. } => "a `Local`",
+            Self::Image { .. } => "an image",
+            Self::Sampler(_) => "a sampler",
+        }
+    }
+}
+
+impl<'a> Arg<'a> {
+    #[inline]
+    fn new(payload: Payload<'a>) -> Self {
+        Self {
+            payload,
+            ty: None,
+            name: None,
+        }
+    }
+
+    #[inline]
+    fn of<T: Element>(self) -> Self {
+        Self {
+            ty: Some(T::TYPE),
+            ..self
+        }
+    }
+
+    #[inline]
+    pub(crate) fn buffer(region: Region<'a>, mutable: bool) -> Self {
+        Self::new(Payload::Buffer { region, mutable })
+    }
+
+    #[inline]
+    pub(crate) fn local<T>(local: Local<T>) -> Self {
+        Self::new(Payload::Local {
+            len: local.len,
+            element_size: size_of::<T>(),
+        })
+    }
+
+    pub(crate) fn image(storage: &'a Storage, mutable: bool) -> Self {
+        Self::new(Payload::Image { storage, mutable })
+    }
+
+    /// A value given as the bytes that the device expects. Only their number is checked.
+    #[inline]
+    pub fn from_bytes(bytes: &'a [u8]) -> Self {
+        Self::new(Payload::Borrowed(bytes))
+    }
+
+    /// Gives it to the parameter called `name`, or to a bundle's field such as `lists.ids`.
+    #[must_use]
+    pub fn named(self, name: &'a str) -> Self {
+        Self {
+            name: Some(name),
+            ..self
+        }
+    }
+
+    /// Lets the kernel take its bytes as whatever type the parameter has.
+    ///
+    /// This is for tools that learn types from the kernel. Lengths then count the kernel's elements.
+    #[must_use]
+    pub fn untyped(self) -> Self {
+        Self { ty: None, ..self }
+    }
+
+    pub(crate) fn name(&self) -> Option<&'a str> {
+        self.name
+    }
+
+    #[inline]
+    pub(super) fn region(&self) -> Option<Region<'a>> {
+        match self.payload {
+            Payload::Buffer { region, .. } => Some(region),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn used(&self, writes: bool) -> Option<Use<'a>> {
+        let block = match self.payload {
+            Payload::Buffer { region, .. } => region.block()?,
+            Payload::Image { storage, .. } => &storage.block,
+            _ => return None,
+        };
+        Some(Use {
+            order: &block.order,
+            writes,
+        })
+    }
+
+    /// The same argument, borrowing from this one.
+    pub(super) fn reborrow(&self) -> Arg<'_> {
+        Arg::new(match self.payload {
+            Payload::Borrowed(bytes) => Payload::Borrowed(bytes),
+            Payload::Owned(ref bytes) => Payload::Borrowed(bytes),
+            Payload::Buffer { region, mutable } => Payload::Buffer { region, mutable },
+            Payload::Local { len, element_size } => Payload::Local { len, element_size },
+            Payload::Image { storage, mutable } => Payload::Image { storage, mutable },
+            Payload::Sampler(sampler) => Payload::Sampler(sampler),
+        })
+    }
+}
+
+impl fmt::Debug for Arg<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Arg");
+        fields
+            .field("name", &self.name)
+            .field("kind", &self.payload.describe())
+            .field("type", &self.ty.map(ToString::to_string))
+            .finish()
+    }
+}
+
+/// The arguments of one launch, as they are gathered.
+#[derive(Default)]
+pub struct ArgList<'a>(SmallVec<[Arg<'a>; 24]>);
+
+impl<'a> ArgList<'a> {
+    pub(crate) fn as_slice(&self) -> &[Arg<'a>] {
+        &self.0
+    }
+}
+
+/// What [`Kernel::launch`](crate::Kernel::launch) takes: anything that converts to an [`Arg`],
+/// `&mut` a generated bundle, or a tuple of these.
+///
+/// Only clinch and its macros implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a kernel argument",
+    note = "pass a number of fixed width such as `n as u32`, `&buffer`, `&mut buffer`, a `Local`, an image or a sampler"
+)]
+pub trait Arguments<'a> {
+    #[doc(hidden)]
+    fn push_to(self, list: &mut ArgList<'a>);
+}
+
+impl<'a> Arguments<'a> for Arg<'a> {
+    #[inline]
+    fn push_to(self, list: &mut ArgList<'a>) {
+        list.0.push(self);
+    }
+}
+
+macro_rules! conversions {
+    ($([$($generics:tt)*] $source:ty => |$value:ident| $arg:expr;)*) => {$(
+        impl<'a, $($generics)*> From<$source> for Arg<'a> {
+            #[inline]
+            fn from($value: $source) -> Self {
+                $arg
+            }
+        }
+
+        impl<'a, $($generics)*> Arguments<'a> for $source {
+            #[inline]
+            fn push_to(self, list: &mut ArgList<'a>) {
+                list.0.push(self.into());
+            }
+        }
+    )*};
+}
+
+conversions! {
+    [T: Element] T => |value| Arg::new(Payload::Owned(SmallVec::from_slice(bytemuck::bytes_of(&value)))).of::<T>();
+    [T: Element] Local<T> => |local| Arg::local(local).of::<T>();
+    [T: Element] &'a View<'_, T> => |view| Arg::buffer(view.region(), false).of::<T>();
+    [T: Element] View<'a, T> => |view| Arg::buffer(view.into_region(), false).of::<T>();
+    [T: Element] ViewMut<'a, T> => |view| Arg::buffer(view.into_region(), true).of::<T>();
+    [] &'a Sampler => |sampler| Arg::new(Payload::Sampler(sampler));
+}
+
+macro_rules! writable {
+    (slices $($holder:ty),*) => {$(conversions! {
+        [T: Element] &'a $holder => |slice| Arg::buffer(slice.region(), false).of::<T>();
+        [T: Element] &'a mut $holder => |slice| Arg::buffer(slice.region(), true).of::<T>();
+    })*};
+    (images $($image:ident),*) => {$(conversions! {
+        [P: Pixel] &'a $image<P> => |image| Arg::image(image.storage(), false);
+        [P: Pixel] &'a mut $image<P> => |image| Arg::image(<$image<P>>::storage(image), true);
+    })*};
+}
+
+writable!(slices Slice<T>, Buffer<T>, Memory<T>, ViewMut<'_, T>);
+writable!(images Image1d, Image1dArray, Image2d, Image2dArray, Image3d);
+
+macro_rules! tuples {
+    () => {
+        impl<'a> Arguments<'a> for () {
+            fn push_to(self, _: &mut ArgList<'a>) {}
+        }
+    };
+    ($first:ident $($rest:ident)*) => {
+        impl<'a, $first: Arguments<'a>, $($rest: Arguments<'a>),*> Arguments<'a> for ($first, $($rest,)*) {
+            #[inline]
+            #[allow(non_snake_case, reason = "each type's name serves for its value too")]
+            fn push_to(self, list: &mut ArgList<'a>) {
+                let ($first, $($rest,)*) = self;
+                $first.push_to(list);
+                $($rest.push_to(list);)*
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+
+tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X Y Z AA AB AC AD AE AF AG AH AI AJ AK AL AM AN);

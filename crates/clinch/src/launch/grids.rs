@@ -1,0 +1,174 @@
+//! Choosing well-shaped work-groups for a launch that names none.
+//!
+//! Left to itself a driver picks a divisor of the global size, which for a prime is one work-item
+//! a group. Where the kernel cannot tell, a body of full groups and a small tail run instead.
+
+use crate::driver::Grid;
+
+pub(super) const PREFERRED_GROUP: usize = 256;
+/// The work-items that a GPU runs in step.
+const WARP: usize = 32;
+/// Below this many work-items, a second launch costs more than odd-sized groups do.
+const SMALL_LAUNCH: usize = 1 << 20;
+
+/// The most that dimension `d` should get of `room`, leaving some for the later ones.
+fn share(global: [usize; 3], d: usize, room: usize, row: usize) -> usize {
+    let later = global[d + 1..]
+        .iter()
+        .fold(1usize, |items, &side| items.saturating_mul(side));
+    if d == 0 && later > 1 {
+        (room / later).max(row).min(room)
+    } else {
+        room
+    }
+}
+
+fn largest_divisor(of: usize, sizes: impl DoubleEndedIterator<Item = usize>) -> Option<usize> {
+    sizes.rev().find(|&size| of.is_multiple_of(size))
+}
+
+/// A group of at most `most` work-items that divides `global`.
+pub(super) fn dividing_group(
+    global: [usize; 3],
+    most: usize,
+    largest_shape: [usize; 3],
+) -> [usize; 3] {
+    let mut room = most;
+    [0, 1, 2].map(|d| {
+        let cap = share(global, d, room, WARP / 2)
+            .min(largest_shape[d])
+            .min(global[d]);
+        // Tree reductions expect a power of two, so one is taken wherever it is of a useful size.
+        let power = 1 << global[d].trailing_zeros().min(cap.ilog2());
+        let side = if power >= WARP.min(cap.div_ceil(2)) {
+            power
+        } else {
+            largest_divisor(global[d], 1..=cap).unwrap_or(1)
+        };
+        room /= side;
+        side
+    })
+}
+
+/// A group for `global`, which need not divide it, though it does where that costs little.
+#[inline]
+pub(super) fn fast_group(
+    global: [usize; 3],
+    items: usize,
+    most: usize,
+    largest_shape: [usize; 3],
+) -> [usize; 3] {
+    let mut room = most;
+    [0, 1, 2].map(|d| {
+        let cap = share(global, d, room, WARP).min(largest_shape[d]);
+        let side = if global[d] <= cap {
+            global[d]
+        } else if global[d].is_multiple_of(cap) {
+            cap
+        } else {
+            let whole_warps = (cap.div_ceil(2 * WARP)..=cap / WARP).map(|warps| warps * WARP);
+            largest_divisor(global[d], whole_warps)
+                .or_else(|| {
+                    (items < SMALL_LAUNCH)
+                        .then(|| largest_divisor(global[d], cap.div_ceil(3)..=cap))
+                        .flatten()
+                })
+                .unwrap_or(cap)
+        };
+        room /= side;
+        side
+    })
+}
+
+/// `whole` cut into a body of full groups and the tails that are left in each dimension.
+///
+/// CPU drivers compile a kernel once for each local size, so `unit_tails` gives tails groups that
+/// are one work-item wide whatever their length.
+#[inline]
+pub(super) fn body_and_tails(
+    whole: Grid,
+    group: [usize; 3],
+    unit_tails: bool,
+) -> impl Iterator<Item = Grid> {
+    let rest: [usize; 3] = std::array::from_fn(|d| whole.global[d] % group[d]);
+    let ragged = (0..3).fold(0u8, |bits, d| bits | u8::from(rest[d] > 0) << d);
+    (0..=ragged)
+        .filter(move |tails| tails & !ragged == 0)
+        .map(move |tails| {
+            let (mut part, mut local) = (whole, group);
+            for d in 0..3 {
+                let body = whole.global[d] - rest[d];
+                if tails >> d & 1 == 0 {
+                    part.global[d] = body;
+                } else {
+                    part.global[d] = rest[d];
+                    part.offset[d] += body;
+                    local[d] = if unit_tails { 1 } else { rest[d] };
+                }
+            }
+            Grid {
+                local: Some(local),
+                ..part
+            }
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SHAPE: [usize; 3] = [1024, 1024, 64];
+
+    #[test]
+    fn the_parts_cover_each_work_item_once_in_groups_that_fit() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for case in 0..400 {
+            let longest = [[5000, 1, 1], [300, 60, 1], [40, 20, 20], [2, 2, 700]][case % 4];
+            let global = longest.map(|side| random.usize(1..=side));
+            let (items, most) = (global.iter().product(), random.usize(1..=256));
+            let whole = Grid {
+                dimensions: 3,
+                offset: [5, 6, 7],
+                global,
+                local: None,
+            };
+            let claimed = if random.bool() { items } else { SMALL_LAUNCH };
+            let mut visits = vec![0; items];
+            for part in body_and_tails(
+                whole,
+                fast_group(global, claimed, most, SHAPE),
+                random.bool(),
+            ) {
+                let local = part.local.unwrap();
+                assert!(local.iter().product::<usize>() <= most && local[2] <= SHAPE[2]);
+                assert!((0..3).all(|d| part.global[d] > 0 && part.global[d] % local[d] == 0));
+                let [x, y, z] = [0, 1, 2].map(|d| part.offset[d] - whole.offset[d]);
+                for plane in z..z + part.global[2] {
+                    for row in y..y + part.global[1] {
+                        let start = (plane * global[1] + row) * global[0] + x;
+                        visits[start..start + part.global[0]]
+                            .iter_mut()
+                            .for_each(|visit| *visit += 1);
+                    }
+                }
+            }
+            assert!(visits.iter().all(|&visit| visit == 1), "{global:?}");
+            let dividing = dividing_group(global, most, SHAPE);
+            assert!(
+                dividing.iter().product::<usize>() <= most
+                    && (0..3).all(|d| global[d] % dividing[d] == 0)
+            );
+        }
+    }
+
+    #[test]
+    fn usual_sizes_get_usual_groups() {
+        let fast = |global: [usize; 3]| fast_group(global, global.iter().product(), 256, SHAPE);
+        assert_eq!(fast([100_000_007, 1, 1]), [256, 1, 1]);
+        assert_eq!(fast([1000, 1, 1]), [250, 1, 1]);
+        assert_eq!(fast([1920, 1080, 1]), [32, 8, 1]);
+        assert_eq!(dividing_group([1 << 20, 1, 1], 256, SHAPE), [256, 1, 1]);
+        assert_eq!(dividing_group([192, 1, 1], 256, SHAPE), [64, 1, 1]);
+        assert_eq!(dividing_group([512, 512, 1], 256, SHAPE), [16, 16, 1]);
+    }
+}

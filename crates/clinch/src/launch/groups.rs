@@ -1,0 +1,213 @@
+//! Settling the local size against the device's limits and the kernel's contracts.
+
+use std::borrow::Borrow;
+
+use super::arg::Payload;
+use super::arguments::Summary;
+use super::grids::{PREFERRED_GROUP, dividing_group};
+use super::{Arg, Call};
+use crate::error::error;
+use crate::program::Entry;
+use crate::text::Bytes;
+use crate::{Error, Result};
+
+impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
+    /// The local size that the launch passed its checks with. `None` if they hold for any.
+    #[inline]
+    pub(super) fn settle_local_size(
+        &self,
+        entry: &Entry,
+        summary: &Summary,
+    ) -> Result<Option<[usize; 3]>> {
+        let required = self
+            .kernel
+            .required_group
+            .map(|sides| sides.map(|side| side.max(1) as usize));
+        let local = match (self.shape.local, required) {
+            (Some(given), Some(required)) if given != required => {
+                return Err(self.not_the_required_size(given, required));
+            }
+            (given, required) => given.or(required),
+        };
+        match local {
+            Some(local) => self.check_group(local, entry)?,
+            None if self.rules.checks_need_local_size || summary.local_bytes_per_item > 0 => {
+                return self.choose_group(entry, summary).map(Some);
+            }
+            None => {}
+        }
+        self.check_with(local, entry, summary).map(|()| local)
+    }
+
+    #[inline]
+    fn check_with(
+        &self,
+        local: Option<[usize; 3]>,
+        entry: &Entry,
+        summary: &Summary,
+    ) -> Result<()> {
+        if !self.fits_local_memory(local, entry, summary) {
+            return Err(self.too_much_local_memory(local, entry, summary));
+        }
+        self.broken_check(local)
+            .map_or(Ok(()), |check| Err(self.explain_check(check, local)))
+    }
+
+    /// The caller left the size open, so a launch is refused only if none of the usual sizes suits it.
+    fn choose_group(&self, entry: &Entry, summary: &Summary) -> Result<[usize; 3]> {
+        let largest_shape = self.built.device.info().max_group_shape();
+        let preferred = PREFERRED_GROUP.min(entry.safe_group);
+        let smaller = (0..=preferred.ilog2()).map(|halvings| preferred >> halvings);
+        let larger = (1..=entry.safe_group.ilog2() - preferred.ilog2())
+            .map(|doublings| preferred << doublings);
+        let mut candidates = smaller.chain(larger).map(|most| {
+            dividing_group(self.shape.global, most.min(entry.safe_group), largest_shape)
+        });
+        match candidates.find(|&local| {
+            self.fits_local_memory(Some(local), entry, summary)
+                && self.broken_check(Some(local)).is_none()
+        }) {
+            Some(local) => Ok(local),
+            None => {
+                let local = dividing_group(self.shape.global, preferred, largest_shape);
+                self.check_with(Some(local), entry, summary).map(|()| local)
+            }
+        }
+    }
+
+    #[inline]
+    fn check_group(&self, local: [usize; 3], entry: &Entry) -> Result<()> {
+        let largest_shape = self.built.device.info().max_group_shape();
+        if (0..3).any(|d| local[d] > largest_shape[d])
+            || local[0] * local[1] * local[2] > entry.group_limit
+        {
+            return Err(self.group_too_large(local, entry));
+        }
+        match (0..3).find(|&d| local[d] != 1 && !self.shape.global[d].is_multiple_of(local[d])) {
+            Some(dimension) => Err(self.does_not_divide(local, dimension, entry)),
+            None => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn not_the_required_size(&self, given: [usize; 3], required: [usize; 3]) -> Error {
+        let (given, required) = (self.shape.show(given), self.shape.show(required));
+        error!(
+            Launch,
+            "the local size is {given}, but its `reqd_work_group_size` is {required}; use that, or give no local size"
+        )
+    }
+
+    #[cold]
+    fn group_too_large(&self, local: [usize; 3], entry: &Entry) -> Error {
+        let (info, shown) = (self.built.device.info(), self.shape.show(local));
+        if local
+            .iter()
+            .fold(1usize, |items, &side| items.saturating_mul(side))
+            > entry.group_limit
+        {
+            let limit = entry.group_limit;
+            return error!(
+                Launch,
+                "the local size is {shown}, but {} runs it in groups of at most {limit} work-items; use a smaller local size",
+                info.name()
+            );
+        }
+        error!(
+            Launch,
+            "the local size is {shown}, but the longest sides that {} allows are {:?}; use a smaller local size",
+            info.name(),
+            info.max_group_shape()
+        )
+    }
+
+    #[cold]
+    fn does_not_divide(&self, local: [usize; 3], dimension: usize, entry: &Entry) -> Error {
+        let (global, side) = (self.shape.global[dimension], local[dimension]);
+        let (local_shown, global_shown) =
+            (self.shape.show(local), self.shape.show(self.shape.global));
+        let rounded = format!(
+            "if the kernel skips the work-items past its data, round up with `Launch::covering({global_shown}, {local_shown})`"
+        );
+        if self.kernel.required_group.is_some() {
+            return error!(
+                Launch,
+                "its `reqd_work_group_size`, {local_shown}, does not divide the global size {global_shown}; launch a multiple of it, or, {rounded}"
+            );
+        }
+        let room = (entry.safe_group / (local[0] * local[1] * local[2] / side))
+            .min(self.built.device.info().max_group_shape()[dimension]);
+        let mut divisors: Vec<usize> = (1..=room.max(1))
+            .filter(|&size| global.is_multiple_of(size))
+            .collect();
+        divisors.sort_by_key(|size| size.abs_diff(side));
+        divisors.truncate(4);
+        divisors.sort_unstable();
+        let sizes = divisors
+            .iter()
+            .map(usize::to_string)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let place = if self.shape.dimensions > 1 {
+            format!(" in dimension {dimension}")
+        } else {
+            String::new()
+        };
+        error!(
+            Launch,
+            "the local size {local_shown} does not divide the global size {global_shown}{place}; the nearest sizes that do: {sizes}. Or, {rounded}"
+        )
+    }
+
+    #[inline]
+    fn local_memory(local: Option<[usize; 3]>, entry: &Entry, summary: &Summary) -> u128 {
+        let items = local.map_or(1, |local| local[0] * local[1] * local[2]) as u128;
+        summary.local_bytes.saturating_add(
+            u128::from(entry.static_local_bytes) + summary.local_bytes_per_item * items,
+        )
+    }
+
+    #[inline]
+    fn fits_local_memory(
+        &self,
+        local: Option<[usize; 3]>,
+        entry: &Entry,
+        summary: &Summary,
+    ) -> bool {
+        Self::local_memory(local, entry, summary) <= self.built.device.info().local_memory().into()
+    }
+
+    #[cold]
+    fn too_much_local_memory(
+        &self,
+        local: Option<[usize; 3]>,
+        entry: &Entry,
+        summary: &Summary,
+    ) -> Error {
+        let (info, items) = (
+            self.built.device.info(),
+            local.map_or(1, |local| local.iter().product()),
+        );
+        let arguments = self
+            .each_arg()
+            .zip(&self.kernel.slots)
+            .filter_map(|((arg, _), slot)| match arg.payload {
+                Payload::Local { len, element_size } => Some(format!(
+                    "{} for `{}`",
+                    len.unwrap_or(items) as u128 * element_size as u128,
+                    slot.name
+                )),
+                _ => None,
+            });
+        let own = (entry.static_local_bytes > 0)
+            .then(|| format!("{} for its own `local` variables", entry.static_local_bytes));
+        error!(
+            Launch,
+            "a group needs {} of local memory ({}), but {} has {}; use shorter `local` arrays or a smaller local size",
+            Bytes(Self::local_memory(local, entry, summary)),
+            arguments.chain(own).collect::<Vec<_>>().join(", "),
+            info.name(),
+            Bytes(info.local_memory().into())
+        )
+    }
+}

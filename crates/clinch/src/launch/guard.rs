@@ -1,0 +1,269 @@
+//! Guard mode: running a kernel on copies of its buffers that have guard zones around them.
+//!
+//! Copies, and not padded allocations, so that a view's neighbours are guarded too and nothing
+//! changes while the mode is off.
+
+use std::borrow::Borrow;
+use std::ops::Range;
+
+use super::arguments::Summary;
+use super::rules::Takes;
+use super::{Arg, Call};
+use crate::error::error;
+use crate::memory::{KernelAccess, Owner, Region};
+use crate::program::Entry;
+use crate::queue::Lane;
+use crate::text::counted;
+use crate::{Device, Error, Result};
+
+const SMALLEST_ZONE: usize = 16 << 10;
+const LARGEST_ZONE: usize = 1 << 20;
+/// A copy keeps its original's place within this many bytes, and so its alignment.
+const ALIGNMENT: usize = 128;
+const COMPARED_AT_ONCE: usize = 16 << 20;
+
+/// A guarded copy of the bytes that one or more overlapping arguments cover.
+struct Shadow<'a> {
+    original: Region<'a>,
+    slots: Vec<usize>,
+    front: usize,
+    copy: Owner,
+}
+
+/// A guard zone's bytes.
+///
+/// As floats of any width they are small, so adding to one changes it. They differ from zone to
+/// zone, so copying one zone over another shows too.
+fn pattern(seed: usize, len: usize) -> Vec<u8> {
+    let byte = |index: usize| {
+        let mixed = (index as u32).wrapping_mul(0x9E37_79B1) >> 24;
+        0x90 + ((mixed as usize + seed) % 0x28) as u8
+    };
+    (0..len).map(byte).collect()
+}
+
+fn differences<'b>(a: &'b [u8], b: &'b [u8]) -> impl DoubleEndedIterator<Item = usize> + 'b {
+    let len = if a == b { 0 } else { a.len() };
+    (0..len).filter(move |&index| a[index] != b[index])
+}
+
+impl<'a> Shadow<'a> {
+    fn new(
+        device: &Device,
+        lane: Lane<'_>,
+        original: Region<'a>,
+        slots: Vec<usize>,
+    ) -> Result<Self> {
+        let zone = original
+            .bytes
+            .clamp(SMALLEST_ZONE, LARGEST_ZONE)
+            .next_multiple_of(ALIGNMENT);
+        let front = zone + original.offset % ALIGNMENT;
+        let copy = Owner::new(
+            device,
+            front + original.bytes + zone,
+            1,
+            KernelAccess::ReadWrite,
+            false,
+            |copy| {
+                for (seed, zone) in Self::zones(slots[0], front, original.bytes, copy.bytes) {
+                    copy.part(zone.start, zone.len())
+                        .write(lane, &pattern(seed, zone.len()))?;
+                }
+                copy.part(front, original.bytes).copy_from(lane, original)
+            },
+        )?;
+        Ok(Self {
+            original,
+            slots,
+            front,
+            copy,
+        })
+    }
+
+    /// Each zone's seed and place in the copy, the one after the data first.
+    fn zones(slot: usize, front: usize, bytes: usize, total: usize) -> [(usize, Range<usize>); 2] {
+        [(slot, front + bytes..total), (slot + 20, 0..front)]
+    }
+
+    fn stand_in_for(&self, region: Region<'_>) -> Region<'_> {
+        self.copy.region().part(
+            self.front + region.offset - self.original.offset,
+            region.bytes,
+        )
+    }
+
+    /// The changed guard byte nearest to the data, counted from the original allocation's start.
+    fn stray_write(&self, lane: Lane<'_>) -> Result<Option<i128>> {
+        let copy = self.copy.region();
+        for (seed, zone) in Self::zones(self.slots[0], self.front, self.original.bytes, copy.bytes)
+        {
+            let (expected, mut found) = (pattern(seed, zone.len()), vec![0; zone.len()]);
+            copy.part(zone.start, zone.len()).read(lane, &mut found)?;
+            let mut changed = differences(&expected, &found);
+            if let Some(index) = if zone.start == 0 {
+                changed.next_back()
+            } else {
+                changed.next()
+            } {
+                return Ok(Some(
+                    (zone.start + index + self.original.offset) as i128 - self.front as i128,
+                ));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first byte of `region` that differs in the copy.
+    fn first_change(&self, lane: Lane<'_>, region: Region<'_>) -> Result<Option<usize>> {
+        for start in (0..region.bytes).step_by(COMPARED_AT_ONCE) {
+            let part = region.part(start, COMPARED_AT_ONCE.min(region.bytes - start));
+            let (mut before, mut after) = (vec![0; part.bytes], vec![0; part.bytes]);
+            part.read(lane, &mut before)?;
+            self.stand_in_for(part).read(lane, &mut after)?;
+            if let Some(index) = differences(&before, &after).next() {
+                return Ok(Some(start + index));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
+    /// `entry` is the form of the kernel that takes offsets.
+    #[cold]
+    pub(super) fn run_guarded(
+        &self,
+        lane: Lane<'_>,
+        entry: &Entry,
+        local: Option<[usize; 3]>,
+        items: usize,
+    ) -> Result<()> {
+        let shadows = self
+            .overlapping_sets()
+            .into_iter()
+            .map(|(region, slots)| Shadow::new(&self.built.device, lane, region, slots));
+        let shadows: Vec<Shadow<'_>> = shadows
+            .collect::<Result<_>>()
+            .map_err(|error| error.during("guard mode needs a copy of each buffer"))?;
+        let mut args: Vec<Arg<'_>> = self.each_arg().map(|(arg, _)| arg.reborrow()).collect();
+        for shadow in &shadows {
+            for (slot, region) in self.members(shadow) {
+                args[slot] = Arg::buffer(shadow.stand_in_for(region), true);
+            }
+        }
+        let Call {
+            built,
+            index,
+            kernel,
+            rules,
+            shape,
+            ..
+        } = *self;
+        let mut summary = Summary::default();
+        (summary.has_offsets, summary.has_host_sides) = (true, true);
+        Call {
+            built,
+            index,
+            kernel,
+            rules,
+            shape,
+            args: &args,
+        }
+        .dispatch(lane, entry, local, items, &summary)?;
+        lane.context.finish(lane.line)?;
+
+        // What the kernel wrote in bounds is kept, also when it wrote elsewhere too.
+        for shadow in &shadows {
+            let mut written = self
+                .members(shadow)
+                .filter(|&(slot, _)| rules.slots[slot].writes);
+            written
+                .try_for_each(|(_, region)| region.copy_from(lane, shadow.stand_in_for(region)))?;
+        }
+        shadows
+            .iter()
+            .try_for_each(|shadow| self.verify(lane, shadow))
+    }
+
+    /// The `global` arguments, joined where they overlap. Nothing can write `constant` memory.
+    fn overlapping_sets(&self) -> Vec<(Region<'a>, Vec<usize>)> {
+        let globals = self
+            .each_arg()
+            .enumerate()
+            .filter(|(_, (_, rule))| rule.takes == Takes::Global);
+        let mut regions: Vec<_> = globals
+            .filter_map(|(slot, (arg, _))| {
+                Some((
+                    slot,
+                    arg.region().filter(|region| region.allocation.is_some())?,
+                ))
+            })
+            .collect();
+        regions.sort_by_key(|(_, region)| region.offset);
+        let mut sets: Vec<(Region<'a>, Vec<usize>)> = Vec::new();
+        for (slot, region) in regions {
+            match sets.iter_mut().find(|(set, _)| set.overlaps(region)) {
+                Some((set, slots)) => {
+                    set.bytes = set.bytes.max(region.range().end - set.offset);
+                    slots.push(slot);
+                }
+                None => sets.push((region, vec![slot])),
+            }
+        }
+        sets
+    }
+
+    fn members<'s>(
+        &'s self,
+        shadow: &'s Shadow<'_>,
+    ) -> impl Iterator<Item = (usize, Region<'a>)> + 's
+    where
+        'a: 's,
+    {
+        shadow
+            .slots
+            .iter()
+            .filter_map(|&slot| Some((slot, self.arg(slot).region()?)))
+    }
+
+    fn verify(&self, lane: Lane<'_>, shadow: &Shadow<'_>) -> Result<()> {
+        let writes = |slot: usize| self.rules.slots[slot].writes;
+        if let Some(byte) = shadow.stray_write(lane)?
+            && let Some((slot, region)) =
+                self.members(shadow).min_by_key(|&(slot, _)| !writes(slot))
+        {
+            return Err(self.out_of_bounds(slot, region, byte));
+        }
+        // The outputs are already copied back, so bytes that an alias may write compare equal.
+        for (slot, region) in self.members(shadow).filter(|&(slot, _)| !writes(slot)) {
+            if let Some(byte) = shadow.first_change(lane, region)? {
+                let (kernel, name, index) = (
+                    &self.kernel.name,
+                    &self.kernel.slots[slot].name,
+                    self.rules.slots[slot].elements(byte),
+                );
+                return Err(error!(
+                    Guard,
+                    "`{kernel}` wrote `{name}[{index}]`, but `{name}` is `const`; the write was dropped. Remove it, or remove `const` and pass the buffer by `&mut`"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn out_of_bounds(&self, slot: usize, region: Region<'_>, byte: i128) -> Error {
+        let (kernel, name, rule) = (
+            &self.kernel.name,
+            &self.kernel.slots[slot].name,
+            &self.rules.slots[slot],
+        );
+        let index = (byte - region.offset as i128).div_euclid(rule.size as i128);
+        error!(
+            Guard,
+            "`{kernel}` wrote `{name}[{index}]`, but `{name}` has {}; the write was dropped. \
+             Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len({name}) >= …`",
+            counted(rule.elements(region.bytes), "element")
+        )
+    }
+}

@@ -1,0 +1,234 @@
+//! Having the driver compile one form of a source, or taking it from the cache.
+
+use std::ffi::{CStr, CString};
+use std::sync::Mutex;
+
+use clinch_syntax::{DriverSource, Unit, Variant};
+use opencl_sys as cl;
+
+use super::built::excerpt;
+use super::confirm;
+use crate::cache::{Cache, Compiled, Key};
+use crate::driver::{Fault, RawContext, RawKernel, RawProgram};
+use crate::error::error;
+use crate::launch::Rules;
+use crate::{Device, Error, ErrorKind, Result};
+
+/// A built driver program.
+pub(super) struct Executable {
+    /// For each of the unit's kernels, the driver's kernel or why there is none.
+    pub entries: Vec<Result<Entry>>,
+    pub program: RawProgram,
+    pub log: String,
+}
+
+/// A driver kernel and its limits.
+pub(crate) struct Entry {
+    /// Locked from setting the arguments to enqueuing, which is what lets threads share it.
+    pub kernel: Mutex<RawKernel>,
+    /// The largest group that is not certain to fail.
+    pub group_limit: usize,
+    /// The largest group that is certain to run.
+    pub safe_group: usize,
+    pub static_local_bytes: u64,
+}
+
+pub(super) struct Job<'a> {
+    pub device: &'a Device,
+    pub unit: &'a Unit,
+    pub rules: &'a [Rules],
+    pub name: &'a str,
+    pub options: &'a str,
+    pub variant: Variant,
+}
+
+impl Job<'_> {
+    pub fn run(&self) -> Result<Executable> {
+        let (context, info) = (self.device.context()?, self.device.info());
+        context.check_alive()?;
+        let source = self.unit.driver_source(self.variant);
+        let options = match info.quirks.large_buffers {
+            Some((_, option)) if info.global_memory() > 1 << 32 => {
+                format!("{} {option}", self.options)
+            }
+            _ => self.options.to_owned(),
+        };
+        let cache = info
+            .quirks
+            .reloads_binaries
+            .then(Cache::open)
+            .flatten()
+            .map(|cache| (cache, Key::new(info, &options, &source.text)));
+        let options = CString::new(options)
+            .map_err(|_| error!(Build, "a compiler option holds a NUL character; remove it"))?;
+
+        if let Some(compiled) = cache.as_ref().and_then(|(cache, key)| cache.load(key)) {
+            match self.reload(&context.raw, &source, compiled, &options) {
+                Ok(executable) => return Ok(executable),
+                Err(error) => tracing::debug!(
+                    "rebuilding `{}`, whose cached form failed: {error}",
+                    self.name
+                ),
+            }
+        }
+        let program = context.raw.program_from_source(&source.text)?;
+        let built = program.build(&options);
+        let log = program.log().unwrap_or_default();
+        built.map_err(|fault| self.explain(fault, &source, &log))?;
+        let entries = self.entries(&program, &source, self.variant == Variant::Plain)?;
+        let log = source.translate_log(&log);
+        if let Some((cache, key)) = cache
+            && let Some(binary) = program.binary().ok().filter(|binary| !binary.is_empty())
+        {
+            cache.store(
+                &key,
+                &Compiled {
+                    log: log.clone(),
+                    binary,
+                },
+            );
+        }
+        Ok(Executable {
+            entries,
+            program,
+            log,
+        })
+    }
+
+    /// The signatures were confirmed before the binary was stored.
+    fn reload(
+        &self,
+        context: &RawContext,
+        source: &DriverSource,
+        compiled: Compiled,
+        options: &CStr,
+    ) -> Result<Executable> {
+        // SAFETY: the cache gives only an intact binary that this driver made for this device.
+        let program = unsafe { context.program_from_binary(&compiled.binary)? };
+        program.build(options)?;
+        Ok(Executable {
+            entries: self.entries(&program, source, false)?,
+            program,
+            log: compiled.log,
+        })
+    }
+
+    /// A kernel that cannot be used does not take the others with it.
+    fn entries(
+        &self,
+        program: &RawProgram,
+        source: &DriverSource,
+        confirms: bool,
+    ) -> Result<Vec<Result<Entry>>> {
+        let (info, unit) = (self.device.info(), self.unit);
+        let mut entries = Vec::new();
+        for ((kernel, name), rules) in unit
+            .interface
+            .kernels
+            .iter()
+            .zip(&source.entries)
+            .zip(self.rules)
+        {
+            let name = match name.as_deref().map(CString::new) {
+                Ok(Ok(name)) => name,
+                unusable => {
+                    let location = kernel
+                        .unbindable
+                        .as_ref()
+                        .and_then(|reason| reason.location);
+                    let help = kernel
+                        .unbindable
+                        .as_ref()
+                        .and_then(|reason| reason.help.as_ref());
+                    let help = help.map_or_else(String::new, |help| format!("; {help}"));
+                    let reason = unusable
+                        .err()
+                        .map_or("its name is not usable", String::as_str);
+                    entries.push(Err(error!(
+                        Unsupported,
+                        "{reason}{help}{}",
+                        excerpt(unit, location)
+                    )));
+                    continue;
+                }
+            };
+            if let Some(error) = &rules.too_many_parameters {
+                entries.push(Err(error.clone()));
+                continue;
+            }
+            let raw = match program.kernel(&name) {
+                Err(fault) if fault.status == cl::CL_INVALID_KERNEL_NAME => {
+                    let place = excerpt(unit, Some(kernel.location));
+                    entries.push(Err(error!(
+                        Unsupported,
+                        "an `#if` leaves this kernel out on {}; choose another device{place}",
+                        self.device
+                    )));
+                    continue;
+                }
+                raw => raw?,
+            };
+            if confirms
+                && let Some(difference) = confirm::difference(&raw, kernel, &unit.interface)?
+            {
+                return Err(self.mismatch(&[format!(
+                    "{difference}{}",
+                    excerpt(unit, Some(kernel.location))
+                )]));
+            }
+            let safe_group = raw
+                .group_info::<usize>(cl::CL_KERNEL_WORK_GROUP_SIZE)?
+                .clamp(1, info.max_group_size());
+            entries.push(Ok(Entry {
+                group_limit: if info.quirks.reports_group_limit {
+                    safe_group
+                } else {
+                    info.max_group_size()
+                },
+                safe_group,
+                static_local_bytes: if info.quirks.reports_local_memory {
+                    raw.group_info(cl::CL_KERNEL_LOCAL_MEM_SIZE)?
+                } else {
+                    kernel.facts.static_local_bytes
+                },
+                kernel: Mutex::new(raw),
+            }));
+        }
+        Ok(entries)
+    }
+
+    fn mismatch(&self, differences: &[String]) -> Error {
+        error!(
+            Mismatch,
+            "cannot build `{}`: {} does not read it as clinch does.\n{}\n\
+             An `#if` on a macro of the device's own is the usual cause. Choose that branch with a `define`, so that both sides take it",
+            self.name,
+            self.device,
+            differences.join("\n")
+        )
+    }
+
+    fn explain(&self, fault: Fault, source: &DriverSource, log: &str) -> Error {
+        let layout_faults = source.layout_faults(log);
+        if !layout_faults.is_empty() {
+            return self.mismatch(&layout_faults);
+        }
+        let mut message = format!("cannot build `{}` on {}:", self.name, self.device);
+        let log = source.translate_log(log);
+        if fault.status != cl::CL_BUILD_PROGRAM_FAILURE || log.trim().is_empty() {
+            message += &format!(" {fault}");
+        }
+        message += &format!("\n{}", log.trim_end());
+        for rules in self.rules {
+            if let Some(error) = &rules.too_many_parameters {
+                message += &format!("\n`{}`: {error}", rules.name);
+            }
+        }
+        let kind = if fault.is_out_of_memory() {
+            ErrorKind::OutOfMemory
+        } else {
+            ErrorKind::Build
+        };
+        Error::from(fault).retold(kind, message.trim_end().to_owned())
+    }
+}

@@ -1,0 +1,192 @@
+//! Programs: reading source, building it for a device, and finding its kernels.
+
+mod built;
+mod compile;
+mod confirm;
+mod kernel;
+mod module;
+mod options;
+mod sources;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use built::Built;
+use clinch_syntax::{DeviceMacros, DiskFiles, Files, Options};
+pub(crate) use compile::Entry;
+pub use kernel::Kernel;
+pub use module::{Embedded, Module};
+pub use options::BuildOptions;
+use sources::Overlay;
+
+use crate::error::error;
+use crate::text::quoted;
+use crate::{Device, Queue, Result};
+
+/// What errors call a source that is not a file.
+const SOURCE_NAME: &str = "<source>";
+
+/// Kernels built for one device from source that is known only at run time.
+///
+/// Its launches get the checks that generated bindings get, and those of each argument's type,
+/// count and mutability too. Generated `Kernels` give theirs through `as_ref`.
+///
+/// ```
+/// use clinch::{Buffer, Device, Program};
+///
+/// let device = Device::best()?;
+/// let source = "kernel void scale(global float* x, float factor) { x[get_global_id(0)] *= factor; }";
+/// // SAFETY: `scale` indexes only by its global id, which clinch checks.
+/// let program = unsafe { Program::build(&device, source) }?;
+/// let mut x = Buffer::from_slice(&device, &[1.0f32, 2.0])?;
+/// program.kernel("scale")?.launch(2, (&mut x, 10.0f32))?;
+/// assert_eq!(x.to_vec()?, [10.0, 20.0]);
+/// # clinch::Result::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Program {
+    built: Arc<Built>,
+    queue: Queue,
+}
+
+impl Program {
+    /// Builds `source`. Its includes are looked for in the working directory.
+    ///
+    /// # Safety
+    /// Every launch through the result that passes clinch's checks must stay in bounds, be
+    /// aligned, and write nothing through `const`.
+    pub unsafe fn build(device: &Device, source: &str) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe { Self::build_with(device, source, &BuildOptions::new()) }
+    }
+
+    /// As [`build`](Self::build), with options.
+    ///
+    /// # Safety
+    /// As for [`build`](Self::build).
+    pub unsafe fn build_with(
+        device: &Device,
+        source: &str,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        let files = Overlay {
+            files: &[(SOURCE_NAME, source.as_bytes())],
+            reads_disk: true,
+        };
+        // SAFETY: passed on to the caller.
+        unsafe { Self::read(device, Path::new(SOURCE_NAME), &files, options) }
+    }
+
+    /// Builds the file at `path`. Its includes are looked for beside it first.
+    ///
+    /// # Safety
+    /// As for [`build`](Self::build).
+    pub unsafe fn open(
+        device: &Device,
+        path: impl AsRef<Path>,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe { Self::read(device, path.as_ref(), &DiskFiles::default(), options) }
+    }
+
+    /// # Safety
+    /// As for [`build`](Self::build).
+    unsafe fn read(
+        device: &Device,
+        path: &Path,
+        files: &dyn Files,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        let info = device.info();
+        let macros = DeviceMacros {
+            extensions: info.extensions().to_vec(),
+            opencl_version: info.version_number(),
+            images: info.has_images(),
+        };
+        let parsed = sources::parse(
+            path,
+            files,
+            Options {
+                device: Some(macros),
+                ..Options::default()
+            },
+            options,
+        )?;
+        // SAFETY: passed on to the caller.
+        unsafe { Built::new(device, parsed, options) }.map(Self::from_built)
+    }
+
+    fn from_built(built: Built) -> Self {
+        Self {
+            queue: built.device.queue(),
+            built: Arc::new(built),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn built(&self) -> &Built {
+        &self.built
+    }
+
+    /// The kernel called `name`.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let index = self.kernel_names().position(|known| known == name);
+        let index = index.ok_or_else(|| {
+            error!(
+                Argument,
+                "the program has no kernel `{name}`; it has {}",
+                quoted(self.kernel_names())
+            )
+        })?;
+        self.built
+            .entry(index, false)
+            .map_err(|error| error.during(format_args!("cannot use `{name}`")))?;
+        Ok(Kernel::new(self.clone(), index))
+    }
+
+    /// The names of its kernels, in source order.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.built
+            .unit
+            .interface
+            .kernels
+            .iter()
+            .map(|kernel| kernel.name.as_str())
+    }
+
+    /// The same program, with kernels that launch on `queue`.
+    #[must_use]
+    pub fn on(&self, queue: &Queue) -> Self {
+        Self {
+            built: Arc::clone(&self.built),
+            queue: queue.clone(),
+        }
+    }
+
+    /// The device that it was built for.
+    pub fn device(&self) -> &Device {
+        &self.built.device
+    }
+
+    /// What the driver's compiler had to say, such as warnings, with your own files and lines.
+    pub fn build_log(&self) -> &str {
+        &self.built.plain.log
+    }
+
+    /// The driver's compiled form of the program. On NVIDIA it is PTX text.
+    pub fn binary(&self) -> Result<Vec<u8>> {
+        Ok(self.built.plain.program.binary()?)
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels: Vec<&str> = self.kernel_names().collect();
+        f.debug_struct("Program")
+            .field("kernels", &kernels)
+            .field("device", self.device())
+            .finish()
+    }
+}

@@ -1,0 +1,132 @@
+//! The run-time half of generated bindings.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clinch_syntax::{Options, Unit};
+
+use super::Built;
+use super::sources::{self, Overlay};
+use crate::error::error;
+use crate::launch::launch;
+use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result};
+
+/// The sources and options that bindings were generated from.
+#[allow(
+    missing_docs,
+    reason = "generated code fills these from the macro's input"
+)]
+pub struct Embedded {
+    pub main: &'static str,
+    pub files: &'static [(&'static str, &'static [u8])],
+    pub defines: &'static [(&'static str, &'static str)],
+    pub include_dirs: &'static [&'static str],
+    pub standard: Option<u32>,
+    pub contracts: &'static [(&'static str, &'static str)],
+    /// Each bound kernel's name and fingerprint.
+    pub kernels: &'static [(&'static str, &'static str)],
+}
+
+/// A program, and where the bound kernels are in it.
+#[derive(Clone, Debug)]
+pub struct Module {
+    program: Program,
+    indices: Arc<[usize]>,
+}
+
+impl Module {
+    /// Reads the embedded source again with `options` on top, so that contracts follow them.
+    ///
+    /// # Safety
+    /// As for [`Program::build`].
+    pub unsafe fn load(
+        device: &Device,
+        embedded: &'static Embedded,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        let owned = |pairs: &[(&str, &str)]| {
+            pairs
+                .iter()
+                .map(|&(a, b)| (a.to_owned(), b.to_owned()))
+                .collect()
+        };
+        let front_end = Options {
+            defines: owned(embedded.defines),
+            include_dirs: embedded.include_dirs.iter().map(Into::into).collect(),
+            standard: embedded.standard,
+            contracts: owned(embedded.contracts),
+            ..Options::default()
+        };
+        // Unless asked, what a compiled program runs must not depend on its working directory.
+        let files = Overlay {
+            files: embedded.files,
+            reads_disk: !options.include_dirs.is_empty(),
+        };
+        let parsed = sources::parse(Path::new(embedded.main), &files, front_end, options)?;
+        let indices = embedded
+            .kernels
+            .iter()
+            .map(|&(name, fingerprint)| find_unchanged(&parsed.unit, name, fingerprint));
+        let indices = indices
+            .collect::<Result<_>>()
+            .map_err(|error| error.during(format_args!("cannot load `{}`", embedded.main)))?;
+        // SAFETY: passed on to the caller.
+        Ok(Self {
+            program: Program::from_built(unsafe { Built::new(device, parsed, options) }?),
+            indices,
+        })
+    }
+
+    /// The same kernels on another queue.
+    #[must_use]
+    pub fn on(&self, queue: &Queue) -> Self {
+        Self {
+            program: self.program.on(queue),
+            indices: Arc::clone(&self.indices),
+        }
+    }
+
+    /// The program that the kernels are in.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Launches the kernel with this index in [`Embedded::kernels`], with one argument a slot.
+    pub fn launch(&self, kernel: usize, shape: Launch, args: &[Arg<'_>]) -> Result<()> {
+        launch(
+            &self.program.built,
+            self.indices[kernel],
+            &self.program.queue,
+            &shape,
+            args,
+        )
+    }
+}
+
+fn find_unchanged(unit: &Unit, name: &str, expected: &str) -> Result<usize> {
+    const MEND: &str = "Give such a macro to `kernels!` with `define(…)` instead, so that the Rust types follow it";
+    let interface = &unit.interface;
+    let Some(index) = interface
+        .kernels
+        .iter()
+        .position(|kernel| kernel.name == name)
+    else {
+        return Err(error!(
+            Mismatch,
+            "the build options remove the kernel `{name}`. {MEND}"
+        ));
+    };
+    let found = interface.fingerprint(&interface.kernels[index]);
+    if found == expected {
+        return Ok(index);
+    }
+    let (before, after) = expected
+        .lines()
+        .zip(found.lines())
+        .find(|(a, b)| a != b)
+        .unwrap_or((expected, &found));
+    Err(error!(
+        Mismatch,
+        "the build options change what `{name}` takes.\n  in the bindings:  {before}\n  with the options: {after}\n{MEND}"
+    ))
+}

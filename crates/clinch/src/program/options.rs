@@ -1,0 +1,129 @@
+//! How a program is built.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use clinch_syntax::Options;
+
+use crate::Result;
+use crate::error::error;
+
+/// Settings for a generated `load_with`, [`Program::build_with`](crate::Program::build_with) and
+/// [`Program::open`](crate::Program::open). A mistake in them is reported by that call.
+///
+/// ```
+/// let options = clinch::BuildOptions::new()
+///     .define("TILE", 32)
+///     .contract("gather", "len(indices) >= global_size");
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct BuildOptions {
+    defines: Vec<(String, String)>,
+    pub(super) include_dirs: Vec<PathBuf>,
+    contracts: Vec<(String, String)>,
+    standard: Option<String>,
+    compiler_options: Vec<String>,
+    pub(super) allow_large_constants: bool,
+}
+
+impl BuildOptions {
+    /// No macros, strict floating point, and every check on.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Defines a macro, as `-D name=value` does. It replaces an earlier value.
+    ///
+    /// The value is pasted in as it displays, so write a `float` as text: `"1.0f"`.
+    pub fn define(mut self, name: &str, value: impl Display) -> Self {
+        self.defines.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Adds a folder to look for includes in, as `-I` does.
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.include_dirs.push(folder.into());
+        self
+    }
+
+    /// Adds a contract to a kernel, as an `@clinch` comment above it would.
+    pub fn contract(mut self, kernel: &str, contract: &str) -> Self {
+        self.contracts
+            .push((kernel.to_owned(), contract.to_owned()));
+        self
+    }
+
+    /// Chooses the language version: `CL1.2`, `CL2.0` or `CL3.0`.
+    pub fn standard(mut self, version: &str) -> Self {
+        self.standard = Some(version.to_owned());
+        self
+    }
+
+    /// Lets the compiler reorder arithmetic and assume that there is no NaN or infinity.
+    pub fn fast_math(self) -> Self {
+        self.compiler_option("-cl-fast-relaxed-math")
+    }
+
+    /// Passes an option to the driver's compiler as it is, such as `-cl-mad-enable`.
+    ///
+    /// `-D`, `-U`, `-I` and `-cl-std` are refused: clinch must see those, so they have methods.
+    pub fn compiler_option(mut self, option: &str) -> Self {
+        self.compiler_options.push(option.to_owned());
+        self
+    }
+
+    /// Lets `constant` buffers exceed the size and the count that the device states, as NVIDIA's
+    /// driver and PoCL allow.
+    pub fn allow_large_constants(mut self) -> Self {
+        self.allow_large_constants = true;
+        self
+    }
+
+    /// Adds these settings to the front end's, and gives the options for the driver's compiler.
+    pub(super) fn apply(&self, front_end: &mut Options) -> Result<String> {
+        front_end.defines.extend_from_slice(&self.defines);
+        front_end.include_dirs.extend_from_slice(&self.include_dirs);
+        front_end.contracts.extend_from_slice(&self.contracts);
+        front_end.standard = match self.standard.as_deref() {
+            None => front_end.standard,
+            Some("CL1.2") => Some(120),
+            Some("CL2.0") => Some(200),
+            Some("CL3.0") => Some(300),
+            Some(other) => {
+                return Err(error!(
+                    Build,
+                    "`{other}` is not a language version; use `CL1.2`, `CL2.0` or `CL3.0`"
+                ));
+            }
+        };
+        let mut options = "-cl-kernel-arg-info".to_owned();
+        if let Some(version) = front_end.standard {
+            options += &format!(" -cl-std=CL{}.{}", version / 100, version / 10 % 10);
+        }
+        for option in self
+            .compiler_options
+            .iter()
+            .flat_map(|options| options.split_whitespace())
+        {
+            let methods = [
+                ("-D", "define"),
+                ("-U", "define"),
+                ("-I", "include"),
+                ("-include", "include"),
+                ("-cl-std", "standard"),
+            ];
+            if let Some((_, method)) = methods
+                .iter()
+                .find(|(prefix, _)| option.starts_with(prefix))
+            {
+                return Err(error!(
+                    Build,
+                    "the compiler option `{option}` would change the source unseen by clinch; use `BuildOptions::{method}`"
+                ));
+            }
+            options += &format!(" {option}");
+        }
+        Ok(options)
+    }
+}

@@ -1,0 +1,193 @@
+//! The timeline that `CLINCH_TRACE` asks for, in the Trace Event format that Perfetto opens.
+
+use std::collections::VecDeque;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
+
+use opencl_sys as cl;
+
+use crate::driver::Answer;
+use crate::error::error;
+use crate::queue::{Ticket, Work};
+use crate::sync::lock;
+use crate::{DeviceInfo, Result};
+
+/// How many commands may wait to be written before a program that never waits is polled.
+const BACKLOG: usize = 1024;
+const CLOSING: &str = "\n]\n";
+
+/// The process's one trace file, which is valid JSON after every write.
+struct Output {
+    file: Mutex<File>,
+    start: Instant,
+    contexts: AtomicU32,
+}
+
+/// One context's part of the timeline: a process in the viewer, with a track for each queue.
+pub(crate) struct Tracer {
+    output: &'static Output,
+    process: u32,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    unwritten: VecDeque<Command>,
+    named_queues: Vec<u64>,
+    /// What to add to the device's clock to get nanoseconds since the trace began.
+    clock_offset: Option<i128>,
+}
+
+struct Command {
+    ticket: Arc<Ticket>,
+    name: Arc<str>,
+    bytes: Option<usize>,
+    enqueued: Instant,
+}
+
+impl Output {
+    fn open() -> Result<Option<Self>> {
+        let Some(path) = std::env::var_os("CLINCH_TRACE").filter(|path| !path.is_empty()) else {
+            return Ok(None);
+        };
+        let path = path.to_str().map_or(path.clone(), |text| {
+            text.replace("%p", &std::process::id().to_string()).into()
+        });
+        let header = r#"[{"ph":"M","pid":0,"name":"process_name","args":{"name":"clinch"}}"#;
+        let file = File::create(&path).and_then(|mut file| append(&mut file, header).map(|()| file)).map_err(|cause| {
+            error!(Io, "cannot write the timeline to `{}`: {cause}. Point CLINCH_TRACE at a writable file, or unset it", path.display())
+        })?;
+        Ok(Some(Self {
+            file: Mutex::new(file),
+            start: Instant::now(),
+            contexts: AtomicU32::new(0),
+        }))
+    }
+
+    fn write(&self, events: &str) {
+        if let Err(cause) = append(&mut lock(&self.file), events) {
+            tracing::warn!("cannot write the timeline: {cause}");
+        }
+    }
+}
+
+fn append(file: &mut File, events: &str) -> io::Result<()> {
+    file.write_all([events, CLOSING].concat().as_bytes())?;
+    file.seek(SeekFrom::Current(-(CLOSING.len() as i64)))
+        .map(drop)
+}
+
+fn json_string(text: &str) -> String {
+    let escape = |c: char| {
+        if c == '"' || c == '\\' || c.is_control() {
+            format!("\\u{:04x}", c as u32)
+        } else {
+            c.to_string()
+        }
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+impl Tracer {
+    pub fn for_device(info: &DeviceInfo) -> Result<Option<Self>> {
+        static OUTPUT: OnceLock<Result<Option<Output>>> = OnceLock::new();
+        let Some(output) = OUTPUT
+            .get_or_init(Output::open)
+            .as_ref()
+            .map_err(Clone::clone)?
+        else {
+            return Ok(None);
+        };
+        let process = output.contexts.fetch_add(1, Ordering::Relaxed) + 1;
+        let name = json_string(info.name());
+        output.write(&format!(",\n{{\"ph\":\"M\",\"pid\":{process},\"name\":\"process_name\",\"args\":{{\"name\":{name}}}}}"));
+        Ok(Some(Self {
+            output,
+            process,
+            state: Mutex::default(),
+        }))
+    }
+
+    pub fn record(&self, work: Work<'_>, ticket: &Arc<Ticket>, enqueued: Instant) {
+        let (name, bytes) = match work {
+            Work::Kernel(name) => (Arc::clone(name), None),
+            Work::Transfer(name, bytes) => (name.into(), Some(bytes)),
+            Work::Bookkeeping => return,
+        };
+        let mut state = lock(&self.state);
+        state.unwritten.push_back(Command {
+            ticket: Arc::clone(ticket),
+            name,
+            bytes,
+            enqueued,
+        });
+        if state.unwritten.len().is_multiple_of(BACKLOG) {
+            drop(state);
+            self.write_finished();
+        }
+    }
+
+    /// Writes the commands that have run. One that failed, or has no times, is left out.
+    pub fn write_finished(&self) {
+        let mut state = lock(&self.state);
+        let (mut events, mut busy_queues) = (String::new(), Vec::new());
+        for command in std::mem::take(&mut state.unwritten) {
+            let queue = command.ticket.line.number;
+            if busy_queues.contains(&queue) {
+                state.unwritten.push_back(command);
+            } else if command.ticket.event.is_complete() == Ok(false) {
+                busy_queues.push(queue);
+                state.unwritten.push_back(command);
+            } else if let Err(fault) = self.describe(&command, &mut state, &mut events) {
+                tracing::warn!("`{}` is missing from the timeline: {fault}", command.name);
+            }
+        }
+        if !events.is_empty() {
+            self.output.write(&events);
+        }
+    }
+
+    fn describe(&self, command: &Command, state: &mut State, events: &mut String) -> Answer {
+        let time = |name| command.ticket.event.time(name).map(i128::from);
+        let (queued, start, end) = (
+            time(cl::CL_PROFILING_COMMAND_QUEUED)?,
+            time(cl::CL_PROFILING_COMMAND_START)?,
+            time(cl::CL_PROFILING_COMMAND_END)?,
+        );
+        let on_host = command
+            .enqueued
+            .saturating_duration_since(self.output.start)
+            .as_nanos() as i128;
+        let offset = *state.clock_offset.get_or_insert(on_host - queued);
+        let queue = command.ticket.line.number;
+        // Viewers give thread 0 a meaning of their own.
+        let track = format!("\"pid\":{},\"tid\":{}", self.process, queue + 1);
+        if !state.named_queues.contains(&queue) {
+            state.named_queues.push(queue);
+            let name = if queue == 0 {
+                "default queue".to_owned()
+            } else {
+                format!("queue {queue}")
+            };
+            let _ = write!(
+                events,
+                ",\n{{\"ph\":\"M\",{track},\"name\":\"thread_name\",\"args\":{{\"name\":\"{name}\"}}}}"
+            );
+        }
+        let (category, arguments) = command.bytes.map_or(("kernel", String::new()), |bytes| {
+            ("transfer", format!("\"bytes\":{bytes}"))
+        });
+        let [begins, lasts] =
+            [start + offset, end - start].map(|nanoseconds| nanoseconds.max(0) as f64 / 1e3);
+        let name = json_string(&command.name);
+        let _ = write!(
+            events,
+            ",\n{{\"ph\":\"X\",{track},\"cat\":\"{category}\",\"name\":{name},\"ts\":{begins:.3},\"dur\":{lasts:.3},\"args\":{{{arguments}}}}}"
+        );
+        Ok(())
+    }
+}
