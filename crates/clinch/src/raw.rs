@@ -15,7 +15,7 @@
 //!     assert_eq!((y.offset, y.len), (1, 2));
 //!     Ok(())
 //! })?;
-//! # clinch::Result::Ok(())
+//! # Ok::<(), clinch::Error>(())
 //! ```
 
 use std::ffi::c_void;

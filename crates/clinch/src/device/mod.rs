@@ -32,7 +32,7 @@ use crate::{MemoryUsage, Queue, Result};
 /// ```
 /// let device = clinch::Device::best()?;
 /// println!("{device} has {} bytes", device.info().global_memory());
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Device {

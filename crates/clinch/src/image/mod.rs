@@ -110,7 +110,7 @@ images! {
     /// let mut image = Image2d::<Rgba<f32>>::zeroed(&Device::best()?, [2, 2])?;
     /// image.write_region([1, 1], [1, 1], &[Rgba([1.0; 4])])?;
     /// assert_eq!(image.to_vec()?[3], Rgba([1.0; 4]));
-    /// # clinch::Result::Ok(())
+    /// # Ok::<(), clinch::Error>(())
     /// ```
     Image2d: 2;
     /// The argument for `image2d_array_t`. Its size is `[width, height, layers]`.

@@ -27,7 +27,7 @@ use crate::{
 /// # let mut x = Buffer::from_slice(&device, &[1.0f32, 2.0])?;
 /// kernel.launch_with(2, &mut [Arg::from(10.0f32).named("factor"), Arg::from(&mut x).named("x")])?;
 /// # assert_eq!(x.to_vec()?, [10.0, 20.0]);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 pub struct Arg<'a> {
     pub(super) payload: Payload<'a>,

@@ -21,7 +21,7 @@ use crate::{Device, Result};
 /// let mut buffer = Buffer::from_slice(&device, &[1, 2, 3, 4])?;
 /// buffer.slice_mut(..2)?.fill(0)?;
 /// assert_eq!(buffer.to_vec()?, [0, 0, 3, 4]);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 pub struct Buffer<T> {
     pub(super) owner: Owner,

@@ -27,7 +27,7 @@ use crate::{Device, Queue, Result};
 /// memory.host_mut()?[1] = 7; // on the host
 /// memory.slice_mut(2..)?.fill(9)?; // on the device
 /// assert_eq!(memory.host()?, [0, 7, 9, 9]);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 pub struct Memory<T> {
     buffer: Buffer<T>,

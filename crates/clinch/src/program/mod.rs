@@ -42,7 +42,7 @@ const SOURCE_NAME: &str = "<source>";
 /// let mut x = Buffer::from_slice(&device, &[1.0f32, 2.0])?;
 /// program.kernel("scale")?.launch(2, (&mut x, 10.0f32))?;
 /// assert_eq!(x.to_vec()?, [10.0, 20.0]);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Program {

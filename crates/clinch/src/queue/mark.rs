@@ -19,7 +19,7 @@ use crate::{Device, Result};
 /// buffer.fill(1.0)?;
 /// let end = device.queue().mark()?;
 /// println!("the fill took {:?}", end.since(&start)?);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Mark {

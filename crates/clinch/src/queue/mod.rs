@@ -33,7 +33,7 @@ use crate::{Device, Result};
 /// let upload = copies.write(&mut buffer, vec![1, 2, 3])?;
 /// assert_eq!(buffer.to_vec()?, [1, 2, 3]); // the default queue waits for the upload
 /// let reusable: Vec<u32> = upload.wait()?;
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Queue {
