@@ -1,0 +1,39 @@
+//! `clinch inspect`.
+
+mod json;
+
+use clinch_syntax::{Field, Interface, Record, Type};
+
+use crate::failure::{Failure, Result};
+use crate::output;
+use crate::usage::Inspect;
+
+pub fn inspect(request: &Inspect) -> Result {
+    let source = &request.source;
+    let unit = source.read()?;
+    let text = if request.rust {
+        let tokens = clinch_codegen::bindings(&unit, &source.path, &source.options());
+        let file = syn::parse2(tokens)
+            .map_err(|error| Failure::new(format_args!("cannot format the bindings: {error}")))?;
+        prettyplease::unparse(&file)
+    } else {
+        format!("{:#}\n", json::describe(&unit.interface))
+    };
+    Ok(output::print(text)?)
+}
+
+/// A record's named fields with their offsets. Those of anonymous members count as its own.
+fn members<'a>(interface: &'a Interface, record: &'a Record) -> Vec<(&'a str, &'a Field, u64)> {
+    let mut found = Vec::new();
+    for field in &record.fields {
+        match (&field.name, &field.ty) {
+            (Some(name), _) => found.push((name.as_str(), field, field.offset)),
+            (None, Type::Record(id)) => {
+                let inner = members(interface, &interface.records[id.0]).into_iter();
+                found.extend(inner.map(|(name, inner, at)| (name, inner, field.offset + at)));
+            }
+            (None, _) => {}
+        }
+    }
+    found
+}
