@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod body;
 mod constant;
 mod contract;
 mod declare;

@@ -42,6 +42,7 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
     }
     unit.diagnostics = faults.into_sorted();
     unit.check_bundle_pointers();
+    unit.find_facts();
     unit
 }
 

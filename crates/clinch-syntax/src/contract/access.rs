@@ -5,7 +5,8 @@
 //! work-item, so a poor choice can miss an overrun but never invent one.
 
 use super::formula::WorkItem;
-use super::{Formula, Id, IdKind, LaunchValues, Length, Op, Shortcut, Term};
+use super::shortcut::{Count, Line, Shortcut};
+use super::{Formula, Id, IdKind, LaunchValues, Op, Term};
 
 /// `slot[index]`, made by every work-item for which all the guards hold.
 #[derive(Clone, Debug)]
@@ -65,9 +66,25 @@ impl Access {
         std::iter::once(&self.index).chain(&self.guards)
     }
 
-    /// Whether the index is a constant or an id alone, which makes the check nearly free.
-    pub fn is_simple(&self) -> bool {
+    /// Whether a launch that passes the check usually evaluates no formula.
+    pub fn is_cheap(&self) -> bool {
         self.shortcut().is_some()
+    }
+
+    /// Whether the index takes nothing away. One that does may fall before the start, unchecked.
+    pub fn only_adds(&self) -> bool {
+        !(self.index)
+            .any(|part| matches!(part, Formula::Binary(Op::Sub, _) | Formula::Constant(..0)))
+    }
+
+    /// Whether any launch that keeps this access within the end keeps `other` within it too.
+    pub fn implies(&self, other: &Self) -> bool {
+        let ((base, extra), (other_base, other_extra)) = (split(&self.index), split(&other.index));
+        let is_higher = base == other_base
+            || (other_base.is_none() && matches!(base.map(Formula::bare), Some(Formula::Id(_))));
+        is_higher
+            && extra >= other_extra
+            && self.guards.iter().all(|guard| other.guards.contains(guard))
     }
 
     fn limits_of(&self, id: Id) -> impl Iterator<Item = &Formula> {
@@ -75,25 +92,19 @@ impl Access {
     }
 
     pub(super) fn shortcut(&self) -> Option<Shortcut> {
-        let (enough, also_enough) = match self.index.bare() {
-            Formula::Constant(index) => (Length::Constant(index.checked_add(1)?), None),
-            Formula::Id(id) => {
-                let all = match id.kind {
-                    IdKind::Global => Length::GlobalEnd(id.dimension),
-                    _ => Length::Term(id.count()),
+        let line = Line::of(&self.index)?;
+        let (count, limit) = match line.variable {
+            Some(Formula::Id(id)) => {
+                let count = match id.kind {
+                    IdKind::Global => Count::GlobalEnd(id.dimension),
+                    _ => Count::Term(id.count()),
                 };
-                match self.limits_of(*id).find_map(Length::of) {
-                    Some(limit) => (limit, Some(all)),
-                    None => (all, None),
-                }
+                (count, self.limits_of(*id).find_map(Count::of))
             }
-            _ => return None,
+            Some(_) => return None,
+            None => (Count::Constant(0), None),
         };
-        Some(Shortcut {
-            slot: self.slot,
-            enough,
-            also_enough,
-        })
+        Shortcut::past_last(self.slot, &line, count, limit)
     }
 
     /// The condition as people read it. The launch's offset is left out.
@@ -227,6 +238,21 @@ impl Id {
             IdKind::Local => Term::LocalSize(dimension),
             IdKind::Group => Term::NumGroups(dimension),
         }
+    }
+}
+
+/// A formula as a part that varies, if there is one, plus a constant.
+fn split(formula: &Formula) -> (Option<&Formula>, i128) {
+    match formula.bare() {
+        Formula::Constant(value) => (None, *value),
+        Formula::Binary(op, operands) => match (op, &**operands) {
+            (Op::Add, [base, Formula::Constant(n)] | [Formula::Constant(n), base]) => {
+                (Some(base), *n)
+            }
+            (Op::Sub, [base, Formula::Constant(n)]) => (Some(base), n.saturating_neg()),
+            _ => (Some(formula), 0),
+        },
+        _ => (Some(formula), 0),
     }
 }
 

@@ -19,6 +19,8 @@ pub(crate) enum Formula {
         value: Box<Formula>,
         min: i64,
         max: u64,
+        /// Whether a negative value wraps, as it does on conversion to an unsigned type.
+        wraps: bool,
     },
 }
 
@@ -151,6 +153,16 @@ impl Op {
     }
 }
 
+#[inline]
+fn confine(value: i128, min: i64, max: u64, wraps: bool) -> Option<i128> {
+    let value = if wraps && value < 0 {
+        value + i128::from(max) + 1
+    } else {
+        value
+    };
+    (i128::from(min) <= value && value <= i128::from(max)).then_some(value)
+}
+
 impl Formula {
     /// `a op b`, folded if both are constants.
     pub fn binary(op: Op, a: Self, b: Self) -> Self {
@@ -160,6 +172,22 @@ impl Formula {
             return Self::Constant(value);
         }
         Self::Binary(op, Box::new([a, b]))
+    }
+
+    /// See [`Formula::Within`]. A constant that fits stays a constant.
+    pub fn within(self, min: i64, max: u64, wraps: bool) -> Self {
+        if let Self::Constant(value) = self
+            && let Some(value) = confine(value, min, max, wraps)
+        {
+            return Self::Constant(value);
+        }
+        let value = Box::new(self);
+        Self::Within {
+            value,
+            min,
+            max,
+            wraps,
+        }
     }
 
     /// `!self`.
@@ -256,10 +284,12 @@ impl Formula {
                 let holds = condition.evaluate(values, item)? != 0;
                 (if holds { yes } else { no }).evaluate(values, item)
             }
-            Self::Within { value, min, max } => {
-                let range = i128::from(*min)..=i128::from(*max);
-                value.evaluate(values, item).filter(|v| range.contains(v))
-            }
+            Self::Within {
+                value,
+                min,
+                max,
+                wraps,
+            } => confine(value.evaluate(values, item)?, *min, *max, *wraps),
             Self::Constant(_) | Self::Term(..) | Self::Id(_) => self.evaluate(values, item),
         }
     }

@@ -5,11 +5,13 @@ mod coverage;
 mod explain;
 mod formula;
 mod print;
+mod shortcut;
 
 pub(crate) use access::Access;
 pub use coverage::Coverage;
 pub(crate) use formula::{Formula, Id, IdKind, Op};
 
+use self::shortcut::Shortcut;
 use crate::{Kernel, Location, Scalar};
 
 /// A quantity of one launch. `None` for a dimension means the product over all of them.
@@ -66,45 +68,6 @@ enum Condition {
     Inferred(Access),
 }
 
-/// Lengths that satisfy a check whatever else holds, so that most launches evaluate no formula.
-#[derive(Clone, Copy, Debug)]
-struct Shortcut {
-    slot: usize,
-    enough: Length,
-    also_enough: Option<Length>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Length {
-    /// One past the last global id in this dimension.
-    GlobalEnd(u8),
-    Term(Term),
-    Constant(i128),
-}
-
-impl Length {
-    fn of(formula: &Formula) -> Option<Self> {
-        match formula.bare() {
-            Formula::Term(term, _) => Some(Self::Term(*term)),
-            Formula::Constant(value) => Some(Self::Constant(*value)),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    fn is_within(self, len: i128, values: &impl LaunchValues) -> bool {
-        let length = match self {
-            Self::GlobalEnd(dimension) => values
-                .get(Term::GlobalOffset(dimension))
-                .zip(values.get(Term::GlobalSize(Some(dimension))))
-                .and_then(|(offset, size)| offset.checked_add(size)),
-            Self::Term(term) => values.get(term),
-            Self::Constant(value) => Some(value),
-        };
-        length.is_some_and(|length| length <= len)
-    }
-}
-
 impl Check {
     /// A written contract. `constants` are shown with their values when it fails.
     pub(crate) fn written(
@@ -119,11 +82,7 @@ impl Check {
             _ => {}
         });
         let shortcut = match formula.as_length_bound() {
-            Some((slot, Op::Ge, needed)) => Length::of(needed).map(|enough| Shortcut {
-                slot,
-                enough,
-                also_enough: None,
-            }),
+            Some((slot, Op::Ge, needed)) => Shortcut::at_least(slot, needed),
             _ => None,
         };
         Self {
@@ -154,14 +113,10 @@ impl Check {
     /// a value that is not known.
     #[inline]
     pub fn allows(&self, values: &impl LaunchValues) -> bool {
-        if let Some(shortcut) = &self.shortcut
-            && let Some(len) = values.get(Term::Len(shortcut.slot))
-            && (shortcut.enough.is_within(len, values)
-                || (shortcut.also_enough).is_some_and(|length| length.is_within(len, values)))
-        {
-            return true;
-        }
-        self.evaluate(values)
+        self.shortcut
+            .as_ref()
+            .is_some_and(|shortcut| shortcut.allows(values))
+            || self.evaluate(values)
     }
 
     #[inline(never)]

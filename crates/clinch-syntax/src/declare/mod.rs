@@ -21,6 +21,7 @@ mod specifiers;
 mod unknown;
 
 pub(crate) use output::*;
+pub(crate) use unknown::differs_by_one_edit;
 
 use crate::Unit;
 use crate::diagnostic::Faults;

@@ -58,11 +58,6 @@ impl Unit {
         })
     }
 
-    /// Reads specifiers and a declarator, as in a cast.
-    pub(crate) fn type_name(&self, tokens: &[Token], at: usize) -> Option<(Declared, usize)> {
-        self.query(tokens, at, |parser| parser.type_name())
-    }
-
     /// Evaluates all of `tokens` as one constant expression.
     pub(crate) fn constant(&self, tokens: &[Token], at: usize) -> Option<Value> {
         let (value, length) = self.query(tokens, at, |parser| expression(parser, true))?;

@@ -181,7 +181,7 @@ fn opencl_spelling(name: &str) -> Option<String> {
 }
 
 /// Whether one letter added, dropped or changed, or two swapped, turns `a` into `b`.
-fn differs_by_one_edit(a: &[u8], b: &[u8]) -> bool {
+pub(crate) fn differs_by_one_edit(a: &[u8], b: &[u8]) -> bool {
     let is_long_enough = a.len().min(b.len()) >= 3;
     let same = a.iter().zip(b).take_while(|(x, y)| x == y).count();
     let (a, b) = (&a[same..], &b[same..]);

@@ -46,12 +46,20 @@ impl Preprocessor<'_> {
 
 impl Unit {
     /// Splits `text` into tokens and expands the macros as they stood at position `at`. The
-    /// result's locations mean nothing.
+    /// result's locations mean nothing, and only tokens from a macro's body count as expanded.
     pub(crate) fn expand_text(&mut self, text: &str, at: usize) -> Result<Vec<Token>, String> {
-        let tokens = lex(text, 0, &mut self.names).tokens;
+        let toggle = |mut tokens: Vec<Token>| {
+            tokens
+                .iter_mut()
+                .for_each(|token| token.flags ^= Token::EXPANDED);
+            tokens
+        };
+        let tokens = toggle(lex(text, 0, &mut self.names).tokens);
         self.preprocessed.macros.seek(at);
         let steps = STEPS_FOR_ONE_VALUE + 8 * tokens.len();
-        Preprocessor::new(self, None, &mut Faults::default()).try_expanding(&tokens, steps)
+        Preprocessor::new(self, None, &mut Faults::default())
+            .try_expanding(&tokens, steps)
+            .map(toggle)
     }
 
     /// The user's macros that may be numbers, in the order of their definitions.

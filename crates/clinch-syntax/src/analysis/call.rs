@@ -1,0 +1,164 @@
+//! Calls: the built-ins whose results or accesses are followed, and those that end the walk.
+
+use super::builtins::Builtin;
+use super::evaluate::Value;
+use super::integer::{Integer, IntegerType};
+use super::reach::Traits;
+use super::walk::{Condition, Walk};
+use crate::body::{Expression, ExpressionKind};
+use crate::contract::{Formula, Id, IdKind, Op};
+use crate::{ImageUse, PixelClass, Scalar, SlotKind, Term};
+
+impl Walk<'_, '_> {
+    pub fn call(
+        &mut self,
+        call: &Expression,
+        callee: &Expression,
+        arguments: &[Expression],
+    ) -> Value {
+        let ExpressionKind::Name(name, _) = callee.kind else {
+            return self.unknown_call(arguments);
+        };
+        let builtin = self.reach.builtin(name);
+        if builtin == Some(Builtin::Unknown) {
+            return self.unknown_call(arguments);
+        }
+        let mut values = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            values.push(self.value(argument));
+        }
+        if builtin.is_some() {
+            return self.builtin(self.unit.names.text(name), values, call);
+        }
+        self.loads += 1;
+        if self.reach.of_function(name).has(Traits::UNKNOWN) {
+            self.stop();
+        }
+        Value::Unknown
+    }
+
+    /// It may be a compiler's own macro, which need not evaluate its arguments, or return.
+    fn unknown_call(&mut self, arguments: &[Expression]) -> Value {
+        self.maybe(&Condition::UNKNOWN, |walk| {
+            for argument in arguments {
+                walk.value(argument);
+            }
+        });
+        self.stop();
+        Value::Unknown
+    }
+
+    fn builtin(&mut self, name: &str, values: Vec<Value>, call: &Expression) -> Value {
+        match values.as_slice() {
+            [Value::Part(image), ..] => {
+                if let Some((slot, SlotKind::Image(..))) = self.parts.slot(image)
+                    && let Some(class) = pixel_class(name)
+                {
+                    let used = ImageUse {
+                        slot,
+                        accessor: name.to_owned(),
+                        class,
+                        location: self.unit.location_of(&call.tokens),
+                    };
+                    let is_certain = !self.path.optional && call.tokens.end < self.certain_until;
+                    self.image_uses.push((used, is_certain));
+                }
+            }
+            [Value::Pointer(address), ..] if name.starts_with("atom") => {
+                self.access((**address).clone(), &call.tokens);
+            }
+            [.., Value::Integer(offset), Value::Pointer(address)] if address.is_uncast() => {
+                let last = lanes_moved(name).and_then(|lanes| last_lane(offset, lanes));
+                let pointer = Value::Pointer(address.clone()).combine(Op::Add, last.into());
+                if let Value::Pointer(address) = pointer {
+                    self.access(*address, &call.tokens);
+                }
+            }
+            _ => {
+                let integers: Option<Vec<_>> =
+                    values.into_iter().map(Value::into_integer).collect();
+                return integers
+                    .and_then(|integers| integer_function(name, integers))
+                    .into();
+            }
+        }
+        Value::Unknown
+    }
+}
+
+fn pixel_class(name: &str) -> Option<PixelClass> {
+    match name
+        .strip_prefix("read_image")
+        .or(name.strip_prefix("write_image"))?
+    {
+        "f" | "h" => Some(PixelClass::Float),
+        "i" => Some(PixelClass::Signed),
+        "ui" => Some(PixelClass::Unsigned),
+        _ => None,
+    }
+}
+
+/// The elements that a `vload` or a `vstore` moves.
+fn lanes_moved(name: &str) -> Option<i128> {
+    let rest = name.strip_prefix("vload").or(name.strip_prefix("vstore"))?;
+    let rest = rest.split("_rt").next()?;
+    match rest.strip_prefix("_half").unwrap_or(rest) {
+        "" => Some(1),
+        lanes => lanes
+            .parse()
+            .ok()
+            .filter(|lanes| [2, 3, 4, 8, 16].contains(lanes)),
+    }
+}
+
+fn last_lane(offset: &Integer, lanes: i128) -> Option<Integer> {
+    let constant = |value| Integer::constant(value, IntegerType::INT);
+    match lanes {
+        1 => Some(offset.clone()),
+        _ => {
+            (offset.clone().exact(Op::Mul, constant(lanes)?)?).exact(Op::Add, constant(lanes - 1)?)
+        }
+    }
+}
+
+fn integer_function(name: &str, arguments: Vec<Integer>) -> Option<Integer> {
+    let count = arguments.len();
+    let mut arguments = arguments.into_iter();
+    let first = arguments.next()?;
+    if count == 1 {
+        let dimension = u8::try_from(first.as_constant()?).ok().filter(|&d| d < 3)?;
+        return Integer::query(work_item_function(name, dimension)?);
+    }
+    // With mixed types, which overload is called is not worth working out.
+    let mut next = |ty| arguments.next().filter(|argument| argument.ty == ty);
+    let ty = first.ty;
+    let product = |a: Integer, b: Integer| {
+        let bits24 = match ty {
+            IntegerType::Fixed(Scalar::Int) => (-(1 << 23), (1 << 23) - 1),
+            IntegerType::Fixed(Scalar::Uint) => (0, (1 << 24) - 1),
+            _ => return None,
+        };
+        a.within(bits24)?.binary(Op::Mul, b.within(bits24)?)
+    };
+    match (name, count) {
+        ("min", 2) => first.binary(Op::Min, next(ty)?),
+        ("max", 2) => first.binary(Op::Max, next(ty)?),
+        ("mul24", 2) => product(first, next(ty)?),
+        ("mad24", 3) => product(first, next(ty)?)?.binary(Op::Add, next(ty)?),
+        _ => None,
+    }
+}
+
+fn work_item_function(name: &str, dimension: u8) -> Option<Formula> {
+    let id = |kind| Formula::Id(Id { kind, dimension });
+    Some(match name {
+        "get_global_id" => id(IdKind::Global),
+        "get_local_id" => id(IdKind::Local),
+        "get_group_id" => id(IdKind::Group),
+        "get_global_size" => Formula::launch_term(Term::GlobalSize(Some(dimension))),
+        "get_local_size" => Formula::launch_term(Term::LocalSize(Some(dimension))),
+        "get_num_groups" => Formula::launch_term(Term::NumGroups(Some(dimension))),
+        "get_global_offset" => Formula::launch_term(Term::GlobalOffset(dimension)),
+        _ => return None,
+    })
+}

@@ -1,0 +1,385 @@
+//! What a function reaches, through calls, macros and typedefs, in any `#if` branch.
+//!
+//! This reads tokens, not trees, so it also covers text that the preprocessor skipped. Each name is
+//! a node of a graph that is explored on demand, and the text behind a name is scanned once.
+
+use std::collections::HashMap;
+use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
+
+use super::builtins::{self, Builtin};
+use crate::body::after_group;
+use crate::declare::Function;
+use crate::preprocess::Definition;
+use crate::symbol::{Symbol, SymbolMap, sym};
+use crate::token::Token;
+use crate::{Location, Unit};
+
+/// A set of things that text may do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Traits(u8);
+
+impl Traits {
+    pub const NONE: Self = Self(0);
+    /// It depends on the size of the launch or on its groups.
+    pub const GROUPED: Self = Self(1);
+    /// It names the `local` address space.
+    pub const LOCAL: Self = Self(2);
+    /// It has `asm` or an unknown call, and so may do anything, even end the work-item.
+    pub const UNKNOWN: Self = Self(4);
+    const ALL: Self = Self(7);
+    /// What counts in text that the driver is not expected to see as it stands. A macro's call of
+    /// its own parameter, say, is not an unknown call where the expansion is at hand.
+    const NAMED: Self = Self(3);
+
+    pub fn has(self, other: Self) -> bool {
+        self & other != Self::NONE
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Traits {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Traits {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Text<'a> {
+    Function(&'a Function),
+    Macro(&'a Definition),
+    Typedef(&'a Range<usize>),
+    /// Raw text that some device may see.
+    Skipped(Location),
+}
+
+#[derive(Default)]
+struct Node<'a> {
+    /// Taken when the node is explored.
+    texts: Vec<Text<'a>>,
+    traits: Traits,
+    /// The nodes that name this one, and which of its traits they take on.
+    users: Vec<(usize, Traits)>,
+}
+
+/// What is known about one spelling.
+#[derive(Clone, Copy, Default)]
+struct Word {
+    node: Option<u32>,
+    has_body: bool,
+    is_macro: bool,
+    /// Its traits wherever it stands, once they have been looked up.
+    alone: Option<Traits>,
+    builtin: Option<Builtin>,
+}
+
+/// The node for all skipped text, where another definition of a function may lie.
+const ALL_GAPS: usize = 0;
+
+pub(super) struct Reach<'a> {
+    unit: &'a Unit,
+    words: SymbolMap<Word>,
+    nodes: Vec<Node<'a>>,
+    /// The node of each file that skipped text includes.
+    included: HashMap<u32, usize>,
+    unexplored: Vec<usize>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(unit: &'a Unit) -> Self {
+        let gaps = unit.preprocessed.gaps.iter();
+        let mut reach = Self {
+            unit,
+            words: SymbolMap::default(),
+            nodes: Vec::new(),
+            included: HashMap::new(),
+            unexplored: Vec::new(),
+        };
+        reach.add_node(gaps.map(|gap| Text::Skipped(gap.location)).collect());
+        for function in &unit.declarations.functions {
+            reach.add(function.name, Text::Function(function)).has_body |= function.body.is_some();
+        }
+        for definition in &unit.preprocessed.definitions {
+            reach.add(definition.name, Text::Macro(definition)).is_macro = true;
+        }
+        let typedefs = unit.interface.typedefs.iter();
+        for (typedef, presence) in typedefs.zip(&unit.declarations.typedefs) {
+            if let Some(name) = unit.names.find(&typedef.name) {
+                reach.add(name, Text::Typedef(&presence.tokens));
+            }
+        }
+        reach
+    }
+
+    fn add_node(&mut self, texts: Vec<Text<'a>>) -> usize {
+        self.nodes.push(Node {
+            texts,
+            ..Node::default()
+        });
+        self.nodes.len() - 1
+    }
+
+    fn add(&mut self, name: Symbol, text: Text<'a>) -> &mut Word {
+        let node = match self.words.get(name).node {
+            Some(node) => node as usize,
+            None => self.add_node(Vec::new()),
+        };
+        self.nodes[node].texts.push(text);
+        let word = self.words.entry(name);
+        word.node = Some(node as u32);
+        word
+    }
+
+    /// What a call to `name` is, unless the program defines that function.
+    pub fn builtin(&mut self, name: Symbol) -> Option<Builtin> {
+        let word = self.words.entry(name);
+        let classify = || builtins::classify(self.unit.names.text(name));
+        (!word.has_body).then(|| *word.builtin.get_or_insert_with(classify))
+    }
+
+    /// The traits of the function called `name` and of all that it reaches.
+    pub fn of_function(&mut self, name: Symbol) -> Traits {
+        match self.words.get(name).node {
+            Some(node) => self.explore(node as usize),
+            None => Traits::UNKNOWN,
+        }
+    }
+
+    /// The same without the function's signature.
+    pub fn of_body(&mut self, function: &Function) -> Traits {
+        let node = self.add_node(Vec::new());
+        self.scan_function(node, function, function.body.clone().unwrap_or_default());
+        self.explore(node)
+    }
+
+    /// Whether the source text of these tokens has a directive in it.
+    pub fn has_directives(&self, range: &Range<usize>) -> bool {
+        let raw = self.raw_tokens(self.unit.location_of(range));
+        raw.iter().any(Token::starts_directive)
+    }
+
+    fn explore(&mut self, root: usize) -> Traits {
+        self.unexplored.push(root);
+        while let Some(node) = self.unexplored.pop() {
+            for text in std::mem::take(&mut self.nodes[node].texts) {
+                match text {
+                    Text::Function(function) => {
+                        let end = function.body.as_ref().unwrap_or(&function.signature).end;
+                        self.scan_function(node, function, function.signature.start..end);
+                    }
+                    Text::Macro(definition) => self.scan_macro(node, definition),
+                    Text::Typedef(range) => self.scan_expanded(node, range, Traits::LOCAL),
+                    Text::Skipped(location) => self.scan_skipped(node, location),
+                }
+            }
+        }
+        self.nodes[root].traits
+    }
+
+    /// Gives `traits` to a node and to all that use it. A node changes at most once per trait.
+    fn mark(&mut self, node: usize, traits: Traits) {
+        if self.nodes[node].traits & traits == traits {
+            return;
+        }
+        let mut pending = vec![(node, traits)];
+        while let Some((node, traits)) = pending.pop() {
+            let node = &mut self.nodes[node];
+            if node.traits & traits != traits {
+                node.traits |= traits;
+                pending.extend(node.users.iter().map(|&(user, mask)| (user, traits & mask)));
+            }
+        }
+    }
+
+    fn link(&mut self, user: usize, used: usize, mask: Traits) {
+        let node = &mut self.nodes[used];
+        if node.users.last() != Some(&(user, mask)) {
+            node.users.push((user, mask));
+            let traits = node.traits & mask;
+            self.unexplored.push(used);
+            self.mark(user, traits);
+        }
+    }
+
+    fn raw_tokens(&self, location: Location) -> &'a [Token] {
+        let source = self.unit.sources.get(location.file as usize);
+        source.map_or(&[], |source| source.tokens_in(location))
+    }
+
+    fn scan_function(&mut self, node: usize, function: &Function, range: Range<usize>) {
+        let tokens = &self.unit.preprocessed.tokens;
+        if (tokens.get(function.name_at)).is_some_and(Token::is_device_dependent) {
+            self.link(node, ALL_GAPS, Traits::ALL);
+        }
+        self.scan_expanded(node, &range, Traits::ALL);
+        self.scan(
+            node,
+            self.raw_tokens(self.unit.location_of(&range)),
+            Traits::NAMED,
+            true,
+        );
+    }
+
+    fn scan_expanded(&mut self, node: usize, range: &Range<usize>, mask: Traits) {
+        let unit = self.unit;
+        let tokens = unit.preprocessed.tokens.get(range.clone()).unwrap_or(&[]);
+        self.scan(node, tokens, mask, false);
+        let mut last_site = None;
+        for token in tokens {
+            if token.is_device_dependent() && last_site.replace(token.site) != Some(token.site) {
+                self.scan(node, self.raw_tokens(token.site), mask, true);
+            }
+        }
+        if mask == Traits::ALL {
+            for gap in unit.gaps_within(range) {
+                self.scan_skipped(node, gap.location);
+            }
+        }
+    }
+
+    fn scan_macro(&mut self, node: usize, definition: &Definition) {
+        let tokens = self.raw_tokens(definition.body);
+        self.scan(node, tokens, Traits::ALL, true);
+        // The arguments of a call may follow the invocation.
+        if let Some(last) = tokens.last().filter(|last| last.is_identifier()) {
+            let traits = self.call(last, true);
+            self.mark(node, traits);
+        }
+    }
+
+    fn scan_skipped(&mut self, node: usize, location: Location) {
+        let tokens = self.raw_tokens(location);
+        self.scan(node, tokens, Traits::ALL, true);
+        if !tokens.iter().any(Token::starts_directive) {
+            return;
+        }
+        for include in &self.unit.preprocessed.includes {
+            let directive = include.directive;
+            if directive.file != location.file
+                || !(location.start..location.end).contains(&directive.start)
+            {
+                continue;
+            }
+            let Some(file) = include.target else {
+                continue;
+            };
+            let included = self.included.get(&file).copied().unwrap_or_else(|| {
+                let (start, end) = (0, u32::MAX);
+                self.add_node(vec![Text::Skipped(Location { file, start, end })])
+            });
+            self.included.insert(file, included);
+            self.link(node, included, Traits::ALL);
+        }
+    }
+
+    /// Marks `node` with what `tokens` do, and links it to the names in them.
+    fn scan(&mut self, node: usize, tokens: &[Token], mask: Traits, is_raw: bool) {
+        let mut traits = Traits::NONE;
+        let mut attribute_end = 0;
+        let mut in_directive = false;
+        let mut next = 0;
+        while next < tokens.len() {
+            let token = &tokens[next];
+            next += 1;
+            if is_raw && token.starts_line() {
+                in_directive = token.starts_directive();
+            }
+            if in_directive || !token.is_identifier() {
+                if !in_directive && matches!(token.text, sym::HASH_HASH) {
+                    traits |= Traits::UNKNOWN;
+                }
+                continue;
+            }
+            let word = self.words.get(token.text);
+            if let Some(used) = word.node {
+                // What is left of a macro's name after expansion is not that macro.
+                let is_stale = word.is_macro && !is_raw && !word.has_body;
+                self.link(
+                    node,
+                    used as usize,
+                    if is_stale { mask & Traits::NAMED } else { mask },
+                );
+            }
+            traits |= match word.alone {
+                Some(traits) => traits,
+                None => self.look_up(token.text),
+            };
+            if next < tokens.len() && matches!(tokens[next].text, sym::LPAREN) {
+                let name = self.unit.names.text(token.text);
+                if next < attribute_end {
+                    if name.contains("group_size") {
+                        traits |= Traits::GROUPED;
+                    }
+                } else if name.starts_with("__attribute") {
+                    attribute_end = after_group(tokens, next).unwrap_or(tokens.len());
+                } else {
+                    traits |= self.call(token, is_raw);
+                }
+            }
+        }
+        self.mark(node, traits & mask);
+    }
+
+    fn look_up(&mut self, symbol: Symbol) -> Traits {
+        let traits = match self.unit.names.text(symbol) {
+            "local" | "__local" => Traits::LOCAL,
+            "asm" | "__asm" | "__asm__" => Traits::UNKNOWN,
+            name if builtins::is_launch_query(name) => Traits::GROUPED,
+            _ => Traits::NONE,
+        };
+        self.words.entry(symbol).alone = Some(traits);
+        traits
+    }
+
+    /// The traits of `name(`, apart from those of the program's own text for that name.
+    fn call(&mut self, name: &Token, is_raw: bool) -> Traits {
+        match self.builtin(name.text) {
+            None | Some(Builtin::Plain) => Traits::NONE,
+            Some(Builtin::Grouped) => Traits::GROUPED,
+            Some(Builtin::Unknown) => {
+                let is_known = (is_raw && self.words.get(name.text).is_macro)
+                    || is_keyword(self.unit.names.text(name.text))
+                    || self
+                        .unit
+                        .starts_type(name, self.unit.preprocessed.tokens.len());
+                if is_known {
+                    Traits::NONE
+                } else {
+                    Traits::UNKNOWN
+                }
+            }
+        }
+    }
+}
+
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "if" | "else"
+            | "for"
+            | "while"
+            | "do"
+            | "switch"
+            | "case"
+            | "return"
+            | "sizeof"
+            | "_Alignof"
+            | "__alignof__"
+            | "typeof"
+            | "__typeof__"
+            | "_Static_assert"
+            | "_Pragma"
+    )
+}

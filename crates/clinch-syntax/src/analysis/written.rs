@@ -1,0 +1,212 @@
+//! Written contracts: from clauses to checks, or to faults.
+
+use std::collections::HashSet;
+
+use super::comments::{self, Clause};
+use super::lower::{FUNCTIONS, Fault, Lowering, suggestion};
+use crate::body::{Stuck, parse_expression};
+use crate::declare::Function;
+use crate::diagnostic::excerpt;
+use crate::symbol::sym;
+use crate::token::Token;
+use crate::{Check, Diagnostic, Location, Number, Severity, Unit};
+
+/// Marks a call of a contract's own function, so that no macro of the same name replaces it.
+pub(super) const OWN_PREFIX: &str = "clinch__";
+
+/// The contracts of the kernel with this index, which `function` defines. `comments` are those
+/// above any of its declarations.
+pub(super) fn checks(
+    unit: &mut Unit,
+    function: &Function,
+    index: usize,
+    comments: &[Location],
+) -> Vec<Check> {
+    let kernel = &unit.interface.kernels[index];
+    if kernel.unbindable.is_some() {
+        return Vec::new();
+    }
+    let given = unit
+        .options
+        .contracts
+        .iter()
+        .filter(|(name, _)| *name == kernel.name);
+    let clauses: Vec<Clause> = (comments.iter())
+        .flat_map(|&comment| comments::in_comment(&unit.sources[comment.file as usize], comment))
+        .chain(given.flat_map(|(_, text)| comments::in_text(text)))
+        .collect();
+
+    let mut checks: Vec<Check> = Vec::new();
+    let mut seen = HashSet::new();
+    for clause in clauses.iter().filter(|clause| seen.insert(&clause.text)) {
+        match check(unit, function, index, clause) {
+            Ok(check) => checks.push(check),
+            Err(fault) => {
+                let diagnostic = diagnose(fault, clause, &unit.interface.kernels[index].name);
+                unit.diagnostics.push(diagnostic);
+            }
+        }
+    }
+    checks
+}
+
+fn check(
+    unit: &mut Unit,
+    function: &Function,
+    index: usize,
+    clause: &Clause,
+) -> Result<Check, Fault> {
+    if clause.text.is_empty() {
+        return Err(Fault::new(
+            "there is no condition",
+            "write one such as `len(p) >= n`",
+        ));
+    }
+    let tokens = unit.expand_text(&protect_functions(&clause.text), function.name_at);
+    let tokens = tokens.map_err(|message| Fault::new(message, ""))?;
+    let constants = named_constants(unit, function, &clause.text);
+    let expression = parse_expression(unit, function, &tokens)
+        .map_err(|Stuck(position)| syntax_fault(unit, tokens.get(position)))?;
+    if tokens.iter().any(Token::is_device_dependent) {
+        return Err(Fault::device_dependent());
+    }
+    let lowering = Lowering::new(unit, function, &unit.interface.kernels[index], &tokens);
+    let formula = lowering.formula(&expression)?;
+    Ok(Check::written(
+        clause.text.clone(),
+        clause.location,
+        formula,
+        constants,
+    ))
+}
+
+fn protect_functions(text: &str) -> String {
+    let mut protected = String::new();
+    let mut copied = 0;
+    for (offset, word) in comments::words(text) {
+        if FUNCTIONS.contains(&word) && text[offset + word.len()..].trim_start().starts_with('(') {
+            protected += &text[copied..offset];
+            protected += OWN_PREFIX;
+            copied = offset;
+        }
+    }
+    protected + &text[copied..]
+}
+
+/// The macros and enum constants in `text`, with their values.
+fn named_constants(unit: &mut Unit, function: &Function, text: &str) -> Vec<(String, i128)> {
+    let mut seen = HashSet::new();
+    let mut constants = Vec::new();
+    for (offset, word) in comments::words(text) {
+        let is_other = word.starts_with(|c: char| c.is_ascii_digit())
+            || text[offset + word.len()..].trim_start().starts_with('(');
+        if !is_other
+            && seen.insert(word)
+            && let Ok(tokens) = unit.expand_text(word, function.name_at)
+            && let Some(value) = unit.constant(&tokens, function.name_at)
+            && let Number::Integer(value) = value.number
+        {
+            constants.push((word.to_owned(), value));
+        }
+    }
+    constants
+}
+
+fn syntax_fault(unit: &Unit, token: Option<&Token>) -> Fault {
+    let Some(token) = token else {
+        let help = "finish each condition on its own line, and start each line with `@clinch`";
+        return Fault::new("the condition is not complete", help);
+    };
+    let text = unit.names.text(token.text);
+    let text = text.strip_prefix(OWN_PREFIX).unwrap_or(text);
+    let help = match token.text {
+        sym::SEMI => "separate conditions with commas",
+        _ => "a contract is a list of C expressions, such as `len(p) >= n, local_size <= 256`",
+    };
+    Fault::new(format!("`{}` is not expected here", excerpt(text)), help).at(text)
+}
+
+fn diagnose(fault: Fault, clause: &Clause, kernel: &str) -> Diagnostic {
+    let context = match clause.location {
+        Some(_) => format!("in the contract of `{kernel}`"),
+        None => format!(
+            "in the contract `{}` given for `{kernel}`",
+            excerpt(&clause.text)
+        ),
+    };
+    Diagnostic {
+        severity: fault.severity,
+        message: format!("{context}: {}", fault.message),
+        location: clause.locate(&fault.word),
+        help: Some(fault.help).filter(|help| !help.is_empty()),
+    }
+}
+
+/// Reports each contract that was given from outside for a kernel that does not exist.
+pub(super) fn report_unknown_kernels(unit: &mut Unit) {
+    let kernels = || unit.interface.kernels.iter().map(|kernel| &*kernel.name);
+    for (name, _) in &unit.options.contracts {
+        if !kernels().any(|kernel| kernel == name) && !may_be_in_a_gap(unit, name) {
+            unit.diagnostics.push(Diagnostic {
+                severity: Severity::Error,
+                message: format!(
+                    "a contract is given for `{}`, which is not a kernel",
+                    excerpt(name)
+                ),
+                location: None,
+                help: suggestion(name, kernels(), "the kernels are"),
+            });
+        }
+    }
+}
+
+/// Whether text that only other devices see has this name in it.
+fn may_be_in_a_gap(unit: &Unit, name: &str) -> bool {
+    unit.preprocessed.gaps.iter().any(|gap| {
+        let text = unit.sources[gap.location.file as usize].slice(gap.location);
+        comments::words(text).any(|(_, word)| word == name)
+    })
+}
+
+/// Warns of each contract that stands before code but belongs to no kernel, and so is not checked.
+pub(super) fn report_strays(unit: &mut Unit) {
+    let functions = unit.declarations.functions.iter();
+    let claimed: HashSet<Location> = functions
+        .filter(|function| function.is_kernel)
+        .flat_map(|function| function.comments.iter().copied())
+        .collect();
+    let mut compiled: Option<HashSet<(u32, u32)>> = None;
+    for source in unit
+        .sources
+        .iter()
+        .filter(|source| source.text.contains(comments::MARKER))
+    {
+        for &comment in source
+            .comments
+            .iter()
+            .filter(|comment| !claimed.contains(comment))
+        {
+            let Some(clause) = comments::in_comment(source, comment).into_iter().next() else {
+                continue;
+            };
+            let compiled = compiled.get_or_insert_with(|| {
+                let tokens = unit.preprocessed.tokens.iter();
+                tokens
+                    .map(|token| (token.site.file, token.site.start))
+                    .collect()
+            });
+            let next = source
+                .tokens
+                .partition_point(|token| token.spelled.start < comment.end);
+            let next = source.tokens.get(next);
+            if next.is_none_or(|next| compiled.contains(&(comment.file, next.spelled.start))) {
+                unit.diagnostics.push(Diagnostic {
+                    severity: Severity::Warning,
+                    message: "this contract is not above a kernel, so it is not checked".to_owned(),
+                    location: clause.location,
+                    help: Some("move it into the comment just before `kernel`".to_owned()),
+                });
+            }
+        }
+    }
+}
