@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::Appended;
 use super::signature::Signature;
-use crate::{Kernel, Location, Record, Scalar, Type, Unit};
+use crate::{Kernel, Location, Record, Scalar, Space, Type, Unit};
 
 /// The assertions for one kernel.
 pub(super) fn for_kernel(unit: &Unit, kernel: &Kernel, definition: &Signature) -> Vec<Appended> {
@@ -85,7 +85,7 @@ impl Assertions<'_> {
         let expected = format!("is not `{}`", interface.type_name(ty));
         match ty {
             Type::Scalar(Scalar::Char) => {
-                let condition = format!("{} || {}", is("char"), is("signed char"));
+                let condition = format!("{} | {}", is("char"), is("signed char"));
                 self.assert(subject, &condition, &expected);
             }
             Type::Scalar(_) | Type::Vector(..) => {
@@ -111,8 +111,14 @@ impl Assertions<'_> {
                 );
                 self.same_type(&first, element);
             }
+            Type::Pointer(pointer) if pointer.pointee == Type::Void => {}
             Type::Pointer(pointer) => {
-                self.same_type(&subject.part("[0]", subject.location), &pointer.pointee);
+                let pointee = subject.part("[0]", subject.location);
+                self.same_type(&pointee, &pointer.pointee);
+                if pointer.is_const && pointer.space == Space::Global {
+                    let condition = is(&format!("const {}*", pointee.ty));
+                    self.assert(subject, &condition, "does not point to `const`");
+                }
             }
             Type::Array(..) | Type::Void | Type::Image(..) | Type::Sampler | Type::Opaque(_) => {}
         }

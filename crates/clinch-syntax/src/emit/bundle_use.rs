@@ -47,18 +47,19 @@ impl Unit {
             if tokens[at].text != name || at < shadowed_to || is_other_name(tokens, at) {
                 continue;
             }
-            if self.is_declared_at(at) {
-                shadowed_to = closing(tokens, *blocks.last()?)?;
+            if let Some(end) = self.scope_declared_at(at, *blocks.last()?) {
+                shadowed_to = end;
             } else if let Some(misuse) = misuse(self, tokens, at, record) {
                 let name = self.names.text(name);
                 let ty = self.interface.type_name(record);
                 return Some(Diagnostic {
                     severity: Severity::Error,
                     message: format!("`{name}` points to a struct of buffers, so {misuse}"),
-                    location: Some(tokens[at].site),
+                    location: Some(tokens[at].place()),
                     help: Some(format!(
                         "pass it by value, as `{ty} {name}`, and write `{name}.field`; \
-                         a helper can then take `&{name}` as `const {ty}*`"
+                         a helper can then take `&{name}` as `const {ty}*`. \
+                         For many lists, keep one buffer and its offsets, as `Ragged` does"
                     )),
                 });
             }
@@ -66,17 +67,30 @@ impl Unit {
         None
     }
 
-    /// Whether the name at `at` follows a type, and so is declared there.
-    fn is_declared_at(&self, at: usize) -> bool {
+    /// Where the scope ends, if the name at `at` is declared there. `block` is the `{` around it.
+    fn scope_declared_at(&self, at: usize, block: usize) -> Option<usize> {
         let tokens = &self.preprocessed.tokens;
-        let Some(before) = tokens[..at]
-            .iter()
-            .rposition(|token| token.text != sym::STAR)
-        else {
-            return false;
-        };
-        self.starts_type(&tokens[before], at)
-            || before > 0 && is_tag_keyword(tokens[before - 1].text)
+        let mut depth = 0;
+        let boundary = (block..at).rev().find(|&before| {
+            let word = tokens[before].text;
+            depth += i32::from(word == sym::RPAREN) - i32::from(word == sym::LPAREN);
+            depth < 0 || matches!(word, sym::SEMI | sym::LBRACE | sym::RBRACE)
+        })?;
+        let before = tokens[..at].iter().rfind(|token| token.text != sym::STAR)?;
+        let follows_specifiers = !tokens[boundary..at].iter().any(|t| t.text == sym::ASSIGN);
+        if !self.starts_type(&tokens[boundary + 1], at)
+            || !follows_specifiers && before.text != sym::COMMA
+        {
+            return None;
+        }
+        if tokens[boundary].text != sym::LPAREN {
+            return closing(tokens, block);
+        }
+        (tokens[boundary - 1].text == sym::FOR).then_some(())?;
+        let body = closing(tokens, boundary)? + 1;
+        let end = (body..tokens.len())
+            .find(|&end| matches!(tokens[end].text, sym::SEMI | sym::LBRACE))?;
+        Some(closing(tokens, end).unwrap_or(end))
     }
 }
 
@@ -111,6 +125,7 @@ fn misuse(unit: &Unit, tokens: &[Token], at: usize, record: &Type) -> Option<&'s
         let member = || tokens.get(end + 1).map(|token| unit.names.text(token.text));
         (ty, end) = match (&ty, word(end)) {
             (None, sym::ARROW) => (Some(field(&unit.interface, record, member()?)?), end + 2),
+            (None, sym::SEMI) if unit.names.text(word(start - 2)) == "void" => return None,
             (None, _) => return Some("the kernel can only read its fields with `->`"),
             (Some(Type::Vector(scalar, _)), sym::DOT) => (Some(Type::Scalar(*scalar)), end + 2),
             (Some(outer), sym::DOT) => (Some(field(&unit.interface, outer, member()?)?), end + 2),

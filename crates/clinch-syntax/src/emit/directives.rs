@@ -89,20 +89,15 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// A source's raw tokens, by logical line.
-pub(super) fn lines(source: &Source) -> impl Iterator<Item = &[Token]> {
-    source.tokens.chunk_by(|_, next| !next.starts_line())
-}
-
 fn directives_in(source: &Source) -> Vec<Directive<'_>> {
-    let directives = lines(source).filter_map(|line| match line {
-        [hash, keyword, operands @ ..] if hash.starts_directive() => Some(Directive {
-            start: hash.spelled.start,
-            end: operands.last().unwrap_or(keyword).spelled.end,
-            keyword: keyword.text,
-            operands,
-        }),
-        _ => None,
+    let directives = source.directives.iter().map(|&directive| {
+        let extent = source.extent(directive);
+        Directive {
+            start: extent.start,
+            end: extent.end,
+            keyword: directive.name,
+            operands: source.operands(directive),
+        }
     });
     directives.collect()
 }
@@ -113,12 +108,8 @@ fn guard(source: &Source, directives: &[Directive]) -> Option<Symbol> {
         return None;
     };
     let name = open.requires_undefined()?;
-    let mut depth = 0;
-    for directive in &directives[..directives.len() - 1] {
-        depth += i32::from(directive.opens_group()) - i32::from(directive.keyword == sym::ENDIF);
-        if depth == 0 || depth == 1 && directive.switches_branch() {
-            return None;
-        }
+    if source.directives[0].branch_end? + 1 != directives.len() {
+        return None;
     }
     let spans_file = open.start == source.tokens.first()?.spelled.start
         && close.end == source.tokens.last()?.spelled.end;

@@ -149,13 +149,22 @@ impl<'a> Edits<'a> {
         respeller: &Respeller,
     ) -> String {
         let tokens = &self.unit.preprocessed.tokens;
+        let pragmas = self.unit.preprocessed.pragma_operators.iter();
+        let mut pragmas = pragmas.filter(|(at, _)| run.start < *at).peekable();
         let mut parts = Vec::new();
         let mut from = run.start;
-        for (&at, change) in changes {
-            match &change.replacement {
-                Some(text) => parts.extend([respeller.text(&tokens[from..at]), text.clone()]),
-                None => parts.push(respeller.text(&tokens[from..=at])),
+        for at in run.clone() {
+            while let Some(&(_, string)) = pragmas.next_if(|(position, _)| *position == at) {
+                parts.push(respeller.text(&tokens[from..at]));
+                parts.push(format!("_Pragma({})", self.unit.names.text(string)));
+                from = at;
             }
+            let Some(change) = changes.get(&at) else {
+                continue;
+            };
+            let kept = at + usize::from(change.replacement.is_none());
+            parts.push(respeller.text(&tokens[from..kept]));
+            parts.extend(change.replacement.clone());
             parts.push(change.after.clone());
             from = at + 1;
         }

@@ -138,7 +138,7 @@ impl Embedder<'_, '_> {
             self.settled.push(file);
             return self.out.directive(&format!("#define clinch_once_{file}"));
         }
-        self.out.copy(file, directive.start..directive.end);
+        self.copy_directive(file, directive);
 
         if directive.opens_group() {
             groups.push(Group {
@@ -157,6 +157,19 @@ impl Embedder<'_, '_> {
                     .directive(&format!("#define {}", definition_marker(name)));
             }
         }
+    }
+
+    /// The driver has no files to look for, so `__has_include` gets the front end's answer.
+    fn copy_directive(&mut self, file: u32, directive: &Directive) {
+        let mut at = directive.start;
+        for &(test, holds) in &self.unit.preprocessed.include_tests {
+            if test.file == file && at <= test.start && test.end <= directive.end {
+                self.out.copy(file, at..test.start);
+                self.out.substitute(test, if holds { "1" } else { "0" });
+                at = test.end;
+            }
+        }
+        self.out.copy(file, at..directive.end);
     }
 
     fn leave_branch(&mut self, file: u32, groups: &[Group]) {

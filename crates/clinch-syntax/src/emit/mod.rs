@@ -5,6 +5,7 @@
 
 mod assertions;
 mod bundle_use;
+mod device;
 mod directives;
 mod edits;
 mod embed;
@@ -16,10 +17,11 @@ mod writer;
 
 use std::collections::HashSet;
 
-use crate::{Location, Unit};
+use crate::{Kernel, Location, Unit};
 use directives::Outline;
 use edits::Edits;
 use rewrite::Entry;
+use signature::Signature;
 use writer::{LineMap, Writer};
 
 /// Which form of the program to write.
@@ -27,7 +29,8 @@ use writer::{LineMap, Writer};
 pub enum Variant {
     /// Each kernel takes one parameter per [`Slot`](crate::Slot).
     Plain,
-    /// As `Plain`, followed by one `ulong` byte offset per buffer slot, in slot order.
+    /// As `Plain`, followed by one `ulong` byte offset per buffer slot, in slot order. It has no
+    /// assertions: build `Plain` first.
     Views,
 }
 
@@ -65,6 +68,17 @@ impl Appended {
 impl Unit {
     /// Writes the text for the driver. The unit must have no errors.
     pub fn driver_source(&self, variant: Variant) -> DriverSource {
+        self.write(variant, |kernel, definition| {
+            assertions::for_kernel(self, kernel, definition)
+        })
+    }
+
+    /// Writes this unit's text, with the given assertions for each kernel.
+    fn write(
+        &self,
+        variant: Variant,
+        assertions_for: impl Fn(&Kernel, &Signature) -> Vec<Appended>,
+    ) -> DriverSource {
         let outline = Outline::of(self);
         let mut edits = Edits::new(self, &outline);
         let mut prelude = Vec::new();
@@ -87,8 +101,10 @@ impl Unit {
 
             // A device may skip the `#if` that holds the kernel, and its types with it.
             let marker = format!("clinch_has_{index}");
-            let mut lines = assertions::for_kernel(self, kernel, definition);
-            lines.extend(entry.wrapper());
+            let mut lines = match variant {
+                Variant::Plain => assertions_for(kernel, definition),
+                Variant::Views => Vec::from_iter(entry.wrapper()),
+            };
             if !lines.is_empty() {
                 for signature in &signatures.definitions {
                     edits.define_near(signature, &marker);

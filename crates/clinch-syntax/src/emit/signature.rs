@@ -6,7 +6,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::directives;
 use crate::Unit;
 use crate::declare::Function;
 use crate::source::Origin;
@@ -145,7 +144,8 @@ pub(super) fn of_kernels(unit: &Unit) -> Vec<Signatures<'_>> {
         .collect();
     let type_names = type_names(unit);
     for source in unit.sources.iter().filter(|s| s.origin == Origin::File) {
-        let lines = directives::lines(source).filter(|line| !line[0].starts_directive());
+        let lines = source.tokens.chunk_by(|_, next| !next.starts_line());
+        let lines = lines.filter(|line| !line[0].starts_directive());
         let raw = lines.collect::<Vec<_>>().concat();
         for at in calls(&raw) {
             let Some(&kernel) = kernels.get(&raw[at].text) else {

@@ -79,12 +79,9 @@ impl<'a> Respeller<'a> {
         let mut macros = HashMap::new();
         for definition in &unit.preprocessed.definitions {
             let body = definition.body;
-            let raw = &unit.sources[body.file as usize].tokens;
-            let [first, end] = [body.start, body.end]
-                .map(|offset| raw.partition_point(|token| token.spelled.start < offset));
-            if !definition.is_function_like && first < end {
-                let place = (body.file, raw[first].spelled.start);
-                macros.insert(place, (definition.name, &raw[first..end]));
+            let raw = unit.sources[body.file as usize].tokens_in(body);
+            if let (false, Some(first)) = (definition.is_function_like, raw.first()) {
+                macros.insert((body.file, first.spelled.start), (definition.name, raw));
             }
         }
         Self { unit, macros }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Appended;
 use super::log::UNIT_NAMES;
-use crate::Unit;
+use crate::{Location, Unit};
 
 /// The file name that `#line` gives the appendix. Its lines keep their physical numbers.
 pub(super) const APPENDIX: &str = "<clinch>";
@@ -112,6 +112,15 @@ impl<'a> Writer<'a> {
             self.push(line);
         }
         self.resume = None;
+    }
+
+    /// Writes `text` for a part of the directive that is being copied.
+    pub fn substitute(&mut self, part: Location, text: &str) {
+        let lines = self.unit.sources[part.file as usize]
+            .slice(part)
+            .matches('\n');
+        self.push(&format!("{text}{}", "\\\n".repeat(lines.count())));
+        self.resume = Some((part.file, part.end));
     }
 
     /// Writes whole lines that no driver should have anything to say about.

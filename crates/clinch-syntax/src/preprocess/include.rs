@@ -387,7 +387,7 @@ fn definition(operands: &[Token]) -> Definition {
     }
 }
 
-fn without_parent_steps(path: &Path) -> PathBuf {
+pub(crate) fn without_parent_steps(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for step in path.components() {
         match step {

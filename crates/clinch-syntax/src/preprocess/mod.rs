@@ -16,6 +16,7 @@ mod substitute;
 mod text;
 
 pub(crate) use device::is_device_name;
+pub(crate) use include::without_parent_steps;
 pub(crate) use output::*;
 pub(crate) use text::MacroValue;
 

@@ -25,6 +25,8 @@ pub(crate) struct Preprocessed {
     pub inclusions: Vec<Inclusion>,
     /// Every `#pragma once` in any branch, from `#` to `once`.
     pub pragma_once: Vec<Location>,
+    /// The string of each `_Pragma(…)`, with the position of the token that follows it.
+    pub pragma_operators: Vec<(usize, Symbol)>,
     /// Each `__has_include(…)` that was evaluated, with its answer.
     pub include_tests: Vec<(Location, bool)>,
     /// Each change that a `#pragma pack` made, ordered by position.

@@ -46,6 +46,8 @@ impl Preprocessor<'_> {
         if is_read {
             match self.expand_list(&argument)[..] {
                 [string] if string.kind == TokenKind::String => {
+                    let position = self.out.tokens.len();
+                    self.out.pragma_operators.push((position, string.text));
                     let text = self.unquoted(&string).replace("\\\"", "\"");
                     self.spend(64 + 4 * text.len());
                     let operands = lex(&text, 0, self.names).tokens;

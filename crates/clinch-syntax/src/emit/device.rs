@@ -1,0 +1,107 @@
+//! The text for one device, from a unit that was read for none.
+//!
+//! Bindings are generated with a fixed set of macros. Which kernels a device has, and what a macro
+//! gives there, can differ. So the text is edited as that device reads it, while the assertions
+//! still state what the bindings expect.
+
+use std::io;
+use std::path::Path;
+
+use super::{DriverSource, Variant, assertions, signature};
+use crate::preprocess::without_parent_steps;
+use crate::token::Token;
+use crate::{DeviceMacros, Files, Kernel, Location, Options, Unit, parse};
+
+/// The files that a unit has read, which include those of every branch.
+struct ReadBefore<'a>(&'a Unit);
+
+impl Files for ReadBefore<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = self.0.file_at(path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(self.0.sources[file].text.clone().into_bytes())
+    }
+}
+
+impl Unit {
+    /// As [`driver_source`](Self::driver_source), for a device with these macros. The entries are
+    /// still those of this unit's kernels.
+    pub fn driver_source_for(&self, variant: Variant, device: DeviceMacros) -> DriverSource {
+        let Some(seen) = self.as_read_by(device) else {
+            return self.driver_source(variant);
+        };
+        let signatures = signature::of_kernels(self);
+        let mut source = seen.write(variant, |kernel, _| {
+            let Some((index, bound)) = self.namesake(kernel) else {
+                return Vec::new();
+            };
+            let definition = signatures[index].definitions.first();
+            let definition = definition.filter(|_| bound.unbindable.is_none());
+            let mut lines =
+                definition.map_or_else(Vec::new, |d| assertions::for_kernel(self, bound, d));
+            for line in &mut lines {
+                let own = line
+                    .subject
+                    .and_then(|subject| seen.same_place(self, subject));
+                line.subject = own.or(Some(kernel.location));
+            }
+            lines
+        });
+        let entries = self.interface.kernels.iter().map(|bound| {
+            let name = &bound.name;
+            match (&bound.unbindable, seen.namesake(bound)) {
+                (Some(reason), _) => Err(reason.message.clone()),
+                (None, None) => Err(format!("an `#if` leaves `{name}` out on this device")),
+                (None, Some((_, kernel))) if has_other_fields(bound, kernel) => Err(format!(
+                    "an `#if` gives a struct that `{name}` takes other fields on this device"
+                )),
+                (None, Some((index, _))) => source.entries[index].clone(),
+            }
+        });
+        source.entries = entries.collect();
+        source
+    }
+
+    /// The same files with a device's macros, if those can matter and the result can be used.
+    fn as_read_by(&self, device: DeviceMacros) -> Option<Self> {
+        let read = &self.preprocessed;
+        let can_differ =
+            !read.gaps.is_empty() || read.tokens.iter().any(Token::is_device_dependent);
+        if self.options.device.is_some() || !can_differ {
+            return None;
+        }
+        let options = Options {
+            device: Some(device),
+            contracts: Vec::new(),
+            ..self.options.clone()
+        };
+        let seen = parse(&self.sources.first()?.path, &options, &ReadBefore(self));
+        (!seen.has_errors()).then_some(seen)
+    }
+
+    fn namesake(&self, kernel: &Kernel) -> Option<(usize, &Kernel)> {
+        let mut kernels = self.interface.kernels.iter().enumerate();
+        kernels.find(|(_, own)| own.name == kernel.name)
+    }
+
+    fn file_at(&self, path: &Path) -> Option<usize> {
+        let paths = || self.sources.iter().map(|source| &source.path);
+        let plain = without_parent_steps(path);
+        let exact = paths().position(|own| own == path);
+        exact.or_else(|| paths().position(|own| without_parent_steps(own) == plain))
+    }
+
+    /// This unit's name for a location in another reading of the same files.
+    fn same_place(&self, other: &Self, location: Location) -> Option<Location> {
+        let file = self.file_at(&other.sources[location.file as usize].path)? as u32;
+        Some(Location { file, ..location })
+    }
+}
+
+/// Whether bundles' fields differ in name or order, which no driver could tell.
+fn has_other_fields(bound: &Kernel, seen: &Kernel) -> bool {
+    fn fields(kernel: &Kernel) -> impl Iterator<Item = &str> {
+        let names = kernel.slots.iter().map(|slot| slot.name.split_once('.'));
+        names.filter_map(|name| Some(name?.1))
+    }
+    !fields(bound).eq(fields(seen))
+}
