@@ -59,14 +59,7 @@ impl<'a> Entry<'a> {
             .slots
             .iter()
             .filter_map(|slot| self.as_bytes(slot));
-        layouts.map(|layout| {
-            format!(
-                "typedef struct __attribute__((may_alias, aligned({}))) {{ unsigned char bytes[{}]; }} {};",
-                layout.align,
-                layout.size,
-                bytes_type(layout)
-            )
-        })
+        layouts.map(bytes_typedef)
     }
 
     /// The kernel that adds the offsets and calls the user's, unless that is rewritten in place.
@@ -400,6 +393,22 @@ fn slot_name(index: usize) -> String {
 
 fn bytes_type(layout: Layout) -> String {
     format!("clinch_bytes_{}_{}", layout.size, layout.align)
+}
+
+/// Its words are as wide as its alignment, since SPIR-V drivers ignore `aligned`.
+fn bytes_typedef(layout: Layout) -> String {
+    let width = layout.align.clamp(1, 128);
+    let word = match width {
+        1 => "uchar".to_owned(),
+        2 => "ushort".to_owned(),
+        4 => "uint".to_owned(),
+        _ => format!("uint{}", width / 4),
+    };
+    format!(
+        "typedef struct __attribute__((may_alias)) {{ {word} words[{}]; }} {};",
+        layout.size / width,
+        bytes_type(layout)
+    )
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

@@ -7,9 +7,9 @@ use clinch_syntax::{DriverSource, Unit, Variant};
 use opencl_sys as cl;
 
 use super::built::excerpt;
-use super::confirm;
+use super::{confirm, sources};
 use crate::cache::{Cache, Compiled, Key};
-use crate::driver::{Fault, RawContext, RawKernel, RawProgram};
+use crate::driver::{Answer, Fault, RawContext, RawKernel, RawProgram};
 use crate::error::error;
 use crate::launch::Rules;
 use crate::{Device, Error, ErrorKind, Result};
@@ -46,7 +46,9 @@ impl Job<'_> {
     pub fn run(&self) -> Result<Executable> {
         let (context, info) = (self.device.context()?, self.device.info());
         context.check_alive()?;
-        let source = self.unit.driver_source(self.variant);
+        let source = self
+            .unit
+            .driver_source_for(self.variant, sources::macros_of(info));
         let options = match info.quirks.large_buffers {
             Some((_, option)) if info.global_memory() > 1 << 32 => {
                 format!("{} {option}", self.options)
@@ -156,7 +158,7 @@ impl Job<'_> {
                 entries.push(Err(error.clone()));
                 continue;
             }
-            let raw = match program.kernel(&name) {
+            let raw = match find_kernel(program, &name) {
                 Err(fault) if fault.status == cl::CL_INVALID_KERNEL_NAME => {
                     let place = excerpt(unit, Some(kernel.location));
                     entries.push(Err(error!(
@@ -231,4 +233,13 @@ impl Job<'_> {
         };
         Error::from(fault).retold(kind, message.trim_end().to_owned())
     }
+}
+
+/// PoCL renames the built-in functions with macros, and so a kernel called `step` or `rotate` too.
+fn find_kernel(program: &RawProgram, name: &CStr) -> Answer<RawKernel> {
+    program.kernel(name).or_else(|fault| {
+        let renamed = CString::new([b"_cl_", name.to_bytes()].concat()).ok();
+        let kernel = renamed.and_then(|name| program.kernel(&name).ok());
+        kernel.ok_or(fault)
+    })
 }

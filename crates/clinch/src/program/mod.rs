@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use built::Built;
-use clinch_syntax::{DeviceMacros, DiskFiles, Files, Options};
+use clinch_syntax::{DiskFiles, Files, Options};
 pub(crate) use compile::Entry;
 pub use kernel::Kernel;
 pub use module::{Embedded, Module};
@@ -99,17 +99,11 @@ impl Program {
         files: &dyn Files,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let info = device.info();
-        let macros = DeviceMacros {
-            extensions: info.extensions().to_vec(),
-            opencl_version: info.version_number(),
-            images: info.has_images(),
-        };
         let parsed = sources::parse(
             path,
             files,
             Options {
-                device: Some(macros),
+                device: Some(sources::macros_of(device.info())),
                 ..Options::default()
             },
             options,

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::Path;
 
-use clinch_syntax::{DiskFiles, Files, Options, Severity, Unit};
+use clinch_syntax::{DeviceMacros, DiskFiles, Files, Options, Severity, Unit};
 
-use crate::{BuildOptions, Error, ErrorKind, Result};
+use crate::{BuildOptions, DeviceInfo, Error, ErrorKind, Result};
 
 /// Files in memory, over those on disk.
 pub(super) struct Overlay<'a> {
@@ -61,4 +61,13 @@ pub(super) fn parse(
         name,
         compiler_options,
     })
+}
+
+/// What the device's compiler predefines, as far as its driver reports it.
+pub(super) fn macros_of(info: &DeviceInfo) -> DeviceMacros {
+    DeviceMacros {
+        extensions: info.extensions().to_vec(),
+        opencl_version: info.version_number(),
+        images: info.has_images(),
+    }
 }

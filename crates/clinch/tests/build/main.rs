@@ -1,0 +1,34 @@
+//! What a real driver makes of the text that clinch gives it.
+//!
+//! `__INT_MAX__` stands for any macro that a device defines and the bindings know nothing of.
+
+mod layouts;
+mod logs;
+mod views;
+
+use std::fs;
+
+use clinch::{BuildOptions, Device, Program};
+
+fn device() -> Device {
+    Device::best().expect("these tests need an OpenCL device")
+}
+
+/// Builds the first of these files, from a folder that holds them all.
+fn open(files: &[(&str, &str)]) -> clinch::Result<Program> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let options = BuildOptions::new().define("GIVEN", 7);
+    // SAFETY: the tests launch only kernels that stay within the buffers beside them.
+    unsafe { Program::open(&device(), folder.path().join(files[0].0), &options) }
+}
+
+#[track_caller]
+fn assert_mentions(error: &clinch::Error, parts: &[&str]) {
+    let text = error.to_string();
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is missing from:\n{text}");
+    }
+}

@@ -1,0 +1,38 @@
+//! Every form of kernel takes views at an offset.
+
+use clinch::{Buffer, Launch, Program};
+
+use crate::device;
+
+clinch::kernels!(mod views = "tests/build/kernels/views.cl");
+
+#[test]
+fn every_form_runs_with_and_without_offsets() {
+    let device = device();
+    // SAFETY: each kernel indexes both buffers by 0 and 1.
+    let kernels = unsafe { views::load(&device) }.unwrap();
+    let program: &Program = kernels.as_ref();
+    let input = Buffer::from_slice(&device, &[10, 20, 30, 40]).unwrap();
+    for name in [
+        "qualified",
+        "typedefs",
+        "step",
+        "staged",
+        "staged_by_macro",
+        "twin",
+        "shared_body",
+        "caller",
+        "through_float",
+    ] {
+        let kernel = program.kernel(name).unwrap();
+        for (from, to, expected) in [(0, 0, [11, 21, 0]), (2, 1, [0, 31, 41])] {
+            let mut output = Buffer::<i32>::zeroed(&device, 3).unwrap();
+            let args = (
+                &input.slice(from..).unwrap(),
+                &mut output.slice_mut(to..).unwrap(),
+            );
+            kernel.launch(Launch::new(2).local(2), args).unwrap();
+            assert_eq!(output.to_vec().unwrap(), expected, "{name} from {from}");
+        }
+    }
+}

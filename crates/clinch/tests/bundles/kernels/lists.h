@@ -1,0 +1,7 @@
+#pragma once
+
+typedef struct {
+    global const uint* ids;
+    global float* values;
+    uint n;
+} Lists;

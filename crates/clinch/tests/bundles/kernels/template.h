@@ -1,0 +1,1 @@
+kernel void NAME(Pair pair, int step) { ADD(pair); }
