@@ -187,17 +187,35 @@ fn notes(scope: &Scope, kernel: &Kernel) -> String {
         };
         let _ = writeln!(text, "- {} ({origin})", docs::code(&check.text));
     }
-    let unchecked: Vec<String> = (kernel.slots.iter().enumerate())
-        .filter(|(_, slot)| matches!(slot.kind, SlotKind::Buffer(_) | SlotKind::Local(_)))
-        .filter(|(index, _)| !checks.iter().any(|check| check.bounds.contains(index)))
-        .map(|(_, slot)| docs::code(&slot.name))
-        .collect();
-    if !unchecked.is_empty() {
+    let (mut whole, mut partly, mut unchecked) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, slot) in kernel.slots.iter().enumerate() {
+        let list = match slot.kind {
+            SlotKind::Value(_) | SlotKind::Image(..) | SlotKind::Sampler => continue,
+            _ if kernel.facts.covered.contains(&index) => &mut whole,
+            _ if checks.iter().any(|check| check.bounds.contains(&index)) => &mut partly,
+            _ => &mut unchecked,
+        };
+        list.push(docs::code(&slot.name));
+    }
+    let verdicts = [
+        (whole, "every access is checked."),
+        (
+            partly,
+            "the length is checked as above. That this is enough rests on the promise made \
+                  at [`load()`].",
+        ),
+        (
+            unchecked,
+            "no length is checked. Staying in bounds rests on the promise made at [`load()`].",
+        ),
+    ];
+    let mut heading = "\n# Pointers\n\n";
+    for (names, verdict) in verdicts.iter().filter(|(names, _)| !names.is_empty()) {
         let _ = writeln!(
             text,
-            "\n# Not checked\n\nNo length is checked for {}.\nStaying in bounds there rests on \
-             the promise made at [`load()`].",
-            unchecked.join(", ")
+            "{}- {}: {verdict}",
+            std::mem::take(&mut heading),
+            names.join(", ")
         );
     }
     text

@@ -23,12 +23,28 @@ use std::path::Path;
 
 use clinch_syntax::{Diagnostic, DiskFiles, Options, Severity, Unit};
 use proc_macro2::TokenStream;
+use quote::quote;
 
 use crate::request::Request;
 
 /// Expands `clinch::kernels!`.
 pub fn kernels(input: TokenStream) -> TokenStream {
-    expand_kernels(input).unwrap_or_else(syn::Error::into_compile_error)
+    let request: Request = match syn::parse2(input) {
+        Ok(request) => request,
+        Err(error) => return error.into_compile_error(),
+    };
+    let expanded = read(&request).and_then(|unit| module::expand(&unit, &request));
+    expanded.unwrap_or_else(|errors| {
+        // Inside the module they obey its `cfg`, and rustc does not also call the module unknown.
+        let Request {
+            attributes,
+            visibility,
+            name,
+            ..
+        } = &request;
+        let errors = errors.into_compile_error();
+        quote!(#(#attributes)* #visibility mod #name { #errors })
+    })
 }
 
 /// Expands `#[derive(clinch::Element)]`.
@@ -46,8 +62,8 @@ pub fn bindings(unit: &Unit, path: &Path, options: &Options) -> TokenStream {
         .unwrap_or_else(syn::Error::into_compile_error)
 }
 
-fn expand_kernels(input: TokenStream) -> syn::Result<TokenStream> {
-    let request: Request = syn::parse2(input)?;
+/// The requested file, or every error in it.
+fn read(request: &Request) -> syn::Result<Unit> {
     let Some(root) = std::env::var_os("CARGO_MANIFEST_DIR") else {
         let message = "`kernels!` finds files from the folder in `CARGO_MANIFEST_DIR`, which is \
                        not set: build with cargo, or set it";
@@ -55,15 +71,16 @@ fn expand_kernels(input: TokenStream) -> syn::Result<TokenStream> {
     };
     let files = DiskFiles { root: root.into() };
     let unit = clinch_syntax::parse(Path::new(&request.path), &request.options, &files);
-    if !unit.has_errors() {
-        return module::expand(&unit, &request);
-    }
     let errors = unit
         .diagnostics
         .iter()
         .filter(|diagnostic| diagnostic.severity == Severity::Error)
-        .map(|diagnostic| syn::Error::new(request.path_span, quoted(&unit, diagnostic)));
-    Ok(errors.map(syn::Error::into_compile_error).collect())
+        .map(|diagnostic| syn::Error::new(request.path_span, quoted(&unit, diagnostic)))
+        .reduce(|mut all, error| {
+            all.combine(error);
+            all
+        });
+    errors.map_or(Ok(unit), Err)
 }
 
 /// A diagnostic's text, for rustc to put its own `error: ` in front of.

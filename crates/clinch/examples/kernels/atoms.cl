@@ -18,11 +18,11 @@ kernel void energy(global const double4* atoms, constant double8* traps, global 
         double3 offset = atoms[i].xyz - trap.s012;
         scratch[lane] = 0.5 * dot(trap.s456, offset * offset);
     }
-    for (size_t step = 1; step < get_local_size(0); step *= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (lane % (2 * step) == 0 && lane + step < get_local_size(0))
-            scratch[lane] += scratch[lane + step];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane == 0) {
+        double sum = 0.0;
+        for (size_t j = 0; j < get_local_size(0); j++)
+            sum += scratch[j];
+        partial[get_group_id(0)] = sum;
     }
-    if (lane == 0)
-        partial[get_group_id(0)] = scratch[0];
 }

@@ -3,6 +3,7 @@
 use clinch_syntax::{Field, Interface, Record, Scalar, Type};
 
 use super::{Member, Shape, TypeInfo};
+use crate::text::counted;
 
 /// The first way in which a host type differs from the kernel's.
 enum Difference<'a> {
@@ -28,10 +29,8 @@ impl TypeInfo {
         Some(match difference {
             Difference::Kind => match interface.size_of(ty) {
                 Some(size) if size != self.size as u64 => {
-                    format!(
-                        "`{self}` ({} bytes) is not `{wanted}` ({size} bytes)",
-                        self.size
-                    )
+                    let (given, size) = (counted(self.size, "byte"), counted(size, "byte"));
+                    format!("`{self}` ({given}) is not `{wanted}` ({size})")
                 }
                 _ => format!("`{self}` is not `{wanted}`"),
             },

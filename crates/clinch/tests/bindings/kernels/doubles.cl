@@ -1,0 +1,4 @@
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#include "vectors.h"
+
+COPY(double)

@@ -1,0 +1,1 @@
+#define STEP \  5/// Café: adds STEP.kernel void add(global int* data) {    data[get_global_id(0)] += STEP; // naïve}

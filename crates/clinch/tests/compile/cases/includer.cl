@@ -1,0 +1,2 @@
+#include "broken.h"
+kernel void k(global Pair* pairs) {}

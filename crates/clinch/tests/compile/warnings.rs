@@ -1,0 +1,78 @@
+//! Generated code under the strictest lints.
+
+use std::path::Path;
+
+use crate::toolchain::{Scratch, succeed};
+
+/// Asserts that a library of these modules passes clippy and rustdoc, and holds no doctest.
+#[track_caller]
+pub fn assert_clean(modules: &str) {
+    let scratch = Scratch::new();
+    let source = scratch.write(
+        "lib.rs",
+        &format!(
+            "//! Bindings.\n\
+             #![forbid(unsafe_code, missing_docs)]\n\
+             #![deny(warnings, rust_2018_idioms, missing_debug_implementations, unreachable_pub)]\n\
+             #![deny(unused_qualifications, clippy::pedantic, clippy::nursery)]\n\
+             {modules}"
+        ),
+    );
+    succeed(
+        scratch
+            .command("clippy-driver", &source)
+            .args(["--crate-type=lib", "--emit=metadata"]),
+    );
+    succeed(&mut scratch.command("rustdoc", &source));
+    let doctests = succeed(
+        scratch
+            .command("rustdoc", &source)
+            .args(["--test", "--test-args=--list"]),
+    );
+    assert!(doctests.contains("0 tests"), "{doctests}");
+}
+
+#[test]
+fn bindings_cause_no_warning() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bindings/kernels");
+    let include = folder.join("include");
+    let mut modules = String::new();
+    for name in ["names", "records", "parameters", "options"] {
+        let file = folder.join(name).with_extension("cl");
+        modules += &format!(
+            "clinch::kernels!(pub mod {name} = {file:?}, include({include:?}));\n\
+             clinch::kernels!(mod unused_{name} = {file:?}, include({include:?}));\n"
+        );
+    }
+    let file = folder.join("options.cl");
+    assert_clean(&format!(
+        "{modules}clinch::kernels!(pub mod shared = {file:?}, include({include:?}), \
+         use(Atom = options::Atom, Atoms = options::Atoms));"
+    ));
+}
+
+#[test]
+fn comments_and_checks_become_documentation() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "k.cl",
+        "/// Gathers x[index[i]].\n\
+         /// @clinch len(x) >= n\n\
+         kernel void gather(global const int* x, global const int* index, global int* out, uint n) {\n\
+             out[index[get_global_id(0)]] = x[index[get_global_id(0)] % n];\n\
+         }",
+    );
+    let source = scratch.write("lib.rs", "clinch::kernels!(pub mod k = \"k.cl\");");
+    succeed(&mut scratch.command("rustdoc", &source));
+    let page = std::fs::read_to_string(scratch.path().join("lib/k/struct.Kernels.html")).unwrap();
+    for text in [
+        "Gathers x[index[i]].",
+        "<code>k.cl:3</code>",
+        "<code>len(x) &gt;= n</code> (contract)",
+        "<code>index</code>: every access is checked",
+        "<code>x</code>: the length is checked as above",
+        "<code>out</code>: no length is checked",
+    ] {
+        assert!(page.contains(text), "no {text:?} in:\n{page}");
+    }
+}
