@@ -18,6 +18,12 @@ use crate::{Diagnostic, Location, limits};
 const STEPS_PER_INCLUDE: usize = 250;
 const STEPS_PER_READ: usize = 400;
 
+/// The header that clinch supplies itself: its name, and its text.
+const GROUP_HEADER: (&str, &str) = (
+    "clinch/group.h",
+    include_str!("../../include/clinch/group.h"),
+);
+
 #[derive(Default)]
 pub(super) struct Includes {
     /// What each path that was tried gave.
@@ -26,6 +32,7 @@ pub(super) struct Includes {
     by_plain_path: HashMap<PathBuf, usize>,
     /// For each directive, as file and index, its entries in `Preprocessed::includes`.
     entries: HashMap<(usize, usize), Vec<usize>>,
+    group_header: Option<usize>,
     /// The files whose `#pragma once` has run.
     once: Vec<usize>,
     bytes: usize,
@@ -118,6 +125,22 @@ impl Preprocessor<'_> {
         Ok(file)
     }
 
+    /// It is on no disk, so it is not among the paths that a build depends on.
+    fn group_header(&mut self) -> usize {
+        *self.includes.group_header.get_or_insert_with(|| {
+            let ((name, text), file) = (GROUP_HEADER, self.sources.len());
+            let source = Source::new(
+                Origin::File,
+                name.into(),
+                text.into(),
+                file as u32,
+                self.names,
+            );
+            self.sources.push(source);
+            file
+        })
+    }
+
     /// The folders to look in, in order.
     fn folders(&self, from: usize, is_quoted: bool) -> Vec<PathBuf> {
         let beside = |file: usize| self.sources[file].path.parent().unwrap_or(Path::new(""));
@@ -140,6 +163,9 @@ impl Preprocessor<'_> {
     fn find(&mut self, from: usize, header: &Header, is_next: bool) -> Result<usize, Unread> {
         self.spend(STEPS_PER_INCLUDE + header.name.len());
         let name = header.name.replace('\\', "/");
+        if name == GROUP_HEADER.0 {
+            return Ok(self.group_header());
+        }
         let mut folders = self.folders(from, header.is_quoted && !is_next);
         if is_next {
             let own = &self.sources[from].path;
