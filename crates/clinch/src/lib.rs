@@ -48,6 +48,7 @@
 extern crate self as clinch;
 
 pub mod cache;
+pub mod algo;
 mod device;
 mod driver;
 mod element;

@@ -1,0 +1,197 @@
+//! What one call runs with: a queue, a path, and the programs and scratch that its device keeps.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex};
+
+use bytemuck::Pod;
+
+use super::scratch::Scratch;
+use super::source::Source;
+use super::tuning::{Tuning, best_path, runs_ptx};
+use super::{Algorithms, Path};
+use crate::error::error;
+use crate::sync::lock;
+use crate::text::counted;
+use crate::{Arg, Device, Launch, Program, Queue, Result, Slice};
+
+/// Bounds the memory of a user who makes a new expression for every call.
+const MOST_PROGRAMS: usize = 256;
+
+/// What a device keeps between calls.
+struct Kept {
+    device: Device,
+    programs: Mutex<HashMap<Source, Program>>,
+    /// One for each call that has been in progress at once.
+    idle_scratch: Mutex<Vec<Scratch>>,
+}
+
+fn kept_by(device: &Device) -> Arc<Kept> {
+    device.attachment(|device| Kept {
+        device,
+        programs: Mutex::default(),
+        idle_scratch: Mutex::default(),
+    })
+}
+
+/// Frees the scratch memory that this module keeps on `device`. The programs stay.
+///
+/// The most is a sort's: a little more than the keys and values of the largest one.
+pub fn release_scratch(device: &Device) {
+    drop(std::mem::take(&mut *lock(&kept_by(device).idle_scratch)));
+    device.release_pool();
+}
+
+pub(super) struct Job<'a> {
+    kept: &'a Kept,
+    pub queue: &'a Queue,
+    pub tuning: Tuning<'a>,
+}
+
+impl Algorithms {
+    /// Runs `work` for data on `device`. Only empty data has none.
+    pub(super) fn run<R>(
+        &self,
+        device: Option<&Device>,
+        work: impl FnOnce(&Job<'_>, &mut Scratch) -> Result<R>,
+    ) -> Result<R> {
+        let device = device.ok_or_else(|| error!(Argument, "a null view is on no device"))?;
+        let queue = self.queue_of(device)?;
+        let path = self.path.unwrap_or_else(|| best_path(device.info()));
+        if path == Path::Nvidia && !runs_ptx(device.info()) {
+            return Err(error!(
+                Unsupported,
+                "the NVIDIA path needs NVIDIA's driver and compute capability 5.0, but the data \
+                 is on {device}; choose another path, or none"
+            ));
+        }
+        let kept = kept_by(device);
+        let mut scratch = lock(&kept.idle_scratch).pop().unwrap_or_default();
+        let job = Job {
+            kept: &kept,
+            queue: &queue,
+            tuning: Tuning {
+                path,
+                device: device.info(),
+            },
+        };
+        let result = work(&job, &mut scratch)?;
+        lock(&kept.idle_scratch).push(scratch);
+        Ok(result)
+    }
+
+    fn queue_of(&self, device: &Device) -> Result<Queue> {
+        let Some(queue) = &self.queue else {
+            return Ok(device.queue());
+        };
+        require_device(
+            ("the queue", Some(queue.device())),
+            ("the data", Some(device)),
+        )?;
+        Ok(queue.clone())
+    }
+
+    pub(super) fn fill<T: Pod>(&self, target: &mut Slice<T>, value: T) -> Result<()> {
+        match target.device() {
+            Some(device) => self.queue_of(device)?.fill(target, value),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Job<'_> {
+    /// The handle on which to make what is kept.
+    pub fn device(&self) -> &Device {
+        &self.kept.device
+    }
+
+    pub fn program(&self, source: Source) -> Result<Program> {
+        if let Some(program) = lock(&self.kept.programs).get(&source) {
+            return Ok(program.clone());
+        }
+        // SAFETY: this module checks the lengths that its kernels rely on, and the caller of an
+        // unsafe function has vouched for any code of their own.
+        let program = unsafe { Program::build(self.device(), &source.text()) }?;
+        let mut programs = lock(&self.kept.programs);
+        if programs.len() >= MOST_PROGRAMS {
+            programs.clear();
+        }
+        Ok(programs.entry(source).or_insert(program).clone())
+    }
+
+    pub fn launch(
+        &self,
+        program: &Program,
+        kernel: &str,
+        shape: Launch,
+        args: &mut [Arg<'_>],
+    ) -> Result<()> {
+        program
+            .kernel(kernel)?
+            .on(self.queue)
+            .launch_with(shape, args)
+    }
+
+    /// Waits for the first element of `slot`.
+    pub fn read<T: Pod>(&self, slot: &Slice<T>) -> Result<T> {
+        let (mut value, lane) = ([T::zeroed()], self.queue.lane()?);
+        slot.slice(..1)?
+            .region()
+            .read(lane, bytemuck::cast_slice_mut(&mut value))?;
+        Ok(value[0])
+    }
+}
+
+/// A kernel's arguments, as an array.
+macro_rules! args {
+    ($($arg:expr),+ $(,)?) => {
+        [$($crate::Arg::from($arg)),+]
+    };
+}
+pub(super) use args;
+
+/// Each side is a name and a length.
+pub(super) fn require_len(
+    given: (impl Display, usize),
+    wanted: (impl Display, usize),
+) -> Result<()> {
+    if given.1 == wanted.1 {
+        return Ok(());
+    }
+    Err(error!(
+        Range,
+        "{} has {}, but {} has {}; make them equal with `slice` or `slice_mut`",
+        given.0,
+        counted(given.1, "element"),
+        wanted.0,
+        wanted.1
+    ))
+}
+
+/// Each side is a name and a device.
+pub(super) fn require_device(
+    given: (impl Display, Option<&Device>),
+    wanted: (impl Display, Option<&Device>),
+) -> Result<()> {
+    match (given.1, wanted.1) {
+        (Some(other), Some(device)) if other != device => Err(error!(
+            Argument,
+            "{} is on {}, but {} is on {device}; keep them on one device",
+            given.0,
+            device.contrast(other),
+            wanted.0
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// For the calls that count positions in 32 bits.
+pub(super) fn require_u32(len: usize) -> Result<u32> {
+    u32::try_from(len).map_err(|_| {
+        error!(
+            Range,
+            "there are {len} elements, but the most is {}; work in parts with `slice`",
+            u32::MAX
+        )
+    })
+}

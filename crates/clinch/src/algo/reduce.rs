@@ -1,0 +1,162 @@
+//! Reductions.
+
+use std::cmp::Ordering;
+
+use super::inputs::Table;
+use super::job::{Job, args, require_len};
+use super::number::{rank, splat, wrapping};
+use super::scratch::{Space, Zeros};
+use super::source::{File, Source, c_name};
+use super::{Algorithms, Expr, Number, Operator, Path, Scalar};
+use crate::types::Ulong2;
+use crate::{Element, Result, Slice};
+
+/// Maps each row of the inputs to a `T`, combines those, and finishes the total as an `R`.
+pub(super) struct Reduction<T, R = T> {
+    map: Expr,
+    operator: Operator<T>,
+    /// In terms of `total`.
+    finish: &'static str,
+    /// The result for no elements.
+    pub empty: R,
+}
+
+impl<T: Element> Reduction<T> {
+    pub fn new(map: Expr, operator: Operator<T>) -> Self {
+        Self {
+            map,
+            empty: operator.identity,
+            operator,
+            finish: "total",
+        }
+    }
+}
+
+impl<T: Number> Reduction<T> {
+    pub fn sum() -> Self {
+        Self {
+            empty: T::zeroed(),
+            ..Self::new("a".into(), Operator::signed_sum())
+        }
+    }
+
+    pub fn dot() -> Self {
+        Self {
+            map: wrapping::<T>('*').into(),
+            ..Self::sum()
+        }
+    }
+
+    pub fn extreme(end: Ordering) -> Self {
+        let mut reduction = Self::new("a".into(), Operator::extreme(end));
+        // So that nothing but NaNs gives NaN, and not an infinity that was never there.
+        reduction.operator.identity = T::NAN.map_or(reduction.empty, splat);
+        reduction
+    }
+}
+
+impl Reduction<Ulong2, u64> {
+    /// The first position of the extreme: the least pair of a rank and a position.
+    pub fn position<T: Scalar>(end: Ordering) -> Self {
+        let lesser = "b.x < a.x || (b.x == a.x && b.y < a.y) ? b : a";
+        Self {
+            map: format!("(ulong2)({}, i)", rank::<T>(end)).into(),
+            operator: Operator::new(lesser, Ulong2::splat(u64::MAX)),
+            finish: "total.y",
+            empty: u64::MAX,
+        }
+    }
+}
+
+impl<T: Element, R: Element> Reduction<T, R> {
+    /// The result, or `None` for no elements.
+    pub fn to_host(&self, with: &Algorithms, inputs: Table<'_>) -> Result<Option<R>> {
+        if inputs.len == 0 {
+            return Ok(None);
+        }
+        with.run(inputs.device, |job, scratch| {
+            let mut result = scratch.result.reserve::<R>(job.device(), 1)?;
+            let mut result = result.cast_mut()?;
+            self.enqueue(
+                job,
+                &mut scratch.table,
+                &mut scratch.counter,
+                inputs,
+                &mut result,
+            )?;
+            job.read(&result).map(Some)
+        })
+    }
+
+    pub fn to_host_or_empty(&self, with: &Algorithms, inputs: Table<'_>) -> Result<R> {
+        Ok(self.to_host(with, inputs)?.unwrap_or(self.empty))
+    }
+
+    pub fn to_device(
+        &self,
+        with: &Algorithms,
+        inputs: Table<'_>,
+        result: &mut Slice<R>,
+    ) -> Result<()> {
+        require_len(("the result", result.len()), ("a reduction's", 1))?;
+        inputs.require_beside("the result", result)?;
+        if inputs.len == 0 {
+            return with.fill(result, self.empty);
+        }
+        with.run(inputs.device, |job, scratch| {
+            self.enqueue(
+                job,
+                &mut scratch.table,
+                &mut scratch.counter,
+                inputs,
+                result,
+            )
+        })
+    }
+
+    fn enqueue(
+        &self,
+        job: &Job<'_>,
+        table: &mut Space,
+        counter: &mut Zeros,
+        inputs: Table<'_>,
+        result: &mut Slice<R>,
+    ) -> Result<()> {
+        let tuning = job.tuning.for_size(size_of::<T>());
+        let (tiling, is_nvidia) = (tuning.reduce(size_of::<T>()), tuning.path == Path::Nvidia);
+        let files = [File::NvidiaWarp, File::Reduce];
+        let mut source = Source::new(tiling, &files[usize::from(!is_nvidia)..]);
+        source
+            .operator(T::TYPE, &self.operator.expr)?
+            .items(&inputs.columns(), T::TYPE, &self.map)?
+            .define("RESULT", c_name(R::TYPE)?)
+            .define("FINISH(total)", self.finish)
+            .define("TOTALS", tuning.reduce_totals(tiling))
+            .define("NVIDIA", u8::from(is_nvidia));
+        let program = job.program(source)?;
+
+        let (chunks, identity) = (tiling.chunks(inputs.len), self.operator.identity);
+        let mut partials = table.reserve::<T>(job.device(), chunks.count)?;
+        let mut partials = partials.cast_mut::<T>()?;
+        let finished = counter.reserve(job.device(), 1)?;
+        let rest = args![
+            inputs.len as u64,
+            chunks.len,
+            identity,
+            &mut *partials,
+            &mut *result,
+            finished
+        ];
+        job.launch(
+            &program,
+            "reduce_chunks",
+            chunks.launch,
+            &mut inputs.args_with(rest),
+        )?;
+        if chunks.count == 1 || is_nvidia {
+            return Ok(());
+        }
+        let mut args = args![&*partials, chunks.count as u32, identity, result];
+        job.launch(&program, "reduce_partials", tiling.one_group(), &mut args)
+    }
+}

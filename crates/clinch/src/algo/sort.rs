@@ -1,0 +1,275 @@
+//! The stable radix sort, eight bits a pass from the least significant.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use super::elementwise::in_words;
+use super::inputs::Table;
+use super::job::{Job, args, require_device, require_len, require_u32};
+use super::number::{flips, unsigned};
+use super::scan::{Kind, without_waiting};
+use super::scratch::{Scratch, Space, Zeros};
+use super::source::{File, Source};
+use super::tuning::Tiling;
+use super::{Algorithms, Key, Operator, Path};
+use crate::error::error;
+use crate::types::Uint4;
+use crate::{Element, Result, Slice, ViewMut};
+
+const DIGITS: usize = 256;
+const MOST_PASSES: usize = 8;
+
+/// The keys from which a 32-bit post has too few bits for its count.
+const WIDE_POSTS_FROM: usize = 1 << 30;
+
+pub(super) fn all_bits<K>() -> Range<u32> {
+    0..8 * size_of::<K>() as u32
+}
+
+pub(super) fn sort<K: Key>(with: &Algorithms, keys: &mut Slice<K>, bits: Range<u32>) -> Result<()> {
+    sort_words::<K, u32>(with, keys, &mut ViewMut::null(), bits)
+}
+
+pub(super) fn sort_by_key<K: Key, V: Pod>(
+    with: &Algorithms,
+    keys: &mut Slice<K>,
+    values: &mut Slice<V>,
+    bits: Range<u32>,
+) -> Result<()> {
+    require_len(("`values`", values.len()), ("`keys`", keys.len()))?;
+    require_device(("`values`", values.device()), ("`keys`", keys.device()))?;
+    in_words!(V, up to u64, |Word| sort_words::<K, Word>(with, keys, &mut *values.cast_mut()?, bits))
+}
+
+fn sort_words<K: Key, W: Element>(
+    with: &Algorithms,
+    keys: &mut Slice<K>,
+    values: &mut Slice<W>,
+    bits: Range<u32>,
+) -> Result<()> {
+    let key_bits = all_bits::<K>().end;
+    if bits.start > bits.end || bits.end > key_bits {
+        return Err(error!(
+            Range,
+            "the bits {bits:?} are not a range within the key's 0..{key_bits}"
+        ));
+    }
+    let len = require_u32(keys.len())? as usize;
+    if len < 2 || bits.is_empty() {
+        return Ok(());
+    }
+    let sort = Sort {
+        len,
+        words: values.len() / len,
+        bits,
+        flips: flips::<K>(),
+    };
+    match key_bits {
+        32 => sort.run::<u32, W>(with, &mut *keys.cast_mut()?, values),
+        _ => sort.run::<u64, W>(with, &mut *keys.cast_mut()?, values),
+    }
+}
+
+/// Keys as unsigned integers, and the words of their values.
+type Pairs<'a, U, W> = (&'a mut Slice<U>, &'a mut Slice<W>);
+
+struct Sort {
+    len: usize,
+    /// Of each value.
+    words: usize,
+    bits: Range<u32>,
+    flips: (u64, u64),
+}
+
+/// One pass's digit.
+#[derive(Clone, Copy)]
+struct Digit {
+    pass: u32,
+    shift: u32,
+    mask: u32,
+}
+
+impl Sort {
+    fn run<U: Element, W: Element>(
+        &self,
+        with: &Algorithms,
+        keys: &mut Slice<U>,
+        values: &mut Slice<W>,
+    ) -> Result<()> {
+        let device = keys.device().cloned();
+        with.run(device.as_ref(), |job, scratch| {
+            let Scratch {
+                table,
+                sort_posts,
+                counter,
+                digit_totals,
+                ..
+            } = scratch;
+            let mut spare_keys = scratch.keys.reserve::<U>(job.device(), self.len)?;
+            let mut spare_values = scratch.values.reserve::<W>(job.device(), values.len())?;
+            let (mut spare_keys, mut spare_values) =
+                (spare_keys.cast_mut()?, spare_values.cast_mut()?);
+            let sides = [(keys, values), (&mut *spare_keys, &mut *spare_values)];
+            let zeros = [counter, digit_totals];
+            match job.tuning.path {
+                Path::Nvidia if self.len < WIDE_POSTS_FROM => {
+                    self.one_sweep::<U, W, u32>(job, sides, table, sort_posts, zeros)
+                }
+                Path::Nvidia => self.one_sweep::<U, W, u64>(job, sides, table, sort_posts, zeros),
+                _ => self.without_waiting(job, sides, table, sort_posts),
+            }
+        })
+    }
+
+    fn source<U: Element, W: Element>(&self, tiling: Tiling, files: &[File]) -> Source {
+        let mut source = Source::new(tiling, files);
+        source
+            .define("KEY", U::TYPE.name)
+            .define("WORD", W::TYPE.name)
+            .define("WORDS", self.words);
+        source
+    }
+
+    /// Runs `pass` for each digit, from one side to the other, and ends on the first side.
+    fn each_pass<'a, U: Pod, W: Pod>(
+        &self,
+        job: &Job<'_>,
+        [mut from, mut to]: [Pairs<'a, U, W>; 2],
+        mut pass: impl FnMut(Digit, &Pairs<'a, U, W>, &mut Pairs<'a, U, W>) -> Result<()>,
+    ) -> Result<()> {
+        for (number, shift) in (0..).zip(self.bits.clone().step_by(8)) {
+            let mask = (1 << (self.bits.end - shift).min(8)) - 1;
+            pass(
+                Digit {
+                    pass: number,
+                    shift,
+                    mask,
+                },
+                &from,
+                &mut to,
+            )?;
+            std::mem::swap(&mut from, &mut to);
+        }
+        if self.bits.len().div_ceil(8) % 2 == 1 {
+            job.queue.copy(from.0, to.0)?;
+            if self.words > 0 {
+                job.queue.copy(from.1, to.1)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn without_waiting<U: Element, W: Element>(
+        &self,
+        job: &Job<'_>,
+        sides: [Pairs<'_, U, W>; 2],
+        totals: &mut Space,
+        table: &mut Space,
+    ) -> Result<()> {
+        let tiling = job.tuning.sort(size_of::<U>());
+        let shape = if job.tuning.path == Path::Cpu {
+            File::CpuSort
+        } else {
+            File::PortableSort
+        };
+        let program = job.program(self.source::<U, W>(tiling, &[File::SortCount, shape]))?;
+        let (len, chunks, sum) = (self.len as u64, tiling.chunks(self.len), Operator::sum());
+        let mut table = table.reserve::<u32>(job.device(), DIGITS * chunks.count)?;
+        let mut table = table.cast_mut::<u32>()?;
+        self.each_pass(job, sides, |Digit { shift, mask, .. }, from, to| {
+            let (flip, flip_negative) = (self.flips.0 >> shift, self.flips.1 >> shift);
+            let pass = Uint4::new(shift, mask, flip as u32, (flip ^ flip_negative) as u32);
+            job.launch(
+                &program,
+                "count_digits",
+                chunks.launch,
+                &mut args![&*from.0, len, chunks.len, pass, &mut *table],
+            )?;
+            let (counts, mut starts) = table.aliased();
+            without_waiting(
+                job,
+                totals,
+                Table::new(&counts)?,
+                &mut starts,
+                &sum,
+                Kind::Exclusive,
+            )?;
+            let mut args = args![
+                &*from.0, &mut *to.0, &*from.1, &mut *to.1, len, chunks.len, pass, &*table
+            ];
+            job.launch(&program, "scatter_chunks", chunks.launch, &mut args)
+        })
+    }
+
+    /// `P` is the type of a post.
+    fn one_sweep<U: Element, W: Element, P: Element>(
+        &self,
+        job: &Job<'_>,
+        sides: [Pairs<'_, U, W>; 2],
+        starts: &mut Space,
+        posts: &mut Space,
+        [counter, totals]: [&mut Zeros; 2],
+    ) -> Result<()> {
+        let staged_size = size_of::<U>().max(size_of::<W>());
+        let program = |tiling, files: &[File]| {
+            let mut source = self.source::<U, W>(tiling, files);
+            source
+                .define("T", "uint")
+                .define("COMBINE", "CLINCH_GROUP_ADD")
+                .define("POST", P::TYPE.name)
+                .define("STAGED", unsigned(staged_size))
+                .define("FLIP", format_args!("(KEY){}ul", self.flips.0))
+                .define("FLIP_NEGATIVE", format_args!("(KEY){}ul", self.flips.1));
+            job.program(source)
+        };
+        let files = [File::NvidiaWarp, File::NvidiaSortCount, File::NvidiaSort];
+        let count_tiling = job.tuning.one_sweep_count(size_of::<U>());
+        let pass_tiling = job.tuning.one_sweep(staged_size);
+        let (counting, passing) = (
+            program(count_tiling, &files[..2])?,
+            program(pass_tiling, &files)?,
+        );
+
+        let (device, len) = (job.device(), self.len as u64);
+        let (chunks, tiles) = (count_tiling.chunks(self.len), pass_tiling.chunks(self.len));
+        let mut starts = starts.reserve::<u32>(device, MOST_PASSES * DIGITS)?;
+        let mut posts = posts.reserve::<P>(device, tiles.count * DIGITS)?;
+        let (mut starts, mut posts) = (starts.cast_mut::<u32>()?, posts.cast_mut::<P>()?);
+        let (counter, totals) = (
+            counter.reserve(device, 1)?,
+            totals.reserve(device, MOST_PASSES * DIGITS)?,
+        );
+
+        let (mask, post_count) = (u64::MAX >> (64 - self.bits.len()), posts.len() as u32);
+        let mut args = args![
+            &*sides[0].0,
+            len,
+            chunks.len,
+            self.bits.start,
+            mask,
+            totals,
+            &mut *starts,
+            &mut *posts,
+            post_count,
+            &mut *counter,
+        ];
+        job.launch(&counting, "count_digits", chunks.launch, &mut args)?;
+        self.each_pass(job, sides, |Digit { pass, shift, mask }, from, to| {
+            let mut args = args![
+                &*from.0,
+                &mut *to.0,
+                &*from.1,
+                &mut *to.1,
+                len,
+                pass,
+                shift,
+                mask,
+                &*starts,
+                &mut *posts,
+                &mut *counter,
+            ];
+            job.launch(&passing, "sort_tiles", tiles.launch, &mut args)
+        })
+    }
+}

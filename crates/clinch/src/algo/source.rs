@@ -1,0 +1,180 @@
+//! Putting a program together: the user's code, the host's definitions, then the kernel files.
+
+use std::fmt::{Display, Write};
+
+use super::Expr;
+use super::inputs::{Column, NAMES};
+use super::tuning::Tiling;
+use crate::Result;
+use crate::element::{Shape, TypeInfo};
+use crate::error::error;
+
+macro_rules! files {
+    ($($name:ident = $path:literal,)+) => {
+        /// A file under `kernels/`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum File {
+            $($name,)+
+        }
+
+        impl File {
+            fn text(self) -> &'static str {
+                match self {
+                    $(Self::$name => include_str!(concat!("kernels/", $path)),)+
+                }
+            }
+        }
+    };
+}
+
+files! {
+    Common = "common.cl",
+    EmitScan = "emit_scan.cl",
+    EmitSelect = "emit_select.cl",
+    Gather = "gather.cl",
+    Histogram = "histogram.cl",
+    Map = "map.cl",
+    Reduce = "reduce.cl",
+    ScanTotals = "scan_totals.cl",
+    SortCount = "sort_count.cl",
+    CpuScan = "cpu/scan.cl",
+    CpuSort = "cpu/sort.cl",
+    NvidiaScan = "nvidia/scan.cl",
+    NvidiaSort = "nvidia/sort.cl",
+    NvidiaSortCount = "nvidia/sort_count.cl",
+    NvidiaWarp = "nvidia/warp.cl",
+    PortableScan = "portable/scan.cl",
+    PortableSort = "portable/sort.cl",
+}
+
+/// All that decides a program. It is made on every call, and is the key to the built ones.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Source {
+    definitions: Vec<String>,
+    functions: String,
+    /// They follow the user's code, whose names they would otherwise replace.
+    macros: String,
+    files: Vec<File>,
+}
+
+impl Source {
+    pub fn new(tiling: Tiling, files: &[File]) -> Self {
+        let macros = String::with_capacity(512);
+        let mut source = Self {
+            macros,
+            files: files.into(),
+            ..Self::default()
+        };
+        source
+            .define("GROUP", tiling.group)
+            .define("ITEMS", tiling.items);
+        source
+    }
+
+    /// `head` is a macro's name, with its parameters if it has any.
+    pub fn define(&mut self, head: &str, body: impl Display) -> &mut Self {
+        let _ = writeln!(self.macros, "#define {head} {body}");
+        self
+    }
+
+    fn function(&mut self, head: std::fmt::Arguments<'_>, expr: &Expr) {
+        for text in &expr.definitions {
+            if !self.definitions.contains(text) {
+                self.definitions.push(text.clone());
+            }
+        }
+        // On a line of its own, the expression may end in a comment, and a log quotes it alone.
+        let _ = writeln!(
+            self.functions,
+            "static inline {head} {{ return (\n{}\n); }}",
+            expr.text
+        );
+    }
+
+    /// Defines `T`, and `COMBINE` as `expr` of two of them.
+    pub fn operator(&mut self, element: &TypeInfo, expr: &Expr) -> Result<&mut Self> {
+        let name = c_name(element)?;
+        self.function(
+            format_args!("{name} clinch_combine({name} a, {name} b)"),
+            expr,
+        );
+        Ok(self.define("T", name).define("COMBINE", "clinch_combine"))
+    }
+
+    /// Defines `INPUTS`, the kernel parameters for `columns`, and `ITEM(i)` as `expr` of them.
+    pub fn items(
+        &mut self,
+        columns: &[Column<'_>],
+        result: &TypeInfo,
+        expr: &Expr,
+    ) -> Result<&mut Self> {
+        let (mut parameters, mut inputs, mut arguments) =
+            (String::new(), String::new(), String::new());
+        for (column, name) in columns.iter().zip(NAMES) {
+            let element = c_name(column.element)?;
+            let (before, pointer, index) = if column.array.is_some() {
+                ("global const ", "*", "[i]")
+            } else {
+                ("", "", "")
+            };
+            let _ = write!(parameters, ", {element} {name}");
+            let _ = write!(inputs, ", {before}{element}{pointer} input_{name}");
+            let _ = write!(arguments, ", input_{name}{index}");
+        }
+        self.function(
+            format_args!("{} clinch_item(ulong i{parameters})", c_name(result)?),
+            expr,
+        );
+        self.define("INPUTS", inputs.trim_start_matches(", "));
+        Ok(self.define("ITEM(i)", format_args!("clinch_item(i{arguments})")))
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = String::from(ENABLE_DOUBLE);
+        for definition in &self.definitions {
+            let _ = writeln!(text, "{definition}");
+        }
+        text += &self.functions;
+        // The user's macros end here, so that names such as `TILE` or `n` are free on both sides.
+        for name in self.definitions.iter().flat_map(|text| macro_names(text)) {
+            let _ = writeln!(text, "#undef {name}");
+        }
+        text += &self.macros;
+        text.extend(
+            [File::Common]
+                .iter()
+                .chain(&self.files)
+                .map(|file| file.text()),
+        );
+        text
+    }
+}
+
+const ENABLE_DOUBLE: &str =
+    "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
+
+/// The names that `text` gives to `#define`.
+fn macro_names(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| {
+        let rest = line
+            .trim_start()
+            .strip_prefix('#')?
+            .trim_start()
+            .strip_prefix("define")?;
+        let name = rest
+            .trim_start()
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next();
+        name.filter(|name| !name.is_empty())
+    })
+}
+
+pub(super) fn c_name(element: &TypeInfo) -> Result<&'static str> {
+    match element.shape {
+        Shape::Array(..) => Err(error!(
+            Argument,
+            "an expression cannot take or give the array `{element}`; use a vector or a struct"
+        )),
+        _ => Ok(element.name),
+    }
+}

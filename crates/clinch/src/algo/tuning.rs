@@ -1,0 +1,227 @@
+//! How each algorithm divides its work on each path. No result but a float's rounding depends on it.
+//!
+//! The NVIDIA figures come from sweeps on an H200, and the CPU ones from PoCL.
+
+use super::Path;
+use crate::{DeviceInfo, DeviceKind, Launch};
+
+/// A kernel's `GROUP` and `ITEMS`, and how many tiles a group takes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tiling {
+    pub group: usize,
+    pub items: usize,
+    /// The fewest elements of a chunk.
+    least_chunk: usize,
+    most_chunks: usize,
+}
+
+/// Elements shared out among groups.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Chunks {
+    pub count: usize,
+    /// The elements of each but the last: a whole number of tiles.
+    pub len: u64,
+    pub launch: Launch,
+}
+
+impl Tiling {
+    const fn new(group: usize, items: usize) -> Self {
+        Self {
+            group,
+            items,
+            least_chunk: 1,
+            most_chunks: usize::MAX,
+        }
+    }
+
+    /// A chunk stays in a core's own cache, and is long enough to hide the cost of starting it.
+    const fn cpu(items: usize) -> Self {
+        Self {
+            least_chunk: 1 << 15,
+            ..Self::new(1, items)
+        }
+    }
+
+    const fn at_most(self, most_chunks: usize) -> Self {
+        Self {
+            most_chunks,
+            ..self
+        }
+    }
+
+    const fn at_least(self, least_chunk: usize) -> Self {
+        Self {
+            least_chunk,
+            ..self
+        }
+    }
+
+    pub fn tile(self) -> usize {
+        self.group * self.items
+    }
+
+    pub fn chunks(self, elements: usize) -> Chunks {
+        let len = elements
+            .div_ceil(self.most_chunks)
+            .max(self.least_chunk)
+            .next_multiple_of(self.tile());
+        let count = elements.div_ceil(len);
+        Chunks {
+            count,
+            len: len as u64,
+            launch: Launch::groups(count, self.group),
+        }
+    }
+
+    pub fn one_group(self) -> Launch {
+        Launch::groups(1, self.group)
+    }
+}
+
+/// The 64-bit words from one tile's post to the next in a scan. Posts that share a cache line
+/// make the groups queue for it, which costs a fifth of the speed.
+pub(super) const SCAN_POST_STRIDE: usize = 16;
+
+/// The most bins that a histogram counts in local memory.
+pub(super) const LOCAL_BINS: usize = 4096 - 16;
+
+/// The figures for one path on one device.
+#[derive(Clone, Copy)]
+pub(super) struct Tuning<'a> {
+    pub path: Path,
+    pub device: &'a DeviceInfo,
+}
+
+/// Whether the driver takes the PTX of the NVIDIA path, which needs Maxwell or later.
+pub(super) fn runs_ptx(device: &DeviceInfo) -> bool {
+    device.platform().contains("NVIDIA")
+        && device
+            .nvidia_capability
+            .is_some_and(|(major, _)| major >= 5)
+}
+
+pub(super) fn best_path(device: &DeviceInfo) -> Path {
+    match device.kind() {
+        _ if runs_ptx(device) => Path::Nvidia,
+        DeviceKind::Cpu => Path::Cpu,
+        _ => Path::Portable,
+    }
+}
+
+/// The elements of `size` bytes that fit in `bytes`: a power of two, from 1 to `most`.
+fn fitting(bytes: usize, size: usize, most: usize) -> usize {
+    1 << (bytes / size.max(1)).clamp(1, most).ilog2()
+}
+
+impl Tuning<'_> {
+    /// The NVIDIA path holds values in registers, so it leaves large ones to the portable path.
+    pub fn for_size(self, size: usize) -> Self {
+        let is_too_large = self.path == Path::Nvidia && size > 32;
+        Self {
+            path: if is_too_large {
+                Path::Portable
+            } else {
+                self.path
+            },
+            ..self
+        }
+    }
+
+    /// The largest usual group whose work-items can each have `bytes` of local memory.
+    fn group(self, bytes: usize) -> usize {
+        // Some is left for the tables that do not grow with the group.
+        let room = self.device.local_memory().min(32 << 10) as usize;
+        fitting(
+            room.saturating_sub(2 << 10),
+            bytes,
+            self.device.max_group_size().clamp(1, 256),
+        )
+    }
+
+    fn compute_units(self) -> usize {
+        self.device.compute_units().max(1) as usize
+    }
+
+    /// `size` is the bytes of the type that is combined, here and below.
+    pub fn reduce(self, size: usize) -> Tiling {
+        match self.path {
+            Path::Cpu => Tiling::cpu(fitting(128, size, 32)),
+            Path::Nvidia => {
+                Tiling::new(512, fitting(64, size, 16)).at_most(32 * self.compute_units())
+            }
+            Path::Portable => Tiling::new(self.group(size), fitting(64, size, 16)).at_most(4096),
+        }
+    }
+
+    /// The totals that each work-item of a reduction keeps.
+    pub fn reduce_totals(self, tiling: Tiling) -> usize {
+        if self.path == Path::Cpu {
+            tiling.items
+        } else {
+            1
+        }
+    }
+
+    /// For the scan in three launches.
+    pub fn scan(self, size: usize) -> Tiling {
+        let items = (fitting(64, size, 16) - 1) | 1;
+        match self.path {
+            Path::Cpu => Tiling::cpu(1),
+            _ => Tiling::new(self.group(size * (items + 1)), items).at_most(4096),
+        }
+    }
+
+    /// For the scan in one launch.
+    pub fn look_back_scan(self, size: usize) -> Tiling {
+        Tiling::new(256, fitting(128, size, 32))
+    }
+
+    /// How far ahead that scan prefetches. Only the largest cards have the cache for it.
+    pub fn tiles_ahead(self) -> u32 {
+        if self.compute_units() >= 100 { 128 } else { 0 }
+    }
+
+    pub fn map(self, size: usize) -> Tiling {
+        match self.path {
+            Path::Cpu => Tiling::cpu(fitting(64, size, 16)),
+            _ => Tiling::new(self.group(1), fitting(32, size, 8)).at_most(1 << 20),
+        }
+    }
+
+    pub fn gather(self) -> Tiling {
+        match self.path {
+            Path::Cpu => Tiling::cpu(1),
+            _ => Tiling::new(self.group(1), 1).at_most(1 << 22),
+        }
+    }
+
+    pub fn histogram(self) -> Tiling {
+        match self.path {
+            Path::Cpu => Tiling::cpu(1),
+            _ => Tiling::new(self.group(1), 16).at_most(1024),
+        }
+    }
+
+    /// For the sort in three steps a pass. A chunk needs 1 KiB of table, so the least one keeps the
+    /// table under a tenth of the keys.
+    pub fn sort(self, key_size: usize) -> Tiling {
+        let items = if key_size == 4 { 11 } else { 7 };
+        match self.path {
+            Path::Cpu => Tiling::cpu(1),
+            _ => Tiling::new(self.group(items * (key_size + 2) + 36), items)
+                .at_least(2816)
+                .at_most(8192),
+        }
+    }
+
+    /// For the first launch of the one-sweep sort.
+    pub fn one_sweep_count(self, key_size: usize) -> Tiling {
+        Tiling::new(512, 128 / key_size).at_most(2 * self.compute_units())
+    }
+
+    /// For its passes, where `staged_size` is the wider of a key and a value's word. The tile takes
+    /// all 48 KiB of local memory, because long runs make for whole sectors in the output.
+    pub fn one_sweep(self, staged_size: usize) -> Tiling {
+        Tiling::new(256, 152 / staged_size)
+    }
+}

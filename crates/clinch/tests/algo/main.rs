@@ -1,0 +1,14 @@
+//! `clinch::algo` against the standard library, on every path that the device can run.
+//!
+//! The ignored tests need a large GPU or several minutes: run them with `--include-ignored`.
+
+mod cases;
+mod elementwise;
+mod group;
+mod large;
+mod misuse;
+mod oclgrind;
+mod reduce;
+mod scan;
+mod sort;
+mod state;

@@ -1,0 +1,46 @@
+//! The portable and CPU paths under Oclgrind's checks for races, uninitialised values and bounds.
+
+use std::process::Command;
+
+use crate::cases::is_simulated;
+
+/// Between them they run every kernel outside the NVIDIA path.
+const TESTS: [&str; 8] = [
+    "elementwise::a_float_histogram",
+    "elementwise::gather_copies",
+    "elementwise::map_reads",
+    "elementwise::select_keeps",
+    "group::group_calls",
+    "reduce::integer_sums_wrap",
+    "scan::running_sums_wrap",
+    "sort::equal_keys_keep",
+];
+
+#[test]
+fn oclgrind_finds_nothing() {
+    if is_simulated() {
+        return;
+    }
+    let output = Command::new("oclgrind")
+        .args([
+            "--data-races",
+            "--uniform-writes",
+            "--uninitialized",
+            "--check-api",
+        ])
+        .arg(std::env::current_exe().unwrap())
+        .args(TESTS)
+        .arg("--test-threads=1")
+        .env_remove("CLINCH_DEVICE")
+        .output()
+        .expect("this test needs `oclgrind` on the PATH");
+    let (results, findings) = (
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr),
+    );
+    assert!(findings.is_empty(), "{findings}");
+    assert!(
+        results.contains(&format!("{} passed; 0 failed", TESTS.len())),
+        "{results}"
+    );
+}
