@@ -1,24 +1,66 @@
 //! `clinch check`.
 
-use clinch::Device;
+use std::io::Write;
+
+use clinch::{Device, Program};
+use clinch_syntax::Unit;
 
 use crate::failure::Result;
 use crate::output::{self, counted};
+use crate::target::Target;
 use crate::usage::Check;
 
 pub fn check(request: &Check) -> Result {
-    let unit = request.source.read()?;
+    let source = &request.source;
+    let unit = source.read()?;
     let kernels = counted(unit.interface.kernels.len(), "kernel");
-    let mut summary = format!("{}: {kernels}, no errors", request.source.path.display());
-    if let Some(spec) = &request.device {
-        let device = Device::select(spec)?;
-        let program = request.source.build(&device)?;
-        for name in program.kernel_names() {
-            if let Err(error) = program.kernel(name) {
-                output::warn(error);
+    let summary = format!("{}: {kernels}", source.path.display());
+    let Some(spec) = &request.device else {
+        return Ok(output::print(format_args!(
+            "{summary}, no errors in declarations and contracts (`--device` compiles the bodies too)\n"
+        ))?);
+    };
+    let binary = request
+        .binary
+        .as_deref()
+        .map(|path| Target::new(path, &unit.paths()))
+        .transpose()?;
+    let device = Device::select(spec)?;
+    let program = source.build(&device, &source.build_options())?;
+    warn_of_differences(&unit, &program);
+    if let Some(target) = binary {
+        let bytes = program.binary()?;
+        target.draft(|file| file.write_all(&bytes))?.commit()?;
+    }
+    let mut text = format!("{summary}, built on {device}\n");
+    if request.log {
+        text += &match program.build_log().trim() {
+            "" => "The build log is empty.\n".to_owned(),
+            log => format!("{log}\n"),
+        };
+    }
+    Ok(output::print(text)?)
+}
+
+/// Names the kernels that have bindings, but that this device cannot run through them.
+fn warn_of_differences(unit: &Unit, program: &Program) {
+    let (generated, built) = (&unit.interface, &clinch::__private::unit(program).interface);
+    for kernel in generated
+        .kernels
+        .iter()
+        .filter(|kernel| kernel.unbindable.is_none())
+    {
+        if let Err(error) = program.kernel(&kernel.name) {
+            output::warn(error);
+        } else if let Some(twin) = built.kernels.iter().find(|twin| twin.name == kernel.name) {
+            let (ours, theirs) = (generated.fingerprint(kernel), built.fingerprint(twin));
+            if let Some((ours, theirs)) = ours.lines().zip(theirs.lines()).find(|(a, b)| a != b) {
+                output::warn(format_args!(
+                    "generated bindings will not load on this device, where an `#if` changes `{}`\n  \
+                     bindings: {ours}\n  device:   {theirs}",
+                    kernel.name
+                ));
             }
         }
-        summary += &format!("; builds on {device}");
     }
-    Ok(output::print(format_args!("{summary}\n"))?)
 }

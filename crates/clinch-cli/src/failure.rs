@@ -4,32 +4,38 @@ use std::fmt::Display;
 use std::io;
 use std::process::ExitCode;
 
-use crate::output::{self, BAD, STRONG};
+use crate::output::{self, BAD};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// Faults in the input or on the device, each with an optional hint.
-    Faults(Vec<(String, Option<String>)>),
+    /// Faults in the input or on the device.
+    Faults(Vec<String>),
     /// The reader of standard output has gone, as `head` does when it has seen enough.
     ClosedPipe,
 }
 
 impl Failure {
     pub fn new(message: impl Display) -> Self {
-        Self::Faults(vec![(message.to_string(), None)])
+        Self::Faults(vec![message.to_string()])
+    }
+
+    /// The faults of several failures, as one.
+    pub fn all(failures: impl IntoIterator<Item = Self>) -> Self {
+        let faults = failures.into_iter().flat_map(|failure| match failure {
+            Self::Faults(faults) => faults,
+            Self::ClosedPipe => Vec::new(),
+        });
+        Self::Faults(faults.collect())
     }
 
     pub fn report(self) -> ExitCode {
         let Self::Faults(faults) = self else {
             return ExitCode::SUCCESS;
         };
-        for (message, hint) in faults {
+        for message in faults {
             output::note(format_args!("{BAD}error{BAD:#}: {message}"));
-            if let Some(hint) = hint {
-                output::note(format_args!("{STRONG}hint{STRONG:#}: {hint}"));
-            }
         }
         ExitCode::FAILURE
     }

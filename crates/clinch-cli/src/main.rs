@@ -1,29 +1,50 @@
 //! The `clinch` command: check, inspect and run OpenCL kernels.
 
+mod cache;
 mod check;
+mod data;
+mod devices;
+mod doctor;
 mod failure;
 mod inspect;
+mod npy;
 mod output;
+mod run;
 mod source;
+mod target;
 mod usage;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::failure::Result;
-use crate::usage::{Cli, Command};
+use crate::usage::{CacheAction, Cli, Command};
 
 fn main() -> ExitCode {
-    match dispatch(Cli::parse().command) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
-    }
+    let done = match doctor::Probe::asked() {
+        Some(probe) => probe.answer(),
+        None => dispatch(Cli::parse().command),
+    };
+    done.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
 
 fn dispatch(command: Command) -> Result {
     match command {
+        Command::Devices { json } => devices::devices(json),
+        Command::Doctor => doctor::doctor(),
         Command::Check(request) => check::check(&request),
         Command::Inspect(request) => inspect::inspect(&request),
+        Command::Run(request) => run::run(&request),
+        Command::Cache { action: None } => cache::show(),
+        Command::Cache {
+            action: Some(CacheAction::Clear),
+        } => cache::clear(),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write, so it gets memory and not the pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "clinch", &mut script);
+            Ok(output::print(String::from_utf8_lossy(&script))?)
+        }
     }
 }

@@ -81,7 +81,7 @@ impl Source {
         }
     }
 
-    pub fn build(&self, device: &Device) -> Result<Program> {
+    pub fn build_options(&self) -> BuildOptions {
         let mut options = BuildOptions::new();
         for (name, value) in self.defines() {
             options = options.define(name, value);
@@ -95,7 +95,11 @@ impl Source {
         if let Some(standard) = &self.standard {
             options = options.standard(standard);
         }
+        options
+    }
+
+    pub fn build(&self, device: &Device, options: &BuildOptions) -> clinch::Result<Program> {
         // SAFETY: whoever runs a kernel from the command line vouches for it, as for any program.
-        Ok(unsafe { Program::open(device, &self.path, &options) }?)
+        unsafe { Program::open(device, &self.path, options) }
     }
 }

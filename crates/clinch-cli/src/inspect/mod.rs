@@ -1,8 +1,9 @@
 //! `clinch inspect`.
 
 mod json;
+mod text;
 
-use clinch_syntax::{Field, Interface, Record, Type};
+use clinch_syntax::{Field, Interface, Record, SlotKind, Type};
 
 use crate::failure::{Failure, Result};
 use crate::output;
@@ -16,10 +17,24 @@ pub fn inspect(request: &Inspect) -> Result {
         let file = syn::parse2(tokens)
             .map_err(|error| Failure::new(format_args!("cannot format the bindings: {error}")))?;
         prettyplease::unparse(&file)
-    } else {
+    } else if request.json {
         format!("{:#}\n", json::describe(&unit.interface))
+    } else {
+        text::describe(&unit.interface)
     };
     Ok(output::print(text)?)
+}
+
+/// A slot's type as a declaration gives it, with typedefs resolved.
+pub fn slot_type(interface: &Interface, kind: &SlotKind) -> String {
+    match kind {
+        SlotKind::Value(ty) => interface.type_name(ty),
+        SlotKind::Buffer(pointer) | SlotKind::Local(pointer) => {
+            interface.type_name(&Type::Pointer(pointer.clone().into()))
+        }
+        SlotKind::Image(kind, access) => format!("{} {}", access.name(), kind.name()),
+        SlotKind::Sampler => interface.type_name(&Type::Sampler),
+    }
 }
 
 /// A record's named fields with their offsets. Those of anonymous members count as its own.

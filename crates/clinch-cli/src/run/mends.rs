@@ -1,0 +1,44 @@
+//! The library's errors name their mends in Rust. Here they get the command line's.
+
+use crate::failure::Failure;
+use crate::usage::Run;
+
+const REWORDINGS: [(&str, &str); 4] = [
+    (
+        "load with `BuildOptions::allow_large_constants()`",
+        "pass `--allow-large-constants`",
+    ),
+    (" and pass the buffer by `&mut`", ""),
+    (
+        "`f32`, `f16` or `Unorm8` channels",
+        "float32 or float16 channels",
+    ),
+    (", as `Ragged` does", ""),
+];
+
+pub fn reword(error: &clinch::Error, request: &Run) -> Failure {
+    let mut message = error.to_string();
+    for (rust, command) in REWORDINGS {
+        message = message.replace(rust, command);
+    }
+    if let Some((before, rest)) = message.split_once("`Launch::covering(")
+        && let Some((sizes, after)) = rest.split_once(")`")
+    {
+        // The group may be the kernel's `reqd_work_group_size`, which only the message has.
+        let numbers = sizes.split(|c: char| !c.is_ascii_digit());
+        let group = numbers
+            .filter_map(|side| side.parse::<u128>().ok())
+            .skip(request.global.0.len());
+        let rounded = request
+            .global
+            .0
+            .iter()
+            .zip(group)
+            .map(|(&global, side)| (global as u128).next_multiple_of(side.max(1)).to_string());
+        message = format!(
+            "{before}`--global {}`{after}",
+            rounded.collect::<Vec<_>>().join(",")
+        );
+    }
+    Failure::new(message)
+}
