@@ -62,6 +62,8 @@ mod queue;
 mod ragged;
 pub mod raw;
 mod sync;
+#[cfg(test)]
+mod tests;
 mod text;
 mod trace;
 pub mod types;

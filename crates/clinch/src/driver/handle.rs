@@ -27,7 +27,7 @@ impl Handle {
     /// The caller gives up one reference to `raw`, and `release` is the function that drops it.
     pub unsafe fn own(api: &'static Api, raw: Raw, release: Release) -> Self {
         #[cfg(test)]
-        super::spy::count_objects(1);
+        super::spy::count_object();
         Self { api, raw, release }
     }
 }

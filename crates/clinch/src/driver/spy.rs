@@ -8,7 +8,8 @@ use super::{Answer, Fault};
 struct Spy {
     calls: Option<Vec<&'static str>>,
     failure: Option<Failure>,
-    objects: isize,
+    made: usize,
+    released: usize,
 }
 
 /// Which calls fail, counted from the start of [`record`].
@@ -27,7 +28,7 @@ thread_local! {
 pub(super) fn intercept(call: &'static str) -> Answer {
     // A release cannot fail on a valid object, and refusing one would be the leak itself.
     if call.starts_with("clRelease") {
-        count_objects(-1);
+        SPY.with_borrow_mut(|spy| spy.released += 1);
         return Ok(());
     }
     SPY.with_borrow_mut(|spy| {
@@ -47,13 +48,17 @@ pub(super) fn intercept(call: &'static str) -> Answer {
     })
 }
 
-pub(super) fn count_objects(change: isize) {
-    SPY.with_borrow_mut(|spy| spy.objects += change);
+pub(super) fn count_object() {
+    SPY.with_borrow_mut(|spy| spy.made += 1);
+}
+
+pub(crate) fn objects_made() -> usize {
+    SPY.with_borrow(|spy| spy.made)
 }
 
 /// The references that this thread has taken, less the release calls that it has made.
 pub(crate) fn live_objects() -> isize {
-    SPY.with_borrow(|spy| spy.objects)
+    SPY.with_borrow(|spy| spy.made as isize - spy.released as isize)
 }
 
 /// Runs `work`, and returns its result with the driver calls that it made.

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::sync::atomic::Ordering;
 
-use clinch_syntax::{PixelClass, SlotKind, Type};
+use clinch_syntax::{PixelClass, Scalar, SlotKind, Type};
 
 use super::arg::Payload;
 use super::rules::{SlotRule, Takes};
@@ -25,6 +25,24 @@ pub(super) struct Summary {
     /// The bytes of `Local` arguments, for each group and for each work-item.
     pub local_bytes: u128,
     pub local_bytes_per_item: u128,
+}
+
+/// The Rust type to use for `ty`.
+fn host_type(ty: &Type) -> String {
+    match *ty {
+        Type::Scalar(Scalar::Half) => "`half::f16`".to_owned(),
+        Type::Scalar(scalar) if scalar.is_float() => format!("`f{}`", scalar.size() * 8),
+        Type::Scalar(scalar) => format!(
+            "`{}{}`",
+            if scalar.is_signed() { 'i' } else { 'u' },
+            scalar.size() * 8
+        ),
+        Type::Vector(scalar, lanes) => {
+            let (initial, rest) = scalar.name().split_at(1);
+            format!("`clinch::types::{}{rest}{lanes}`", initial.to_uppercase())
+        }
+        _ => "the type that `kernels!` generates, or one of the same layout".to_owned(),
+    }
 }
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
@@ -153,18 +171,24 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     #[inline(never)]
     fn check_type(&self, slot: usize, given: &'static TypeInfo) -> Result<()> {
         let payload = &self.arg(slot).payload;
-        let (needed, what) = match (&self.kernel.slots[slot].kind, payload) {
-            (SlotKind::Value(ty), Payload::Borrowed(_) | Payload::Owned(_)) => (ty, "a value"),
-            (SlotKind::Buffer(pointer), Payload::Buffer { .. }) => (&pointer.pointee, "a buffer"),
-            (SlotKind::Local(pointer), Payload::Local { .. }) => (&pointer.pointee, "a `Local`"),
+        let needed = match (&self.kernel.slots[slot].kind, payload) {
+            (SlotKind::Value(ty), Payload::Borrowed(_) | Payload::Owned(_)) => ty,
+            (SlotKind::Buffer(pointer), Payload::Buffer { .. }) => &pointer.pointee,
+            (SlotKind::Local(pointer), Payload::Local { .. }) => &pointer.pointee,
             _ => return Err(self.wrong_kind(slot)),
         };
         if let Some(difference) = given.mismatch(needed, &self.built.unit.interface) {
+            let (name, declared) = (self.name(slot), self.declared(slot));
+            let verb = if payload.bytes().is_some() {
+                "Pass"
+            } else {
+                "Use elements of"
+            };
             return Err(error!(
                 Argument,
-                "`{}` is `{}`, but was given {what} of `{given}`: {difference}",
-                self.name(slot),
-                self.declared(slot)
+                "`{name}` is `{declared}`, but was given {} of another type: {difference}. {verb} {}",
+                payload.describe(),
+                host_type(needed)
             ));
         }
         self.rules.slots[slot]

@@ -256,8 +256,9 @@ impl Context {
     }
 
     pub(super) fn close_line(&self, line: &Line) {
-        // A queue that may still be running stays open, so that later commands wait for it.
-        if let Err(error) = self.finish(line) {
+        // A queue that twice fails to finish may still be running. It stays open, so that later
+        // commands wait for it.
+        if let Err(error) = self.finish(line).or_else(|_| self.finish(line)) {
             tracing::warn!("{error}");
             return;
         }

@@ -1,0 +1,59 @@
+//! A warm launch does not touch the heap.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use clinch::{BuildOptions, DeviceOptions, Launch, Local, Memory};
+
+use crate::shapes::kernels;
+use crate::support::device;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it only counts, and leaves the work to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's conditions are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's conditions are the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_warm_launch_allocates_nothing() {
+    let device = device().with_options(&DeviceOptions::new().check(false));
+    // SAFETY: the lengths of both kernels that run are checked.
+    let kernels = unsafe { kernels::load_with(&device, &BuildOptions::new()) }.unwrap();
+    let add = kernels.as_ref().kernel("add").unwrap();
+    let mut x = Memory::<i32>::zeroed(&device, 1031).unwrap();
+    let mut partial = clinch::Buffer::<i32>::zeroed(&device, 1).unwrap();
+    let mut round = || {
+        let before = ALLOCATIONS.get();
+        kernels.add(1031, &mut x, 1).unwrap();
+        kernels
+            .on(&device.queue())
+            .add(1, &mut x.slice_mut(1..).unwrap(), 1)
+            .unwrap();
+        add.launch(1031, (&mut x, 1)).unwrap();
+        kernels
+            .partial_sums(Launch::groups(1, 4), &x, &mut partial, Local::per_item(), 4)
+            .unwrap();
+        device.finish().unwrap();
+        ALLOCATIONS.get() - before
+    };
+    assert!(round() > 0, "the first round builds the form for views");
+    assert_eq!(round(), 0);
+    assert_eq!(partial.to_vec().unwrap(), [18]);
+}

@@ -1,0 +1,7 @@
+//! Launch shapes, and launches through `Program`.
+
+mod allocations;
+mod program;
+mod shapes;
+#[path = "../support/mod.rs"]
+mod support;
