@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# The parts of `./dev test`.
+
+# The tests of crates/clinch that need a device and nothing else, which run on every driver.
+device_tests=(--lib)
+for name in algo bindings build bundles contracts images launch memory mistakes process; do
+    device_tests+=(--test "$name")
+done
+
+has_driver() { grep -qsi "$1" /etc/OpenCL/vendors/*.icd; }
+
+files_starting_with() {
+    git ls-files --cached --others --exclude-standard | while read -r file; do
+        if [ -f "$file" ] && head -n 1 "$file" | grep -aqE "$1"; then echo "$file"; fi
+    done
+}
+
+need_mpi() {
+    { has mpicc && has mpirun && has pkg-config && has_library libclang; } || want mpi
+    install_wanted
+}
+
+test_lint() {
+    has git || want git
+    has shellcheck || want shellcheck
+    need_mpi
+    cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+    need_python_packages ruff mypy numpy
+
+    local workspace shell python
+    for workspace in . bench fuzz; do
+        cargo fmt --manifest-path "$workspace/Cargo.toml" --all --check
+        cargo clippy --quiet --locked --manifest-path "$workspace/Cargo.toml" --target-dir "$built/.." \
+            --workspace --all-targets --all-features -- --deny warnings
+    done
+    RUSTDOCFLAGS="--deny warnings" cargo doc --quiet --workspace --no-deps --all-features
+
+    mapfile -t shell < <(files_starting_with '^#.*\b(ba)?sh\b')
+    shellcheck --external-sources "${shell[@]}"
+    mapfile -t python < <({ files_starting_with '^#!.*python' && git ls-files '*.py'; } | sort -u)
+    ruff check --quiet --no-cache "${python[@]}"
+    mypy --strict --scripts-are-modules --ignore-missing-imports --cache-dir target/mypy "${python[@]}"
+}
+
+test_suite() {
+    # Some tests compare with Oclgrind, whichever device the others use.
+    has oclgrind || want oclgrind
+    need_device
+    cargo test --locked --workspace --features clinch/mint
+}
+
+test_rusticl() {
+    has_driver rusticl || want rusticl
+    install_wanted
+    RUSTICL_ENABLE=llvmpipe CLINCH_DEVICE=llvmpipe \
+        cargo test --workspace --features clinch/mint --quiet "${device_tests[@]}"
+}
+
+test_oclgrind() {
+    has oclgrind || want oclgrind
+    install_wanted
+    # Oclgrind reports a bad access without failing the program, so its output is searched.
+    local output=$built/oclgrind.txt
+    CLINCH_DEVICE=Oclgrind cargo test --workspace --features clinch/mint --quiet "${device_tests[@]}" \
+        --config 'target."cfg(all())".runner="oclgrind"' -- --skip cache:: 2>&1 | tee "$output"
+    if grep -E '^(Invalid|Unaligned|OCLGRIND FATAL)' "$output"; then
+        echo "Oclgrind reported the faults above" >&2
+        return 1
+    fi
+}
+
+test_examples() {
+    has_library libclblast.so || want clblast
+    demo
+    step "crates/clinch/examples/clblast.rs"
+    "$built/examples/clblast"
+}
+
+test_mpi() {
+    need_mpi
+    need_device
+    cargo test --package clinch-md --features mpi
+}
+
+test_packages() {
+    has git || want git
+    need_device
+    checks/packages
+}
+
+run_tests() {
+    local part parts=("$@")
+    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples mpi packages)
+    for part in "${parts[@]}"; do
+        declare -F "test_$part" >/dev/null || {
+            usage >&2
+            exit 2
+        }
+    done
+    # The tests' programs would crowd the user's own out of the cache.
+    export CLINCH_CACHE_DIR=$built/program-cache
+    need_linker
+    for part in "${parts[@]}"; do
+        step "Testing: $part"
+        "test_$part"
+    done
+    step "Passed: ${parts[*]}"
+}
