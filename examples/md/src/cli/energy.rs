@@ -1,0 +1,65 @@
+//! `clinch-md energy`
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clinch_md::ranks::Alone;
+use clinch_md::simulation::{self, Settings, Totals};
+
+use super::model::Model;
+use super::values::positive;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Energy {
+    /// Extended XYZ, or NIST's format: the box, the count, then `id x y z`
+    file: PathBuf,
+
+    /// Pairs at this distance or more are left out; at most half the box
+    #[arg(long, value_name = "R", value_parser = positive)]
+    cutoff: f64,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    model: Model,
+}
+
+impl Energy {
+    pub fn execute(&self) -> Result<()> {
+        let (configuration, potential) = self
+            .model
+            .read(&self.file, self.cutoff, |note| eprintln!("{note}"))?;
+        let settings = Settings {
+            precision: self.model.precision,
+            timestep: 0.0,
+            skin: 0.0,
+            rebuild_every: None,
+        };
+        let simulation = simulation::start(
+            &self.model.device()?,
+            &Alone,
+            &configuration.system,
+            &potential,
+            settings,
+        )?;
+        let Totals {
+            potential: energy,
+            virial,
+            ..
+        } = simulation.totals();
+        if self.json {
+            writeln!(
+                stdout(),
+                "{}",
+                serde_json::json!({ "energy": energy, "virial": virial })
+            )?;
+        } else {
+            writeln!(stdout(), "energy {energy:?}\nvirial {virial:?}")?;
+        }
+        Ok(())
+    }
+}
