@@ -12,7 +12,6 @@ use crate::{Location, limits};
 /// The tokens and comments of one text.
 #[derive(Debug, Default)]
 pub(crate) struct Lexed {
-    /// Cut off once there are more than [`limits::TOKENS`].
     pub tokens: Vec<Token>,
     /// Each comment with its marks, in order.
     pub comments: Vec<Location>,
@@ -20,22 +19,35 @@ pub(crate) struct Lexed {
     pub open_comment: Option<Location>,
     /// The index of each token that starts a directive.
     pub directives: Vec<usize>,
+    /// What it counts towards [`limits::TOKENS`].
+    pub weight: usize,
 }
+
+/// What a directive and a spelling that was not seen before weigh besides their tokens.
+const DIRECTIVE_WEIGHT: usize = 4;
+const NEW_SPELLING_WEIGHT: usize = 9;
 
 /// Splits any text into tokens, whose locations name `file`. Without a unit's own [`Names`] at
 /// hand, pass `&mut Names::default()`: the symbols in `sym` are the same in all.
 pub(crate) fn lex(text: &str, file: u32, names: &mut Names) -> Lexed {
+    lex_up_to(limits::TOKENS, text, file, names)
+}
+
+/// As [`lex`], but it stops once the result weighs more than `most`.
+pub(crate) fn lex_up_to(most: usize, text: &str, file: u32, names: &mut Names) -> Lexed {
     let (text, splices) = remove_splices(text);
     let mut places = Places {
         file,
         splices: &splices,
         removed: 0,
     };
+    let text: &str = &text;
     let bytes = text.as_bytes();
+    let mut newest = names.newest();
     let mut lexed = Lexed::default();
     let mut flags = Token::STARTS_LINE;
     let (mut start, mut count) = (0, 0);
-    while start < bytes.len() && count <= limits::TOKENS {
+    while start < bytes.len() && lexed.weight <= most {
         let mut end = start + 1;
         let (kind, symbol) = match bytes[start] {
             b' ' | b'\t' | b'\r' | 0x0b | 0x0c => {
@@ -53,6 +65,7 @@ pub(crate) fn lex(text: &str, file: u32, names: &mut Names) -> Lexed {
                     lexed.open_comment = Some(places.locate(start, start + 2));
                     bytes.len()
                 });
+                lexed.weight += 1;
                 if lexed.open_comment.is_none() {
                     lexed.comments.push(places.locate(start, end));
                 }
@@ -75,19 +88,24 @@ pub(crate) fn lex(text: &str, file: u32, names: &mut Names) -> Lexed {
                 }
                 None => {
                     let kind;
-                    (kind, end) = word(&text, start);
+                    (kind, end) = word(text, start);
                     if first >= 0x80 && text[start..end].trim().is_empty() {
                         flags |= Token::SPACE_BEFORE;
                         start = end;
                         continue;
                     }
-                    (kind, names.intern_range(&text, start, end))
+                    (kind, names.intern_range(text, start, end))
                 }
             },
         };
         if flags & Token::STARTS_LINE != 0 && matches!(symbol, sym::HASH) {
             lexed.directives.push(count);
+            lexed.weight += DIRECTIVE_WEIGHT;
+        } else if symbol.0 > newest.0 {
+            newest = symbol;
+            lexed.weight += NEW_SPELLING_WEIGHT;
         }
+        lexed.weight += 1;
         let location = places.locate(start, end);
         lexed.tokens.push(Token {
             kind,
@@ -134,6 +152,7 @@ struct Places<'a> {
 }
 
 impl Places<'_> {
+    #[inline(always)]
     fn locate(&mut self, start: usize, end: usize) -> Location {
         let mut original_start = start + self.removed;
         while let [(offset, length), rest @ ..] = self.splices
@@ -177,6 +196,7 @@ fn comment_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 /// The operator at `start`, and its length.
+#[inline(always)]
 fn punctuator(first: u8, bytes: &[u8], start: usize) -> Option<(Symbol, usize)> {
     if matches!(first, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') {
         return None;
@@ -235,6 +255,7 @@ fn punctuator(first: u8, bytes: &[u8], start: usize) -> Option<(Symbol, usize)> 
 }
 
 /// The kind and the end of the token at `start`, which is no punctuator.
+#[inline(always)]
 fn word(text: &str, start: usize) -> (TokenKind, usize) {
     let bytes = text.as_bytes();
     let kind = match bytes[start] {

@@ -2,15 +2,15 @@
 //! `docs/language.md` lists them.
 
 /// Bytes in all files together.
-pub(crate) const SOURCE_BYTES: usize = 32 << 20;
-/// Tokens in all files together, and tokens after preprocessing.
-pub(crate) const TOKENS: usize = 6_000_000;
+pub(crate) const SOURCE_BYTES: usize = 64 << 20;
+/// Tokens in all files together, as the lexer weighs them; and tokens after preprocessing.
+pub(crate) const TOKENS: usize = 12_000_000;
 /// Different files.
 pub(crate) const FILES: usize = 4096;
 /// Includes within includes.
 pub(crate) const INCLUDE_DEPTH: usize = 200;
 /// Preprocessing steps in all. Moving one token is one step.
-pub(crate) const STEPS: usize = 24_000_000;
+pub(crate) const STEPS: usize = 32_000_000;
 /// Steps for one macro invocation.
 pub(crate) const INVOCATION_STEPS: usize = 4_000_000;
 /// Macro arguments, operators or declarators within one another.

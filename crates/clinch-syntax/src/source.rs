@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use crate::Location;
-use crate::lexer::lex;
-use crate::symbol::{Names, Symbol, sym};
+use crate::lexer::Lexed;
+use crate::symbol::{Symbol, sym};
 use crate::token::Token;
 
 /// Where a source's text came from.
@@ -53,9 +53,7 @@ pub(crate) struct Directive {
 }
 
 impl Source {
-    /// Splits decoded text into tokens. `file` is the index that the source will have.
-    pub fn new(origin: Origin, path: PathBuf, text: String, file: u32, names: &mut Names) -> Self {
-        let lexed = lex(&text, file, names);
+    pub fn new(origin: Origin, path: PathBuf, text: String, lexed: Lexed) -> Self {
         Self {
             origin,
             path,

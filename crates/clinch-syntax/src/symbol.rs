@@ -71,6 +71,11 @@ impl Names {
         &self.texts[symbol.0 as usize]
     }
 
+    /// The symbol that was added last. Later ones are greater.
+    pub fn newest(&self) -> Symbol {
+        Symbol(self.texts.len() as u32 - 1)
+    }
+
     /// The symbol with this spelling, if any token has it.
     pub fn find(&self, text: &str) -> Option<Symbol> {
         let index = self.table[self.slot(text.as_bytes(), 0, text.len()).0];
@@ -100,6 +105,7 @@ impl Names {
     }
 
     /// Where `bytes[start..end]` is or belongs in the table, and its hash.
+    #[inline(always)]
     fn slot(&self, bytes: &[u8], start: usize, end: usize) -> (usize, u32) {
         let hash = hash(bytes, start, end);
         let (table, texts) = (self.table.as_slice(), self.texts.as_slice());
@@ -135,6 +141,7 @@ impl Names {
 }
 
 /// FNV-1a, with the high bits folded into the low ones that pick a slot.
+#[inline(always)]
 fn hash(bytes: &[u8], start: usize, end: usize) -> u32 {
     let mut hash = 0x811c_9dc5_u32;
     let mut i = start;

@@ -19,7 +19,7 @@ pub(super) fn list_kernels(unit: &mut Unit, faults: &mut Faults) {
             .push(function);
     }
     let mut docs = Docs::new(&unit.sources);
-    let mut slot_bytes_left = 4 * limits::SOURCE_BYTES;
+    let mut slot_bytes_left = 2 * limits::SOURCE_BYTES;
     let mut kernels = Vec::new();
     for (index, function) in functions.iter().enumerate() {
         if !function.is_kernel || function.body.is_none() || faults.is_full() {

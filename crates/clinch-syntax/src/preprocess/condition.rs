@@ -177,7 +177,7 @@ impl Preprocessor<'_> {
         } else if kind == Kind::Defined {
             operands.extend(self.next_unexpanded());
         }
-        self.spend(16 + 2 * operands.len());
+        self.spend(40 + 2 * operands.len());
         let answer = match (kind, &operands[..]) {
             _ if !is_closed => None,
             (Kind::Defined, [name]) if name.is_identifier() => Some(self.is_defined(name.text)),

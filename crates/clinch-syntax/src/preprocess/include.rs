@@ -10,6 +10,7 @@ use super::macros::is_function_like;
 use super::{Definition, Include, Inclusion, Preprocessor, span};
 use crate::decode::decode;
 use crate::diagnostic::{excerpt, fault};
+use crate::lexer::{Lexed, lex_up_to};
 use crate::source::{Origin, Source};
 use crate::symbol::sym;
 use crate::token::{Token, TokenKind};
@@ -68,7 +69,7 @@ impl Preprocessor<'_> {
             location: None,
             ..fault(Location::default(), message, "")
         });
-        let empty = Source::new(Origin::File, path.into(), "\n".into(), 0, self.names);
+        let empty = Source::new(Origin::File, path.into(), "\n".into(), Lexed::default());
         self.sources.push(empty);
         false
     }
@@ -115,12 +116,14 @@ impl Preprocessor<'_> {
             return Ok(known);
         }
         let file = self.sources.len();
-        let source = Source::new(Origin::File, path.into(), text, file as u32, self.names);
-        self.includes.tokens += source.tokens.len();
+        let most = limits::TOKENS - self.includes.tokens;
+        let lexed = lex_up_to(most, &text, file as u32, self.names);
+        self.includes.tokens += lexed.weight;
         if self.includes.tokens > limits::TOKENS {
             return too_many_tokens();
         }
-        self.sources.push(source);
+        self.sources
+            .push(Source::new(Origin::File, path.into(), text, lexed));
         self.includes.by_plain_path.insert(plain_path, file);
         Ok(file)
     }

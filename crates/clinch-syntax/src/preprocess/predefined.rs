@@ -183,13 +183,9 @@ impl Preprocessor<'_> {
 
     fn add_text(&mut self, origin: Origin, name: &str, text: String) -> usize {
         let file = self.sources.len();
-        self.sources.push(Source::new(
-            origin,
-            name.into(),
-            text,
-            file as u32,
-            self.names,
-        ));
+        let lexed = lex(&text, file as u32, self.names);
+        self.sources
+            .push(Source::new(origin, name.into(), text, lexed));
         file
     }
 
