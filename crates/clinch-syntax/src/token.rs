@@ -71,10 +71,10 @@ impl Token {
 
     /// The place to show to people: its own text if that is in a macro's argument, else its site.
     pub fn place(&self) -> Location {
-        let (spelled, site) = (self.spelled, self.site);
-        let is_within =
-            spelled.file == site.file && site.start <= spelled.start && spelled.end <= site.end;
-        if is_within { spelled } else { site }
+        match self.site.contains(self.spelled) {
+            true => self.spelled,
+            false => self.site,
+        }
     }
 
     /// Whether this raw token is the `#` of a directive, which lasts up to the next token that

@@ -178,7 +178,7 @@ impl<'a> Docs<'a> {
                 .unwrap_or(inner);
             lines.extend(
                 inner
-                    .lines()
+                    .split('\n')
                     .enumerate()
                     .filter_map(|(index, line)| plain_line(line, index == 0)),
             );

@@ -4,7 +4,7 @@ use super::comments::Docs;
 use crate::preprocess::MacroValue;
 use crate::symbol::SymbolMap;
 use crate::token::Token;
-use crate::{Constant, Location, Unit};
+use crate::{Constant, Unit};
 
 pub(super) fn list_constants(unit: &mut Unit) {
     let candidates = unit.macro_values();
@@ -29,8 +29,7 @@ pub(super) fn list_constants(unit: &mut Unit) {
             .partition_point(|d| source.extent(*d).start < location.start);
         let line = source.extent(source.directives[index]);
         // A device may lack the macro, but a constant must not differ from the device's value.
-        let is_own_literal =
-            |token: &Token| !token.is_identifier() && contains(line, token.spelled);
+        let is_own_literal = |token: &Token| !token.is_identifier() && line.contains(token.spelled);
         if value.device_dependent
             && (definitions.get(name) > 1 || !tokens.iter().all(is_own_literal))
         {
@@ -49,8 +48,4 @@ pub(super) fn list_constants(unit: &mut Unit) {
         });
     }
     unit.interface.constants = constants;
-}
-
-fn contains(outer: Location, inner: Location) -> bool {
-    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }

@@ -189,7 +189,6 @@ impl Parser<'_> {
             _ => {}
         }
         let presence = Presence {
-            conditional: self.cursor.tokens[at].is_device_dependent(),
             device_dependent: declared.device_dependent,
             tokens,
         };

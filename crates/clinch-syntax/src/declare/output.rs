@@ -114,6 +114,8 @@ pub(crate) struct Declarations {
     pub enums: Vec<Presence>,
     /// For each of `Interface::typedefs`.
     pub typedefs: Vec<Presence>,
+    /// The scalars whose atomic types, such as `atomic_int`, a declaration names.
+    pub atomics: Vec<Scalar>,
     pub(super) scope: Scope,
 }
 
@@ -122,8 +124,6 @@ pub(crate) struct Declarations {
 pub(crate) struct Presence {
     /// Its tokens: from `struct` to the closing brace, or a whole typedef.
     pub tokens: Range<usize>,
-    /// Whether it starts in a device-dependent region, so that a device may lack it.
-    pub conditional: bool,
     /// Whether a device may lack it or define it differently, also through a type that it uses.
     pub device_dependent: bool,
 }

@@ -64,7 +64,6 @@ impl Parser<'_> {
     pub fn presence(&self, head: &Head) -> Presence {
         let tokens = head.start..self.cursor.position;
         Presence {
-            conditional: self.cursor.tokens[head.start].is_device_dependent(),
             device_dependent: self.cursor.dependent_reads > head.reads
                 || self.has_gap(tokens.clone()),
             tokens,

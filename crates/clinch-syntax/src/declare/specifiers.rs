@@ -190,6 +190,13 @@ impl Parser<'_> {
                 named.device_dependent || self.declarations().is_dependent(&named.ty);
             words.named = Some(inherit(declared, named));
             self.depend(is_dependent);
+            if let Some(Type::Scalar(scalar)) = words.named
+                && self.cursor.text().strip_prefix("atomic_") == Some(scalar.name())
+                && let Ok((_, declarations)) = self.open()
+                && !declarations.atomics.contains(&scalar)
+            {
+                declarations.atomics.push(scalar);
+            }
         } else if is_followed && matches!(self.cursor.text(), "generic" | "pipe") {
             // OpenCL C 2.0 made these keywords. Before it they are names.
             words.is_pipe |= self.cursor.text() == "pipe";

@@ -88,6 +88,12 @@ impl Assertions<'_> {
                 let condition = format!("{} | {}", is("char"), is("signed char"));
                 self.assert(subject, &condition, &expected);
             }
+            // The front end reads an atomic type as its plain type.
+            Type::Scalar(scalar) if self.unit.declarations.atomics.contains(scalar) => {
+                let name = scalar.name();
+                let condition = format!("{} || {}", is(name), is(&format!("atomic_{name}")));
+                self.assert(subject, &condition, &expected);
+            }
             Type::Scalar(_) | Type::Vector(..) => {
                 self.assert(subject, &is(&interface.type_name(ty)), &expected);
             }

@@ -311,7 +311,6 @@ impl Preprocessor<'_> {
             name: header.map(|header| header.name.clone()),
             target: file.map(|file| file as u32),
             taken,
-            computed: self.is_computed(line),
         };
         let all = &mut self.out.includes;
         let entries = self

@@ -77,8 +77,6 @@ pub(crate) struct Include {
     pub target: Option<u32>,
     /// Whether the preprocessor ever ran it.
     pub taken: bool,
-    /// Whether its name comes from a macro.
-    pub computed: bool,
 }
 
 /// One reading of an included file.

@@ -81,6 +81,7 @@ impl Preprocessor<'_> {
                 PieceKind::Optional(count) => {
                     if self.has_variadic_tokens(invocation) {
                         self.append_pieces(invocation, index, index + count);
+                        self.set_space(start, piece.has_space_before);
                     }
                     index += count;
                 }

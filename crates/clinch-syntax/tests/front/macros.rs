@@ -32,7 +32,7 @@ fn expansions() {
         ("#define f (x)", "f(1)", "(x)(1)"),
         (
             "#define j(a, b) a##b\n#define n 4",
-            "j(x, n) j(, n) j(n,) j(,)|",
+            "j(x, n) j(, n) j(n,) j(,) |",
             "xn 4 4 |",
         ),
         (

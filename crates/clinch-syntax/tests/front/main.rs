@@ -1,7 +1,6 @@
 //! Reading source files: decoding, preprocessing, declarations, layout and faults.
 
 mod bundles;
-mod clang;
 mod comments;
 mod constants;
 mod declarations;

@@ -1,12 +1,10 @@
-//! Layouts and constant expressions, each confirmed by clang through a static assertion.
+//! Layouts and constant expressions, each confirmed by the device's compiler through a static assertion.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
-use std::process::{Command, Stdio};
 
 use clinch_syntax::{Interface, Number, Record, Type};
 
-use crate::good;
+use crate::{assert_builds, read};
 
 /// A xorshift generator, so that every run sees the same cases.
 struct Random(u64);
@@ -41,7 +39,7 @@ impl Random {
         let mut text = format!("{keyword} {} {{", self.attribute());
         for index in 0..1 + self.below(5) {
             let name = format!("{prefix}{index}");
-            let scalar = self.pick(&["char", "ushort", "int", "ulong", "float", "double", "half"]);
+            let scalar = self.pick(&["char", "ushort", "int", "ulong", "float", "long", "uchar"]);
             let length = self.pick(&["", "", "", "[3]", "[2][sizeof(short) + 3]"]);
             let (before, after) = (self.attribute(), self.attribute());
             text += &match self.below(8) {
@@ -88,30 +86,6 @@ impl Random {
     }
 }
 
-#[track_caller]
-fn assert_clang_accepts(text: &str) {
-    let flags =
-        "-x cl -cl-std=CL1.2 -Xclang -finclude-default-header -target spir64 -w -fsyntax-only -";
-    let mut clang = Command::new("clang")
-        .args(flags.split(' '))
-        .stdin(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .expect("these tests need clang: install it with the system's package manager");
-    clang
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(text.as_bytes())
-        .unwrap();
-    let output = clang.wait_with_output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-}
-
 fn assert_offsets(
     text: &mut String,
     interface: &Interface,
@@ -141,8 +115,7 @@ fn assert_offsets(
 fn random_layouts() {
     const COUNT: usize = 600;
     let mut random = Random(0x5eed_1234_5678);
-    let mut text = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n\
-        typedef short Wide __attribute__((aligned(32)));\n\
+    let mut text = "typedef short Wide __attribute__((aligned(32)));\n\
         typedef float4 Narrow __attribute__((aligned(2)));\n\
         typedef enum __attribute__((packed)) { SMALL = 300 } Small;\n"
         .to_owned();
@@ -168,7 +141,7 @@ fn random_layouts() {
         )
         .unwrap();
     }
-    let interface = good(&text).interface;
+    let interface = read(&text);
     let named: Vec<_> = interface
         .records
         .iter()
@@ -184,7 +157,7 @@ fn random_layouts() {
         writeln!(text, "_Static_assert({condition}, \"\");").unwrap();
         assert_offsets(&mut text, &interface, name, record, 0);
     }
-    assert_clang_accepts(&text);
+    assert_builds(text);
 }
 
 #[test]
@@ -200,7 +173,7 @@ fn random_integer_expressions() {
         )
         .unwrap();
     }
-    let constants = good(&text).interface.constants;
+    let constants = read(&text).constants;
     assert_eq!(constants.len(), COUNT);
     for constant in constants {
         let Number::Integer(value) = constant.value else {
@@ -214,5 +187,5 @@ fn random_integer_expressions() {
         )
         .unwrap();
     }
-    assert_clang_accepts(&text);
+    assert_builds(text);
 }

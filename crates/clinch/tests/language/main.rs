@@ -1,0 +1,60 @@
+//! The front end beside a real compiler: both must read the same text the same way.
+
+mod random;
+
+use std::io;
+use std::path::Path;
+
+use clinch::{Buffer, BuildOptions, Device, Program};
+use clinch_syntax::{Files, Interface, Options, parse};
+
+struct Text<'a>(&'a str);
+
+impl Files for Text<'_> {
+    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+        Ok(self.0.into())
+    }
+}
+
+fn read(text: &str) -> Interface {
+    let unit = parse(Path::new("k.cl"), &Options::default(), &Text(text));
+    assert_eq!(unit.diagnostics, []);
+    unit.interface
+}
+
+#[track_caller]
+fn assert_builds(text: String) {
+    let text = text + "kernel void k(global int* p) { *p = 1; }";
+    let quiet = BuildOptions::new().compiler_option("-w");
+    // SAFETY: nothing is launched.
+    if let Err(error) = unsafe { Program::build_with(&Device::best().unwrap(), &text, &quiet) } {
+        panic!("{error}");
+    }
+}
+
+#[test]
+fn atomic_types_bind_as_their_plain_types() -> clinch::Result<()> {
+    let device = Device::best()?;
+    let options = BuildOptions::new().standard("CL3.0");
+    let build = |text| {
+        // SAFETY: the one launch below touches the one element that it is given.
+        unsafe { Program::build_with(&device, text, &options) }
+    };
+    if build("void f(global atomic_uint* n) {} kernel void k() {}").is_err() {
+        eprintln!("this device has no OpenCL C 3.0");
+        return Ok(());
+    }
+    let program = build(
+        "typedef struct { atomic_uint hits; } Counter; kernel void unused(global Counter* c) {}
+         kernel void count(global atomic_uint* n) {
+             atomic_fetch_add_explicit(n, 1, memory_order_relaxed, memory_scope_work_group);
+         }",
+    )?;
+    let mut count = Buffer::<u32>::zeroed(&device, 2)?;
+    let launch = clinch::Launch::new(8).local(8);
+    program
+        .kernel("count")?
+        .launch(launch, (&mut count.slice_mut(1..)?,))?;
+    assert_eq!(count.to_vec()?, [0, 8]);
+    Ok(())
+}
