@@ -10,7 +10,7 @@ use super::macros::is_function_like;
 use super::{Definition, Include, Inclusion, Preprocessor, span};
 use crate::decode::decode;
 use crate::diagnostic::{excerpt, fault};
-use crate::lexer::{Lexed, lex_up_to};
+use crate::lexer::{Lexed, lex, lex_up_to};
 use crate::source::{Origin, Source};
 use crate::symbol::sym;
 use crate::token::{Token, TokenKind};
@@ -132,13 +132,8 @@ impl Preprocessor<'_> {
     fn group_header(&mut self) -> usize {
         *self.includes.group_header.get_or_insert_with(|| {
             let ((name, text), file) = (GROUP_HEADER, self.sources.len());
-            let source = Source::new(
-                Origin::File,
-                name.into(),
-                text.into(),
-                file as u32,
-                self.names,
-            );
+            let lexed = lex(text, file as u32, self.names);
+            let source = Source::new(Origin::File, name.into(), text.into(), lexed);
             self.sources.push(source);
             file
         })

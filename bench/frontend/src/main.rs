@@ -1,0 +1,41 @@
+//! How long the front end takes, unoptimised, as a procedural macro runs it.
+
+mod corpus;
+mod growth;
+
+use std::process::Command;
+
+use clinch_syntax::Unit;
+use harness::Result;
+
+const BUILD: &str = "one CPU core, debug build";
+
+fn main() -> Result {
+    if !cfg!(debug_assertions) {
+        return run_unoptimised();
+    }
+    growth::run()?;
+    corpus::run()
+}
+
+fn run_unoptimised() -> Result {
+    let status = Command::new(env!("CARGO"))
+        .args(["run", "--quiet"])
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .status()?;
+    match status.success() {
+        true => Ok(()),
+        false => Err(format!("the debug build ended with {status}").into()),
+    }
+}
+
+/// Fails unless the file was read without an error, and has kernels.
+fn check(unit: &Unit) -> Result {
+    match unit.diagnostics.first() {
+        Some(first) if unit.has_errors() => Err(unit.render(first, false).into()),
+        _ if unit.interface.kernels.is_empty() => {
+            Err(format!("no kernels in {:?}", unit.paths()).into())
+        }
+        _ => Ok(()),
+    }
+}
