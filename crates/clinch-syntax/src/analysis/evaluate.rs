@@ -27,7 +27,8 @@ pub(super) struct Address {
     slot: usize,
     /// The elements from the start, if that is known.
     offset: Option<Integer>,
-    /// The other type that the start of the slot was cast to a pointer to, and where.
+    /// The other type that it was cast to a pointer to, and where. `offset` then says only
+    /// whether it is still the start.
     cast: Option<(Type, Range<usize>)>,
 }
 
@@ -339,7 +340,7 @@ impl Walk<'_, '_> {
                 if self.pointee(&address) == Some(&pointer.pointee) {
                     return Value::Pointer(address);
                 }
-                if address.offset.as_ref().and_then(Integer::as_constant) == Some(0) {
+                if self.keeps_alignment(&address, &pointer.pointee) {
                     address.cast = Some((pointer.pointee.clone(), at.clone()));
                     return Value::Pointer(address);
                 }
@@ -349,6 +350,18 @@ impl Walk<'_, '_> {
             (_, value) => return self.convert(value, target),
         }
         Value::Unknown
+    }
+
+    /// Whether `address` is aligned for `target` exactly if the start of its slot is.
+    fn keeps_alignment(&self, address: &Address, target: &Type) -> bool {
+        let interface = &self.unit.interface;
+        let size = self.pointee(address).and_then(|ty| interface.size_of(ty));
+        let size_bits = size.unwrap_or(1).trailing_zeros();
+        match (&address.offset, interface.align_of(target)) {
+            (Some(offset), _) if offset.as_constant() == Some(0) => true,
+            (Some(offset), Some(align)) if address.is_uncast() => offset.trailing_zeros() + size_bits >= align.trailing_zeros(),
+            _ => false,
+        }
     }
 
     /// `value` as a variable or a cast of this type holds it.

@@ -121,6 +121,23 @@ impl Integer {
         }
     }
 
+    /// How many of its lowest bits are certainly zero.
+    pub fn trailing_zeros(&self) -> u32 {
+        fn of(formula: &Formula) -> u32 {
+            match formula.bare() {
+                Formula::Constant(value) => value.trailing_zeros(),
+                Formula::Binary(op, operands) => match (op, &**operands) {
+                    (Op::Add | Op::Sub, [a, b]) => of(a).min(of(b)),
+                    (Op::Mul, [a, b]) => of(a) + of(b),
+                    (Op::Shl, [a, Formula::Constant(bits)]) => of(a) + *bits as u32,
+                    _ => 0,
+                },
+                _ => 0,
+            }
+        }
+        of(&self.formula)
+    }
+
     /// The same value, known only while it lies between `min` and `max`.
     pub fn within(self, (min, max): (i64, u64)) -> Option<Self> {
         self.bounded(min, max, false)

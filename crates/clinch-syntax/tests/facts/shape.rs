@@ -147,6 +147,7 @@ fn wide_casts() {
     };
     for body in [
         "((global float4*)p)[get_global_id(0)] = 0;",
+        "*(global float4*)&p[4 * get_global_id(0) + (n << 3)] = 0;",
         "if (get_global_id(0) >= n) return; *(global float2*)p = 0; *(global float4*)p = 0;",
         "global float4* q = (global float4*)p; for (int i = 0; i < n; i++) q[i].x += 1;",
     ] {
@@ -158,6 +159,7 @@ fn wide_casts() {
         "global float4* unused = (global float4*)p;",
         "float4 v = vload4(0, (global float*)(global float4*)p);",
         "*(global float4*)(p + n) = 0;",
+        "*(global float4*)(p + 4 * n + 2) = 0;",
         "p += n; *(global float4*)p = 0;",
         "*(global loose4*)p = 0;",
         "if (((size_t)p & 15) < 1) *(global float4*)p = 0;",

@@ -1,0 +1,244 @@
+//! Random kernel bodies that mix the forms that clinch follows with those that must stop it.
+//!
+//! A body uses the pointer `P`, the integers `N` (signed) and `m` (unsigned), eight values in
+//! `data`, and the accumulator `sum`. Only accesses through `P` can be out of bounds, and every
+//! loop ends.
+
+use fastrand::Rng;
+
+/// What the bodies call.
+pub const HELPERS: &str = "
+void zero(int* x) { *x = 0; }
+int halve(int x) { return x / 2; }
+#ifdef __NO_SUCH_DEVICE__
+#define LEAVE
+#else
+#define LEAVE return
+#endif
+";
+
+const TYPES: &[&str] = &[
+    "int", "int", "int", "uint", "uint", "size_t", "size_t", "long", "ulong", "uchar", "char",
+    "short",
+];
+
+pub struct Generator<'a> {
+    rng: &'a mut Rng,
+    is_writable: bool,
+    /// Each variable in scope, with its type.
+    variables: Vec<(String, &'static str)>,
+    labels: usize,
+}
+
+impl<'a> Generator<'a> {
+    pub fn body(rng: &'a mut Rng, is_writable: bool) -> String {
+        let mut generator = Self {
+            rng,
+            is_writable,
+            variables: Vec::new(),
+            labels: 0,
+        };
+        let start = generator.declaration();
+        let statements = generator.block(0);
+        format!(
+            "{{ int sum = 0; {start}\n{statements}\n{} data[8] = sum; }}",
+            generator.access()
+        )
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn variable(&mut self) -> (String, &'static str) {
+        let name = self.variables[self.rng.usize(..self.variables.len())]
+            .0
+            .clone();
+        let innermost = self.variables.iter().rfind(|(other, _)| *other == name);
+        innermost.cloned().unwrap()
+    }
+
+    fn id(&mut self) -> String {
+        if !self.variables.is_empty() && self.rng.u8(..3) > 0 {
+            return self.variable().0;
+        }
+        let id = self.pick(&[
+            "get_global_id(D)",
+            "get_global_id(D)",
+            "get_global_id(D)",
+            "get_local_id(D)",
+            "get_group_id(D)",
+            "(get_group_id(D) * get_local_size(D) + get_local_id(D))",
+        ]);
+        id.replace('D', self.pick(&["0", "0", "0", "0", "1", "2"]))
+    }
+
+    fn uniform(&mut self) -> &'static str {
+        self.pick(&[
+            "N",
+            "N",
+            "N",
+            "m",
+            "m",
+            "0",
+            "1",
+            "3",
+            "2u",
+            "5L",
+            "-1",
+            "(N - 1)",
+            "(N / 2)",
+            "(m - 2)",
+            "(long)N",
+            "(uchar)N",
+            "get_local_size(0)",
+            "get_num_groups(0)",
+            "get_global_size(0)",
+            "get_global_offset(0)",
+            "sizeof(short)",
+            "(N > 4 ? m : N)",
+        ])
+    }
+
+    fn index(&mut self) -> String {
+        let (id, uniform) = (self.id(), self.uniform());
+        match self.rng.u8(..28) {
+            0 | 1 => format!("({id} + {uniform})"),
+            2 => format!("({id} - {uniform})"),
+            3 => format!("({id} * {uniform} + {})", self.id()),
+            4 => format!(
+                "({id} {} 2)",
+                self.pick(&["*", "/", "%", "<<", ">>", "&", "^"])
+            ),
+            5 => format!("({}){id}", self.pick(TYPES)),
+            6 => format!(
+                "{}((int){id}, (int){uniform})",
+                self.pick(&["min", "max", "mul24"])
+            ),
+            7 => format!("({} ? {id} : {uniform})", self.comparison()),
+            8 => format!("halve({id})"),
+            9 => uniform.to_owned(),
+            10 => format!("({id} * 0x40000000u)"),
+            _ => id,
+        }
+    }
+
+    fn comparison(&mut self) -> String {
+        let op = self.pick(&["<", "<", "<", "<=", ">", ">=", ">=", "==", "!="]);
+        match self.rng.u8(..12) {
+            0 => format!("data[{} & 7] {op} 1", self.id()),
+            1 => format!("{} {op} {}", self.uniform(), self.id()),
+            2 => format!("{} {op} {}", self.uniform(), self.uniform()),
+            3 => format!("{} {op} {}", self.index(), self.uniform()),
+            4 => "get_local_id(0) == 0".to_owned(),
+            _ => format!("{} {op} {}", self.id(), self.uniform()),
+        }
+    }
+
+    fn condition(&mut self) -> String {
+        match self.rng.u8(..10) {
+            0 => format!("{} && {}", self.comparison(), self.condition()),
+            1 => format!("{} || {}", self.comparison(), self.condition()),
+            2 => format!("!({})", self.condition()),
+            3 => self.id(),
+            _ => self.comparison(),
+        }
+    }
+
+    fn declaration(&mut self) -> String {
+        let (ty, name) = (self.pick(TYPES), self.pick(&["a", "b", "c"]));
+        let value = self.index();
+        let temporary = format!("t{}", self.label());
+        self.variables.push((name.to_owned(), ty));
+        // The value may name the variable that is about to be hidden.
+        format!("{ty} {temporary} = {value}; {ty} {name} = {temporary};")
+    }
+
+    fn label(&mut self) -> usize {
+        self.labels += 1;
+        self.labels
+    }
+
+    fn access(&mut self) -> String {
+        let index = self.index();
+        match self.rng.u8(..14) {
+            0 => format!("sum += {} ? P[{index}] : 0;", self.condition()),
+            1 => format!(
+                "sum += ({}) {} P[{index}];",
+                self.condition(),
+                self.pick(&["&&", "||"])
+            ),
+            2 => format!("sum += sizeof(P[{index}]) + (&P[{index}] != 0);"),
+            3 => format!("sum += *(P + {index});"),
+            4 => format!("sum += (P + {})[{index}];", self.uniform()),
+            5..10 if self.is_writable => format!("P[{index}] {} 1;", self.pick(&["=", "+="])),
+            _ => format!("sum += P[{index}];"),
+        }
+    }
+
+    fn change(&mut self) -> String {
+        let (name, ty) = self.variable();
+        match self.rng.u8(..8) {
+            0 => format!("{name}--;"),
+            1 => format!("{name} {}= 2;", self.pick(&["/", "%", "+", "-", "*", ">>"])),
+            2 if ty == "int" => format!("zero(&{name});"),
+            3 => format!("{{ {ty}* at = &{name}; {name} = {}; *at = 0; }}", self.id()),
+            4 => format!("m {} {};", self.pick(&["=", "-="]), self.uniform()),
+            5 => format!("sum += ({}) && ({name} = 0);", self.condition()),
+            _ => format!("{name} = {};", self.index()),
+        }
+    }
+
+    fn block(&mut self, depth: usize) -> String {
+        let outer = self.variables.len();
+        let mut text = String::from("{ ");
+        if self.rng.u8(..4) == 0 {
+            text += &self.declaration();
+        }
+        for _ in 0..self.rng.usize(1..3) {
+            text += &self.statement(depth + 1);
+            text += "\n";
+        }
+        self.variables.truncate(outer);
+        text + "}"
+    }
+
+    fn statement(&mut self, depth: usize) -> String {
+        let label = self.label();
+        match self.rng.u8(..if depth < 3 { 24 } else { 12 }) {
+            0..5 => self.access(),
+            5..8 => self.change(),
+            8..11 => format!("if ({}) return;", self.condition()),
+            11 => format!("if ({}) LEAVE;", self.condition()),
+            12..17 => format!("if ({}) {}", self.condition(), self.block(depth)),
+            17 | 18 => {
+                let condition = self.condition();
+                format!(
+                    "if ({condition}) {} else {}",
+                    self.block(depth),
+                    self.block(depth)
+                )
+            }
+            19 => format!("for (int j = 0; j < data[0]; j++) {}", self.block(depth)),
+            20 => format!(
+                "do {{ if ({}) break; {} }} while (0);",
+                self.condition(),
+                self.block(depth)
+            ),
+            21 => format!(
+                "switch ((int){}) {{ case 1: break; default: {} }}",
+                self.id(),
+                self.block(depth)
+            ),
+            22 => format!(
+                "if ({}) goto l{label}; {} l{label}:;",
+                self.condition(),
+                self.block(depth)
+            ),
+            _ => format!(
+                "\n#ifndef __NO_SUCH_DEVICE__\n{}\n#endif\n",
+                self.block(depth)
+            ),
+        }
+    }
+}
