@@ -1,13 +1,14 @@
 //! Calls: the built-ins whose results or accesses are followed, and those that end the walk.
 
 use super::builtins::Builtin;
+use super::condition::Condition;
 use super::evaluate::Value;
 use super::integer::{Integer, IntegerType};
 use super::reach::Traits;
-use super::walk::{Condition, Walk};
+use super::walk::Walk;
 use crate::body::{Expression, ExpressionKind};
 use crate::contract::{Formula, Id, IdKind, Op};
-use crate::{ImageUse, PixelClass, Scalar, SlotKind, Term};
+use crate::{ImageUse, PixelClass, Scalar, SlotKind, Term, Type};
 
 impl Walk<'_, '_> {
     pub fn call(
@@ -67,11 +68,16 @@ impl Walk<'_, '_> {
             [Value::Pointer(address), ..] if name.starts_with("atom") => {
                 self.access((**address).clone(), &call.tokens);
             }
-            [.., Value::Integer(offset), Value::Pointer(address)] if address.is_uncast() => {
-                let last = lanes_moved(name).and_then(|lanes| last_lane(offset, lanes));
-                let pointer = Value::Pointer(address.clone()).combine(Op::Add, last.into());
-                if let Value::Pointer(address) = pointer {
-                    self.access(*address, &call.tokens);
+            [.., Value::Integer(offset), Value::Pointer(address)] => {
+                // With any other type, a compiler may convert the pointer and only warn.
+                let element = self.pointee(address).filter(|_| address.is_uncast());
+                if let Some(Type::Scalar(scalar)) = element
+                    && (*scalar == Scalar::Half || !name.contains("_half"))
+                    && let Some(lanes) = lanes_moved(name)
+                {
+                    let mut last = (**address).clone();
+                    last.advance(Op::Add, last_lane(offset, lanes));
+                    self.access(last, &call.tokens);
                 }
             }
             _ => {

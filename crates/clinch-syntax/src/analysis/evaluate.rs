@@ -1,15 +1,14 @@
 //! The values of a kernel's expressions, and the accesses that they make.
 
-use std::ops::Range;
-
+use super::condition::Condition;
 use super::integer::{Integer, IntegerType};
-use super::lengths::Found;
 use super::part::{Part, field};
-use super::walk::{Condition, Walk};
+use super::pointer::Address;
+use super::walk::Walk;
 use crate::body::{Expression, ExpressionKind as Kind, TypeName, Unary, VariableId};
-use crate::contract::{Access, Formula, Op};
+use crate::contract::Op;
 use crate::symbol::Symbol;
-use crate::{Number, SlotKind, Space, Type, WideCast};
+use crate::{Number, SlotKind, Space, Type};
 
 #[derive(Clone, Default)]
 pub(super) enum Value {
@@ -19,17 +18,6 @@ pub(super) enum Value {
     Pointer(Box<Address>),
     /// A parameter that has fields, or an image.
     Part(Box<Part>),
-}
-
-/// A pointer into a buffer or local slot.
-#[derive(Clone)]
-pub(super) struct Address {
-    slot: usize,
-    /// The elements from the start, if that is known.
-    offset: Option<Integer>,
-    /// The other type that it was cast to a pointer to, and where. `offset` then says only
-    /// whether it is still the start.
-    cast: Option<(Type, Range<usize>)>,
 }
 
 /// What an expression designates, before it is read or written.
@@ -65,12 +53,7 @@ impl Value {
             (Self::Pointer(_), _, Self::Pointer(_)) => Self::Unknown,
             (Self::Pointer(mut address), Op::Add | Op::Sub, step)
             | (step, Op::Add, Self::Pointer(mut address)) => {
-                let known = address.offset.take().zip(step.into_integer());
-                address.offset = known.and_then(|(offset, step)| match offset.as_constant() {
-                    Some(0) if op == Op::Add => Some(step),
-                    _ if step.as_constant() == Some(0) => Some(offset),
-                    _ => offset.exact(op, step),
-                });
+                address.advance(op, step.into_integer());
                 Self::Pointer(address)
             }
             _ => Self::Unknown,
@@ -157,11 +140,7 @@ impl Walk<'_, '_> {
         }
         match self.parts.slot(&part) {
             Some((slot, SlotKind::Buffer(_) | SlotKind::Local(_))) => {
-                Value::Pointer(Box::new(Address {
-                    slot,
-                    offset: Integer::constant(0, IntegerType::INT),
-                    cast: None,
-                }))
+                Value::Pointer(Box::new(Address::start_of(slot)))
             }
             _ => Value::Part(Box::new(part)),
         }
@@ -330,42 +309,8 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn cast(&mut self, target: &TypeName, operand: &Expression, at: &Range<usize>) -> Value {
-        let accesses = self.accesses.len();
-        let value = self.value(operand);
-        match (&target.declared.ty, value) {
-            // This only silences a warning, and no compiler makes the access.
-            (Type::Void, _) => self.accesses.truncate(accesses),
-            (Type::Pointer(pointer), Value::Pointer(mut address)) if target.is_exact => {
-                if self.pointee(&address) == Some(&pointer.pointee) {
-                    return Value::Pointer(address);
-                }
-                if self.keeps_alignment(&address, &pointer.pointee) {
-                    address.cast = Some((pointer.pointee.clone(), at.clone()));
-                    return Value::Pointer(address);
-                }
-            }
-            (Type::Pointer(_), _) => {}
-            (_, Value::Pointer(address)) => self.usage[address.slot].is_inspected = true,
-            (_, value) => return self.convert(value, target),
-        }
-        Value::Unknown
-    }
-
-    /// Whether `address` is aligned for `target` exactly if the start of its slot is.
-    fn keeps_alignment(&self, address: &Address, target: &Type) -> bool {
-        let interface = &self.unit.interface;
-        let size = self.pointee(address).and_then(|ty| interface.size_of(ty));
-        let size_bits = size.unwrap_or(1).trailing_zeros();
-        match (&address.offset, interface.align_of(target)) {
-            (Some(offset), _) if offset.as_constant() == Some(0) => true,
-            (Some(offset), Some(align)) if address.is_uncast() => offset.trailing_zeros() + size_bits >= align.trailing_zeros(),
-            _ => false,
-        }
-    }
-
     /// `value` as a variable or a cast of this type holds it.
-    fn convert(&self, value: Value, target: &TypeName) -> Value {
+    pub fn convert(&self, value: Value, target: &TypeName) -> Value {
         match (value, &target.declared.ty) {
             _ if !target.is_exact => Value::Unknown,
             (Value::Integer(integer), ty) => IntegerType::of(ty, &self.unit.interface)
@@ -429,66 +374,5 @@ impl Walk<'_, '_> {
         if let Some(exposed) = self.exposed.get_mut(parameter.0) {
             *exposed = true;
         }
-    }
-
-    fn element_type(&self, slot: usize) -> Option<&Type> {
-        match &self.kernel.slots.get(slot)?.kind {
-            SlotKind::Buffer(pointer) | SlotKind::Local(pointer) => Some(&pointer.pointee),
-            _ => None,
-        }
-    }
-
-    fn pointee<'t>(&'t self, address: &'t Address) -> Option<&'t Type> {
-        let cast = address.cast.as_ref().map(|(ty, _)| ty);
-        cast.or_else(|| self.element_type(address.slot))
-    }
-
-    /// Notes a read or a write of the element at `address`.
-    pub fn access(&mut self, address: Address, at: &Range<usize>) {
-        if let Some((ty, cast)) = &address.cast {
-            self.note_cast(address.slot, ty, cast, at);
-        } else if let Some(offset) = address.offset
-            && !self.path.unsure
-            && !matches!(offset.formula, Formula::Constant(..0))
-            && let Some(access) = Access::new(address.slot, offset.formula, self.guards.clone())
-        {
-            self.accesses.push(Found {
-                access,
-                tokens: at.clone(),
-                is_partial: self.path.partial,
-            });
-        }
-    }
-
-    fn note_cast(&mut self, slot: usize, ty: &Type, cast: &Range<usize>, at: &Range<usize>) {
-        let interface = &self.unit.interface;
-        let Some(align) = interface.align_of(ty) else {
-            return;
-        };
-        let own = self
-            .element_type(slot)
-            .and_then(|own| interface.align_of(own));
-        let is_known = |known: &WideCast| known.slot == slot && known.align >= align;
-        if align > own.unwrap_or(1)
-            && !self.path.optional
-            && at.end < self.certain_until
-            && matches!(self.kernel.slots[slot].kind, SlotKind::Buffer(_))
-            && !self.wide_casts.iter().any(is_known)
-        {
-            self.wide_casts.retain(|narrower| narrower.slot != slot);
-            self.wide_casts.push(WideCast {
-                slot,
-                target: interface.type_name(ty),
-                align,
-                location: self.unit.location_of(cast),
-            });
-        }
-    }
-}
-
-impl Address {
-    /// Whether it still has the type of its slot.
-    pub fn is_uncast(&self) -> bool {
-        self.cast.is_none()
     }
 }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::contract::Access;
+use crate::contract::{Access, Cost};
 use crate::{Check, Kernel, Unit};
 
 /// Checks run before every launch, so a kernel gets a bounded number: this many for each pointer,
 const MAX_PER_SLOT: usize = 4;
-/// and in all this many of those that have to evaluate a formula.
-const MAX_COSTLY: usize = 8;
+/// and in all this many costly ones: those other than a line, or a pointer's first polynomial.
+const MAX_COSTLY: usize = 4;
 
 /// An access in a kernel's body.
 pub(super) struct Found {
@@ -36,30 +36,21 @@ pub(super) fn merge(
         keep(&mut slots[found.access.slot], found);
     }
 
-    // Each pointer gets its first costly check before any gets a second.
-    let mut costly: Vec<(usize, usize)> = Vec::new();
-    for (slot, kept) in slots.iter().enumerate() {
-        let count = kept
-            .iter()
-            .filter(|kept| !kept.found.access.is_cheap())
-            .count();
-        costly.extend((0..count).map(|rank| (rank, slot)));
-    }
-    costly.sort_unstable();
-    costly.truncate(MAX_COSTLY);
-
     let mut covered = vec![0; slots.len()];
+    let mut costly = 0;
     for (slot, kept) in slots.into_iter().enumerate() {
-        let mut allowance = costly.iter().filter(|(_, of)| *of == slot);
+        let mut has_polynomial = false;
         for Kept { found, covers } in kept {
-            if found.access.is_cheap() || allowance.next().is_some() {
+            let is_costly = match found.access.cost() {
+                Cost::Line => false,
+                Cost::Polynomial => std::mem::replace(&mut has_polynomial, true),
+                Cost::Formula => true,
+            };
+            costly += usize::from(is_costly);
+            if !is_costly || costly <= MAX_COSTLY {
                 covered[slot] += covers;
-                let location = unit.location_of(&found.tokens);
-                checks.push(Check::inferred(
-                    found.access,
-                    &kernel.slots[slot].name,
-                    location,
-                ));
+                let (name, location) = (&kernel.slots[slot].name, unit.location_of(&found.tokens));
+                checks.push(Check::inferred(found.access, name, location));
             }
         }
     }
@@ -67,7 +58,8 @@ pub(super) fn merge(
 }
 
 fn keep(kept: &mut Vec<Kept>, found: Found) {
-    let mut covers = usize::from(!found.is_partial && found.access.only_adds());
+    // An index that subtracts may fall before the start, which is not checked.
+    let mut covers = usize::from(!found.is_partial && !found.access.index.subtracts());
     let mut earlier = kept.iter_mut();
     if let Some(stronger) = earlier.find(|kept| kept.found.access.implies(&found.access)) {
         stronger.covers += covers;

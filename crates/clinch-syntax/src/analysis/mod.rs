@@ -3,11 +3,13 @@
 mod builtins;
 mod call;
 mod comments;
+mod condition;
 mod evaluate;
 mod integer;
 mod lengths;
 mod lower;
 mod part;
+mod pointer;
 mod reach;
 mod walk;
 mod written;

@@ -223,6 +223,15 @@ impl<'a> Reach<'a> {
         if (tokens.get(function.name_at)).is_some_and(Token::is_device_dependent) {
             self.link(node, ALL_GAPS, Traits::ALL);
         }
+        // An attribute may stand in skipped text just before the first token.
+        let gaps = &self.unit.preprocessed.gaps;
+        let gaps = gaps[gaps.partition_point(|gap| gap.before < range.start)..].iter();
+        for gap in gaps
+            .take_while(|gap| gap.before == range.start)
+            .filter(|gap| !gap.is_complete)
+        {
+            self.scan_skipped(node, gap.location);
+        }
         self.scan_expanded(node, &range, Traits::ALL);
         self.scan(
             node,

@@ -4,13 +4,13 @@
 //! of each variable that is still known. Loops and branches on data are walked too, but only to
 //! learn what they change and whether they can leave the kernel.
 
+use super::condition::{Condition, push_guards};
 use super::evaluate::Value;
-use super::integer::Integer;
 use super::lengths::{self, Found};
 use super::part::Parts;
 use super::reach::Reach;
-use crate::body::{Body, Expression, ExpressionKind, Statement, StatementKind, Unary, VariableId};
-use crate::contract::{Formula, Op};
+use crate::body::{Body, Expression, ExpressionKind, Statement, StatementKind, VariableId};
+use crate::contract::Formula;
 use crate::{Facts, ImageUse, Kernel, SlotKind, Space, Unit, WideCast};
 
 /// Accesses under more guards than this give no fact.
@@ -27,24 +27,6 @@ pub(super) struct Path {
     pub optional: bool,
     /// No work-item gets here.
     pub dead: bool,
-}
-
-/// What decides a branch.
-pub(super) struct Condition {
-    pub value: Option<Integer>,
-    /// Whether it is a test of bounds, which some work-item of any real launch passes.
-    pub is_bounds_test: bool,
-}
-
-impl Condition {
-    pub const UNKNOWN: Self = Self {
-        value: None,
-        is_bounds_test: false,
-    };
-    const LOOP: Self = Self {
-        value: None,
-        is_bounds_test: true,
-    };
 }
 
 /// Whether a branch leaves the kernel.
@@ -267,18 +249,6 @@ impl Walk<'_, '_> {
         }
     }
 
-    pub fn condition(&mut self, test: &Expression) -> Condition {
-        let loads = self.loads;
-        let value = self.value(test).into_integer();
-        Condition {
-            is_bounds_test: match &value {
-                Some(value) => tests_ids_alone(&value.formula),
-                None => self.loads == loads && compares(test),
-            },
-            value,
-        }
-    }
-
     /// Walks code that runs only if `condition` holds.
     pub fn maybe(&mut self, condition: &Condition, mut code: impl FnMut(&mut Self)) {
         self.fork(condition, |walk, holds| {
@@ -378,49 +348,5 @@ impl Walk<'_, '_> {
             }
         }
         facts
-    }
-}
-
-/// Adds that `formula` is true or false, as comparisons that all hold.
-fn push_guards(guards: &mut Vec<Formula>, formula: Formula, holds: bool) {
-    let guard = match formula {
-        Formula::Not(inner) => return push_guards(guards, *inner, !holds),
-        Formula::Binary(op, operands) if op == (if holds { Op::And } else { Op::Or }) => {
-            for operand in *operands {
-                push_guards(guards, operand, holds);
-            }
-            return;
-        }
-        Formula::Binary(op, operands) if op.negated().is_some() => {
-            Formula::Binary(op.negated().filter(|_| !holds).unwrap_or(op), operands)
-        }
-        other => Formula::binary(
-            if holds { Op::Ne } else { Op::Eq },
-            other,
-            Formula::Constant(0),
-        ),
-    };
-    let is_trivial = matches!(guard, Formula::Constant(value) if value != 0);
-    if !is_trivial && !guards.contains(&guard) {
-        guards.push(guard);
-    }
-}
-
-/// Whether every test that `&&`, `||` and `!` join here involves an id.
-fn tests_ids_alone(formula: &Formula) -> bool {
-    match formula {
-        Formula::Not(inner) => tests_ids_alone(inner),
-        Formula::Binary(Op::And | Op::Or, operands) => operands.iter().all(tests_ids_alone),
-        other => !other.is_uniform(),
-    }
-}
-
-/// Whether every test that `&&`, `||` and `!` join here is `<`, `>`, `<=` or `>=`.
-fn compares(test: &Expression) -> bool {
-    match &test.kind {
-        ExpressionKind::Unary(Unary::Not, inner) => compares(inner),
-        ExpressionKind::Binary(Op::And | Op::Or, operands) => operands.iter().all(compares),
-        ExpressionKind::Binary(op, _) => matches!(op, Op::Lt | Op::Gt | Op::Le | Op::Ge),
-        _ => false,
     }
 }

@@ -9,7 +9,7 @@ use crate::declare::Function;
 use crate::diagnostic::excerpt;
 use crate::symbol::sym;
 use crate::token::Token;
-use crate::{Check, Diagnostic, Location, Number, Severity, Unit};
+use crate::{Check, Diagnostic, Location, Number, Severity, Unit, limits};
 
 /// Marks a call of a contract's own function, so that no macro of the same name replaces it.
 pub(super) const OWN_PREFIX: &str = "clinch__";
@@ -41,6 +41,8 @@ pub(super) fn checks(
     for clause in clauses.iter().filter(|clause| seen.insert(&clause.text)) {
         match check(unit, function, index, clause) {
             Ok(check) => checks.push(check),
+            Err(fault) if fault.severity == Severity::Warning && is_full(unit) => {}
+            Err(_) if is_full(unit) && unit.has_errors() => break,
             Err(fault) => {
                 let diagnostic = diagnose(fault, clause, &unit.interface.kernels[index].name);
                 unit.diagnostics.push(diagnostic);
@@ -48,6 +50,10 @@ pub(super) fn checks(
         }
     }
     checks
+}
+
+fn is_full(unit: &Unit) -> bool {
+    unit.diagnostics.len() >= limits::FAULTS
 }
 
 fn check(
@@ -199,7 +205,9 @@ pub(super) fn report_strays(unit: &mut Unit) {
                 .tokens
                 .partition_point(|token| token.spelled.start < comment.end);
             let next = source.tokens.get(next);
-            if next.is_none_or(|next| compiled.contains(&(comment.file, next.spelled.start))) {
+            if unit.diagnostics.len() < limits::FAULTS
+                && next.is_none_or(|next| compiled.contains(&(comment.file, next.spelled.start)))
+            {
                 unit.diagnostics.push(Diagnostic {
                     severity: Severity::Warning,
                     message: "this contract is not above a kernel, so it is not checked".to_owned(),

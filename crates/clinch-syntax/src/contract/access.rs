@@ -5,7 +5,7 @@
 //! work-item, so a poor choice can miss an overrun but never invent one.
 
 use super::formula::WorkItem;
-use super::shortcut::{Count, Line, Shortcut};
+use super::shortcut::{Count, Factor, Shortcut};
 use super::{Formula, Id, IdKind, LaunchValues, Op, Term};
 
 /// `slot[index]`, made by every work-item for which all the guards hold.
@@ -28,6 +28,14 @@ struct Axis {
     grouped: bool,
     /// One past the highest ids, by [`IdKind`], that the variables which hold them can take.
     ends: [u64; 4],
+}
+
+/// Each is several times the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cost {
+    Line,
+    Polynomial,
+    Formula,
 }
 
 /// A work-item that accesses an element past the end.
@@ -66,15 +74,13 @@ impl Access {
         std::iter::once(&self.index).chain(&self.guards)
     }
 
-    /// Whether a launch that passes the check usually evaluates no formula.
-    pub fn is_cheap(&self) -> bool {
-        self.shortcut().is_some()
-    }
-
-    /// Whether the index takes nothing away. One that does may fall before the start, unchecked.
-    pub fn only_adds(&self) -> bool {
-        !(self.index)
-            .any(|part| matches!(part, Formula::Binary(Op::Sub, _) | Formula::Constant(..0)))
+    /// The work that checking a correct launch usually takes.
+    pub fn cost(&self) -> Cost {
+        match self.shortcut() {
+            Some(shortcut) if shortcut.is_line() => Cost::Line,
+            Some(_) => Cost::Polynomial,
+            None => Cost::Formula,
+        }
     }
 
     /// Whether any launch that keeps this access within the end keeps `other` within it too.
@@ -92,19 +98,16 @@ impl Access {
     }
 
     pub(super) fn shortcut(&self) -> Option<Shortcut> {
-        let line = Line::of(&self.index)?;
-        let (count, limit) = match line.variable {
-            Some(Formula::Id(id)) => {
-                let count = match id.kind {
-                    IdKind::Global => Count::GlobalEnd(id.dimension),
-                    _ => Count::Term(id.count()),
-                };
-                (count, self.limits_of(*id).find_map(Count::of))
-            }
-            Some(_) => return None,
-            None => (Count::Constant(0), None),
-        };
-        Shortcut::past_last(self.slot, &line, count, limit)
+        Shortcut::new(self.slot, &self.index, 1, &|id| {
+            let count = match id.kind {
+                IdKind::Global => Count::GlobalEnd(id.dimension),
+                _ => Count::Term(id.count()),
+            };
+            Some(Factor::Highest(
+                count,
+                self.limits_of(id).find_map(Count::of),
+            ))
+        })
     }
 
     /// The condition as people read it. The launch's offset is left out.

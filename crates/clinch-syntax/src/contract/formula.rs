@@ -227,6 +227,11 @@ impl Formula {
         found
     }
 
+    /// Whether it takes anything away, and so may be negative although no term is.
+    pub fn subtracts(&self) -> bool {
+        self.any(|part| matches!(part, Self::Binary(Op::Sub, _) | Self::Constant(..0)))
+    }
+
     /// Whether it is the same for every work-item.
     pub fn is_uniform(&self) -> bool {
         !self.any(|part| matches!(part, Self::Id(_)))

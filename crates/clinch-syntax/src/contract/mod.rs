@@ -7,7 +7,7 @@ mod formula;
 mod print;
 mod shortcut;
 
-pub(crate) use access::Access;
+pub(crate) use access::{Access, Cost};
 pub use coverage::Coverage;
 pub(crate) use formula::{Formula, Id, IdKind, Op};
 
@@ -82,7 +82,9 @@ impl Check {
             _ => {}
         });
         let shortcut = match formula.as_length_bound() {
-            Some((slot, Op::Ge, needed)) => Shortcut::at_least(slot, needed),
+            Some((slot, op @ (Op::Ge | Op::Gt), bound)) => {
+                Shortcut::new(slot, bound, (op == Op::Gt).into(), &|_| None)
+            }
             _ => None,
         };
         Self {

@@ -1,15 +1,40 @@
 //! A test that lets most launches through without evaluating a formula. It never refuses one.
 
-use super::{Formula, LaunchValues, Op, Term};
+use super::{Formula, Id, LaunchValues, Op, Term};
 
-/// Passes if `len(slot) >= scale * count + extra`, for either of the counts.
-#[derive(Clone, Copy, Debug)]
+/// Formulas that multiply out to more products than this get no shortcut.
+const MAX_PRODUCTS: usize = 6;
+
+/// Passes if the slot is at least as long as a polynomial in the launch's values.
+#[derive(Clone, Debug)]
 pub(super) struct Shortcut {
     slot: usize,
-    scale: u32,
-    extra: i32,
-    count: Count,
-    other_count: Option<Count>,
+    needed: Needed,
+}
+
+#[derive(Clone, Debug)]
+enum Needed {
+    /// `scale * count + extra` for either count: by far the commonest case.
+    Line {
+        scale: u32,
+        extra: i32,
+        count: Count,
+        other_count: Option<Count>,
+    },
+    Sum(Vec<Product>),
+}
+
+#[derive(Clone, Debug)]
+struct Product {
+    coefficient: i64,
+    factors: Vec<Factor>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Factor {
+    Term(Term),
+    /// The highest id that is below its count, and below a guard's limit if there is one.
+    Highest(Count, Option<Count>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -17,112 +42,184 @@ pub(super) enum Count {
     /// One past the last global id in this dimension.
     GlobalEnd(u8),
     Term(Term),
-    Constant(u64),
-}
-
-/// `scale * variable + extra`, where the variable is a term or an id.
-pub(super) struct Line<'a> {
-    pub variable: Option<&'a Formula>,
-    scale: i128,
-    extra: i128,
-}
-
-impl<'a> Line<'a> {
-    pub fn of(formula: &'a Formula) -> Option<Self> {
-        let line = |variable, scale, extra| {
-            Some(Self {
-                variable,
-                scale,
-                extra,
-            })
-        };
-        let (op, [a, b]) = match formula.bare() {
-            Formula::Constant(value) => return line(None, 0, *value),
-            leaf @ (Formula::Term(..) | Formula::Id(_)) => return line(Some(leaf), 1, 0),
-            Formula::Binary(op, operands) => (op, &**operands),
-            _ => return None,
-        };
-        let (inner, n) = match (a, b) {
-            (inner, Formula::Constant(n)) => (Self::of(inner)?, *n),
-            (Formula::Constant(n), inner) if *op != Op::Sub => (Self::of(inner)?, *n),
-            _ => return None,
-        };
-        match op {
-            Op::Add => line(inner.variable, inner.scale, inner.extra.checked_add(n)?),
-            Op::Sub => line(inner.variable, inner.scale, inner.extra.checked_sub(n)?),
-            Op::Mul => line(
-                inner.variable,
-                inner.scale.checked_mul(n)?,
-                inner.extra.checked_mul(n)?,
-            ),
-            _ => None,
-        }
-    }
+    Constant(i64),
 }
 
 impl Count {
     pub fn of(formula: &Formula) -> Option<Self> {
         match formula.bare() {
             Formula::Term(term, _) => Some(Self::Term(*term)),
-            Formula::Constant(value) => u64::try_from(*value).ok().map(Self::Constant),
+            Formula::Constant(value) => i64::try_from(*value).ok().map(Self::Constant),
             _ => None,
         }
     }
 
     /// `None` for a negative value too, which may wrap.
     #[inline(always)]
-    fn get(self, values: &impl LaunchValues) -> Option<u64> {
-        let get = |term| u64::try_from(values.get(term)?).ok();
+    fn get(self, values: &impl LaunchValues) -> Option<i64> {
+        let get = |term| i64::try_from(values.get(term)?).ok();
+        let count = match self {
+            Self::GlobalEnd(d) => {
+                get(Term::GlobalOffset(d))?.checked_add(get(Term::GlobalSize(Some(d)))?)?
+            }
+            Self::Term(term) => get(term)?,
+            Self::Constant(value) => value,
+        };
+        (count >= 0).then_some(count)
+    }
+}
+
+impl Factor {
+    #[inline(always)]
+    fn get(self, values: &impl LaunchValues) -> Option<i64> {
         match self {
-            Self::GlobalEnd(dimension) => get(Term::GlobalOffset(dimension))?
-                .checked_add(get(Term::GlobalSize(Some(dimension)))?),
-            Self::Term(term) => get(term),
-            Self::Constant(value) => Some(value),
+            Self::Term(term) => Count::Term(term).get(values),
+            Self::Highest(count, None) => Some(count.get(values)? - 1),
+            Self::Highest(count, Some(limit)) => {
+                Some(count.get(values)?.min(limit.get(values)?) - 1)
+            }
         }
     }
 }
 
 impl Shortcut {
-    /// For `len(slot) >= needed`.
-    pub fn at_least(slot: usize, needed: &Formula) -> Option<Self> {
-        let line = Line::of(needed)?;
-        Some(Self {
-            slot,
-            scale: line.scale.try_into().ok()?,
-            extra: line.extra.try_into().ok()?,
-            count: line.variable.map_or(Some(Count::Constant(0)), Count::of)?,
-            other_count: None,
-        })
+    /// For `len(slot) >= formula + extra`, with each id at its `highest`.
+    pub fn new(
+        slot: usize,
+        formula: &Formula,
+        mut extra: i64,
+        highest: &dyn Fn(Id) -> Option<Factor>,
+    ) -> Option<Self> {
+        let (constants, mut products): (Vec<_>, Vec<_>) =
+            (multiply_out(formula, highest)?.into_iter()).partition(|p| p.factors.is_empty());
+        for constant in constants {
+            extra = extra.checked_add(constant.coefficient)?;
+        }
+        let needed = line(&products, extra).unwrap_or_else(|| {
+            products.extend((extra != 0).then(|| Product::constant(extra)));
+            Needed::Sum(products)
+        });
+        Some(Self { slot, needed })
     }
 
-    /// For `len(slot) > index`, where the id in `index` stays below `count` and below `limit`.
-    pub fn past_last(
-        slot: usize,
-        index: &Line<'_>,
-        count: Count,
-        limit: Option<Count>,
-    ) -> Option<Self> {
-        let extra = index.extra.checked_sub(index.scale)?.checked_add(1)?;
-        Some(Self {
-            slot,
-            scale: index.scale.try_into().ok()?,
-            extra: extra.try_into().ok()?,
-            // A guarded kernel's buffers are usually as long as the limit, and no longer.
-            count: limit.unwrap_or(count),
-            other_count: limit.map(|_| count),
-        })
+    pub fn is_line(&self) -> bool {
+        matches!(self.needed, Needed::Line { .. })
     }
 
     #[inline(always)]
     pub fn allows(&self, values: &impl LaunchValues) -> bool {
         let Some(len) = values.get(Term::Len(self.slot)) else {
-            return true;
+            return false;
         };
-        let fits = |count: Option<u64>| {
-            count.is_some_and(|n| {
-                i128::from(n) * i128::from(self.scale) + i128::from(self.extra) <= len
-            })
-        };
-        fits(self.count.get(values)) || fits(self.other_count.and_then(|count| count.get(values)))
+        match &self.needed {
+            Needed::Line {
+                scale,
+                extra,
+                count,
+                other_count,
+            } => {
+                let fits = |count: Option<i64>| {
+                    count.is_some_and(|n| {
+                        i128::from(n) * i128::from(*scale) + i128::from(*extra) <= len
+                    })
+                };
+                fits(count.get(values)) || fits(other_count.and_then(|count| count.get(values)))
+            }
+            Needed::Sum(products) => sum(products, values).is_some_and(|n| i128::from(n) <= len),
+        }
     }
+}
+
+#[inline(never)]
+fn sum(products: &[Product], values: &impl LaunchValues) -> Option<i64> {
+    let mut sum = 0_i64;
+    for product in products {
+        let mut value = product.coefficient;
+        for factor in &product.factors {
+            value = value.checked_mul(factor.get(values)?)?;
+        }
+        sum = sum.checked_add(value)?;
+    }
+    Some(sum)
+}
+
+fn line(products: &[Product], extra: i64) -> Option<Needed> {
+    let (scale, extra, count, other_count) = match products {
+        [] => (0, extra, Count::Constant(0), None),
+        [
+            Product {
+                coefficient: scale,
+                factors,
+            },
+        ] => match factors[..] {
+            [Factor::Term(term)] => (*scale, extra, Count::Term(term), None),
+            // A guarded kernel's buffers are usually as long as the limit, so that is tried first.
+            [Factor::Highest(count, limit)] => (
+                *scale,
+                extra.checked_sub(*scale)?,
+                limit.unwrap_or(count),
+                limit.map(|_| count),
+            ),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(Needed::Line {
+        scale: scale.try_into().ok()?,
+        extra: extra.try_into().ok()?,
+        count,
+        other_count,
+    })
+}
+
+impl Product {
+    fn constant(coefficient: i64) -> Self {
+        let factors = Vec::new();
+        Self {
+            coefficient,
+            factors,
+        }
+    }
+
+    fn times(&self, other: &Self) -> Option<Self> {
+        Some(Self {
+            coefficient: self.coefficient.checked_mul(other.coefficient)?,
+            factors: [&self.factors[..], &other.factors].concat(),
+        })
+    }
+}
+
+fn multiply_out(formula: &Formula, highest: &dyn Fn(Id) -> Option<Factor>) -> Option<Vec<Product>> {
+    let single = |factor| {
+        vec![Product {
+            coefficient: 1,
+            factors: vec![factor],
+        }]
+    };
+    let times = |a: &[Product], b: &[Product]| -> Option<Vec<Product>> {
+        a.iter()
+            .flat_map(|a| b.iter().map(|b| a.times(b)))
+            .collect()
+    };
+    let products = match formula {
+        Formula::Constant(value) => vec![Product::constant(i64::try_from(*value).ok()?)],
+        Formula::Term(term, _) => single(Factor::Term(*term)),
+        Formula::Id(id) => single(highest(*id)?),
+        // A negative term never passes, but a negative result that wraps would.
+        Formula::Within {
+            value, wraps: true, ..
+        } if value.subtracts() => return None,
+        Formula::Within { value, .. } => return multiply_out(value, highest),
+        Formula::Binary(op @ (Op::Add | Op::Sub | Op::Mul), operands) => {
+            let a = multiply_out(&operands[0], highest)?;
+            let b = multiply_out(&operands[1], highest)?;
+            match op {
+                Op::Add => [a, b].concat(),
+                Op::Sub => [a, times(&b, &[Product::constant(-1)])?].concat(),
+                _ => times(&a, &b)?,
+            }
+        }
+        _ => return None,
+    };
+    (products.len() <= MAX_PRODUCTS).then_some(products)
 }

@@ -49,6 +49,14 @@ const UP_TO_N: &str = "len(p) >= min(global_size(0), n)";
 fn an_id_as_the_index() {
     assert_facts(&[
         ("p[GID] = 0;", ALL),
+        (
+            "__private float x = M_PI * M_E_F + FLT_MAX + DBL_MAX + INFINITY + NAN; p[GID] = INT_MAX;",
+            ALL,
+        ),
+        (
+            "__global int* __restrict a = NULL; unsigned int i = GID; p[i] = 0;",
+            ALL,
+        ),
         ("int i = GID; p[i] = 0;", ALL),
         ("const uint i = GID; p[i]++;", ALL),
         ("size_t i = GID, j = i; p[j] += 1;", ALL),
@@ -161,6 +169,7 @@ fn what_is_not_certain_is_no_fact() {
         "typeof(p[GID]) x = 0;",
         "(void)p[GID];",
         "prefetch(p + GID, 1);",
+        "vload_half(GID, p);",
         "if (0) p[GID] = 0;",
         "return; p[GID] = 0;",
         "int x = 0 && p[GID];",
@@ -294,6 +303,14 @@ fn the_length_needed_is_exact() {
         ("int i = GID; p[i] = 0;", (0, 1 << 33, 1), 0, 1 << 31),
         ("uint i = GID; p[i * 0x80000000u] = 0;", (0, 3, 1), 0, 0),
         ("p[GID + n] = 0;", (0, 10, 1), -3, 7),
+        ("p[(GID + 1) * n - 1] = 0;", (2, 10, 1), 3, 36),
+        ("if (GID < n) p[GID * n + GID] = 0;", (0, 64, 1), 5, 25),
+        (
+            "p[(uint)((int)GID - 20)] = 0;",
+            (0, 10, 1),
+            0,
+            (1 << 32) - 10,
+        ),
         ("p[2 * GID + 1] = 0;", (0, 10, 1), 0, 20),
         (
             "int i = GID; if (i + 1 < n) p[i + 1] = 0;",

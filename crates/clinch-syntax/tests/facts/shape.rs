@@ -18,6 +18,10 @@ fn a_kernel_that_cannot_tell_is_splittable() {
         ("", "p[get_global_id(0)] = get_work_dim();"),
         (
             "",
+            "p[0] = M_PI * FLT_MAX + DBL_EPSILON + INFINITY + NAN + MAXFLOAT + (p == NULL);",
+        ),
+        (
+            "",
             "p[0] = native_sqrt(convert_float_rte(n)) + dot(vload4(0, p), (float4)(sizeof(int)));",
         ),
         (
@@ -73,6 +77,10 @@ fn any_way_to_tell_forbids_splitting() {
         ("#define PASTE(a, b) a##b", "PASTE(get_local, _id)(0);"),
         ("__attribute__((reqd_work_group_size(8, 1, 1)))", ""),
         ("__attribute__((work_group_size_hint(8, 1, 1)))", ""),
+        (
+            "#ifdef __AMD__\n__attribute__((reqd_work_group_size(8, 1, 1)))\n#endif",
+            "",
+        ),
         ("", "#if 0\n get_local_id(0);\n#endif"),
         ("", "#ifdef __AMD__\n amd_lane();\n#endif"),
         (

@@ -159,6 +159,7 @@ fn every_refusal_is_an_overrun() {
                 "--nocapture",
             ])
             .env(SEED, seed.to_string())
+            .env("CLINCH_CACHE", "0")
             .env_remove("CLINCH_CHECK")
             .output()
             .expect("this test needs `oclgrind`");

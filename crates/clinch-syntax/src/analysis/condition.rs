@@ -1,0 +1,82 @@
+//! The conditions of branches, and the guards that they give.
+
+use super::integer::Integer;
+use super::walk::Walk;
+use crate::body::{Expression, ExpressionKind, Unary};
+use crate::contract::{Formula, Op};
+
+/// What decides a branch.
+pub(super) struct Condition {
+    pub value: Option<Integer>,
+    /// Whether it is a test of bounds, which some work-item of any real launch passes.
+    pub is_bounds_test: bool,
+}
+
+impl Condition {
+    pub const UNKNOWN: Self = Self {
+        value: None,
+        is_bounds_test: false,
+    };
+    pub const LOOP: Self = Self {
+        value: None,
+        is_bounds_test: true,
+    };
+}
+
+impl Walk<'_, '_> {
+    pub fn condition(&mut self, test: &Expression) -> Condition {
+        let loads = self.loads;
+        let value = self.value(test).into_integer();
+        Condition {
+            is_bounds_test: match &value {
+                Some(value) => tests_ids_alone(&value.formula),
+                None => self.loads == loads && compares(test),
+            },
+            value,
+        }
+    }
+}
+
+/// Adds that `formula` is true or false, as comparisons that all hold.
+pub(super) fn push_guards(guards: &mut Vec<Formula>, formula: Formula, holds: bool) {
+    let guard = match formula {
+        Formula::Not(inner) => return push_guards(guards, *inner, !holds),
+        Formula::Binary(op, operands) if op == (if holds { Op::And } else { Op::Or }) => {
+            for operand in *operands {
+                push_guards(guards, operand, holds);
+            }
+            return;
+        }
+        Formula::Binary(op, operands) if op.negated().is_some() => {
+            Formula::Binary(op.negated().filter(|_| !holds).unwrap_or(op), operands)
+        }
+        other => Formula::binary(
+            if holds { Op::Ne } else { Op::Eq },
+            other,
+            Formula::Constant(0),
+        ),
+    };
+    let is_trivial = matches!(guard, Formula::Constant(value) if value != 0);
+    if !is_trivial && !guards.contains(&guard) {
+        guards.push(guard);
+    }
+}
+
+/// Whether every test that `&&`, `||` and `!` join here involves an id.
+fn tests_ids_alone(formula: &Formula) -> bool {
+    match formula {
+        Formula::Not(inner) => tests_ids_alone(inner),
+        Formula::Binary(Op::And | Op::Or, operands) => operands.iter().all(tests_ids_alone),
+        other => !other.is_uniform(),
+    }
+}
+
+/// Whether every test that `&&`, `||` and `!` join here is `<`, `>`, `<=` or `>=`.
+fn compares(test: &Expression) -> bool {
+    match &test.kind {
+        ExpressionKind::Unary(Unary::Not, inner) => compares(inner),
+        ExpressionKind::Binary(Op::And | Op::Or, operands) => operands.iter().all(compares),
+        ExpressionKind::Binary(op, _) => matches!(op, Op::Lt | Op::Gt | Op::Le | Op::Ge),
+        _ => false,
+    }
+}
