@@ -14,7 +14,9 @@ pub fn attributes(comment: &str, markdown: &str) -> TokenStream {
         lines.push(String::new());
     }
     lines.extend(markdown.lines().map(str::to_owned));
-    let lines = lines.iter().map(|line| format!(" {line}"));
+    let lines = lines
+        .iter()
+        .map(|line| format!(" {line}").trim_end().to_owned());
     quote!(#(#[doc = #lines])*)
 }
 

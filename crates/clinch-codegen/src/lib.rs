@@ -71,6 +71,17 @@ fn read(request: &Request) -> syn::Result<Unit> {
     };
     let files = DiskFiles { root: root.into() };
     let unit = clinch_syntax::parse(Path::new(&request.path), &request.options, &files);
+    if let Some(missing) = unit
+        .diagnostics
+        .first()
+        .filter(|_| !files.root.join(&request.path).exists())
+    {
+        let message = format!(
+            "{}; paths start at the folder of the crate's Cargo.toml",
+            missing.message
+        );
+        return Err(syn::Error::new(request.path_span, message));
+    }
     let errors = unit
         .diagnostics
         .iter()

@@ -47,8 +47,8 @@
 
 extern crate self as clinch;
 
-pub mod cache;
 pub mod algo;
+pub mod cache;
 mod device;
 mod driver;
 mod element;

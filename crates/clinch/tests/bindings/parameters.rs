@@ -3,7 +3,7 @@
 use clinch::{Buffer, Device, Local, Memory, Result};
 
 use crate::device;
-use generated::{Job, Kernels, Table, Wide};
+use generated::{Job, Kernels, Scratch, Table, Wide};
 
 clinch::kernels!(mod generated = "tests/bindings/kernels/parameters.cl");
 
@@ -69,4 +69,20 @@ fn a_nested_bundle_is_built_once_and_works_in_both_interfaces() -> Result<()> {
     kernels.first(1, &mut job.table)?;
     assert_eq!(outs(&job)?, [2, 21]);
     Ok(())
+}
+
+#[test]
+fn a_bundle_may_hold_only_local_memory() -> Result<()> {
+    let (device, kernels) = kernels()?;
+    let mut out = Buffer::zeroed(&device, 1)?;
+    kernels.stage(
+        1,
+        &mut Scratch {
+            tile: Local::new(2),
+            n: 9,
+        },
+        &mut out,
+    )?;
+    assert_eq!(out.to_vec()?, [9]);
+    kernels.nothing(1)
 }

@@ -129,6 +129,15 @@ fn unions_and_packed_structs_go_through_accessors() -> Result<()> {
 }
 
 #[test]
+fn a_typedef_may_be_aligned_past_its_size() -> Result<()> {
+    let (device, kernels) = kernels()?;
+    let mut odd = Buffer::filled(&device, 2, Odd::new(1, Lifted::new(20), 3, []))?;
+    kernels.lift(1, &mut odd)?;
+    assert_eq!((size_of::<Lifted>(), odd.get(1)?.lifted.n), (4, 23));
+    Ok(())
+}
+
+#[test]
 fn a_union_is_compared_by_its_bits_but_not_its_padding() {
     let nan = Word::from_bits(u32::MAX);
     assert_eq!(nan, bytemuck::cast([0xff, 0xff, 0xff, 0xff, 0, 0, 7, 7u8]));

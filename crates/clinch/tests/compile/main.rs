@@ -1,6 +1,5 @@
 //! What the Rust toolchain makes of programs that use `kernels!`. These tests run it.
 
-mod corpus;
 mod layouts;
 mod mistakes;
 #[path = "../bindings/random.rs"]

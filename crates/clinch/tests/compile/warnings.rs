@@ -6,7 +6,7 @@ use crate::toolchain::{Scratch, succeed};
 
 /// Asserts that a library of these modules passes clippy and rustdoc, and holds no doctest.
 #[track_caller]
-pub fn assert_clean(modules: &str) {
+fn assert_clean(modules: &str) {
     let scratch = Scratch::new();
     let source = scratch.write(
         "lib.rs",

@@ -22,5 +22,15 @@ kernel void run(Job job) {
 
 kernel void first(global const Table* table) { table->outs[0][0] = table->rows[0][0]; }
 
-// Valid, but nothing on the host can make this argument. It must not affect the other kernels.
+typedef struct { local int* tile; int n; } Scratch;
+kernel void stage(Scratch scratch, global int* out) {
+    scratch.tile[1] = scratch.n;
+    out[0] = scratch.tile[1];
+}
+
+kernel void nothing(void) {}
+
+// Valid, but nothing on the host can make these arguments. They must not affect the other kernels.
+typedef struct { size_t n; } Unsized;
+kernel void unsized(global Unsized* sizes) {}
 kernel void unbindable(read_only image1d_buffer_t image) {}

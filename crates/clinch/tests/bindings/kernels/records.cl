@@ -33,6 +33,9 @@ typedef struct { uint rows[50250000]; uint last; } Huge;
 typedef union { uint rows[100000]; uint first; } HugeUnion;
 typedef struct { float unused; } Unreached;
 
+typedef struct { int n; } Lifted __attribute__((aligned(16)));
+typedef struct { char before; Lifted lifted; char after; float rest[]; } Odd;
+
 kernel void move(global Point* points, Point by) {
     points[get_global_id(0)].id += by.id;
     points[get_global_id(0)].position += by.position;
@@ -57,5 +60,7 @@ kernel void overlap(global Word* words, global Header* headers, global Tagged* t
     wide[1].b = wide[0].b + wide[0].a;
     loose[1].b = loose[0].b + loose[0].a;
 }
+
+kernel void lift(global Odd* odd) { odd[1].lifted.n = odd[0].lifted.n + odd[0].after; }
 
 kernel void mark(global Huge* huge) { huge->last = huge->rows[7] + 1; }

@@ -6,12 +6,13 @@ fn main() -> clinch::Result<()> {
     let device = Device::best()?;
     let k = unsafe { arguments::load(&device) }?;
 
-    // A write is done with the host's memory when it returns.
+    // A write that does not block owns the host's memory until it is done.
     let mut input = Buffer::<f32>::zeroed(&device, 1 << 16)?;
-    let mut host = vec![3.0; 1 << 16];
-    input.write(&host)?;
-    host.fill(0.0);
+    let host = vec![3.0; 1 << 16];
+    let upload = device.queue().write(&mut input, host)?;
+    #[cfg(mistake)]
     drop(host);
+    drop(upload.wait()?);
 
     let mut output = Memory::<f32>::zeroed(&device, 1 << 16)?;
     let mapped = output.host()?;
