@@ -82,7 +82,11 @@ impl BuildOptions {
 
     /// Adds these settings to the front end's, and gives the options for the driver's compiler.
     pub(super) fn apply(&self, front_end: &mut Options) -> Result<String> {
-        front_end.defines.extend_from_slice(&self.defines);
+        for define in &self.defines {
+            // Compilers warn of a macro that is defined twice, and some print that.
+            front_end.defines.retain(|(name, _)| *name != define.0);
+            front_end.defines.push(define.clone());
+        }
         front_end.include_dirs.extend_from_slice(&self.include_dirs);
         front_end.contracts.extend_from_slice(&self.contracts);
         front_end.standard = match self.standard.as_deref() {

@@ -114,6 +114,16 @@ fn contracts_follow_the_values_given_at_load() -> Result<()> {
 }
 
 #[test]
+fn a_later_define_replaces_an_earlier_one_without_a_warning() -> Result<()> {
+    let options = BuildOptions::new().define("TILE", 5).define("TILE", 4);
+    // SAFETY: nothing is launched.
+    let kernels = unsafe { plain::load_with(&device(), &options) }?;
+    let log = kernels.as_ref().build_log();
+    assert!(!log.contains("redefined"), "{log}");
+    Ok(())
+}
+
+#[test]
 fn a_changed_signature_or_layout_is_refused_at_load() {
     let device = device();
     // SAFETY: nothing is launched.
