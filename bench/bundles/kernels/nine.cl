@@ -1,4 +1,4 @@
-// One job in four forms. Most work-items use two arrays, and every 64th group uses all nine.
+// One job in five forms. Most work-items use two arrays, and every 64th group uses all nine.
 
 #define AT(array, size) (i < (size) ? (array)[i] : 0)
 #define NEEDS_ALL (get_group_id(0) % 64 == 0)
@@ -40,7 +40,18 @@ kernel void by_arrays(Arrays all) {
     uint i = get_global_id(0);
     uint sum = AT(all.inputs[0], all.sizes[0]);
     if (NEEDS_ALL) {
+        #pragma unroll
         for (int k = 1; k < 8; k++) sum += AT(all.inputs[k], all.sizes[k]);
+    }
+    if (i < all.sizes[8]) all.out[i] = sum;
+}
+
+// An index that the compiler cannot know puts the struct in private memory.
+kernel void by_index(Arrays all, int count) {
+    uint i = get_global_id(0);
+    uint sum = AT(all.inputs[0], all.sizes[0]);
+    if (NEEDS_ALL) {
+        for (int k = 1; k < count; k++) sum += AT(all.inputs[k], all.sizes[k]);
     }
     if (i < all.sizes[8]) all.out[i] = sum;
 }

@@ -13,17 +13,19 @@ const ROUNDS: usize = 60;
 
 #[derive(Clone, Copy)]
 enum Form {
-    ByHand,
-    ByValue,
-    ByPointer,
-    ByArrays,
+    Separate,
+    Value,
+    Pointer,
+    Unrolled,
+    Indexed,
 }
 
-const FORMS: [(Form, &str); 4] = [
-    (Form::ByHand, "18 parameters by hand"),
-    (Form::ByValue, "a bundle by value"),
-    (Form::ByPointer, "a bundle by pointer"),
-    (Form::ByArrays, "a bundle of arrays, in a loop"),
+const FORMS: [(Form, &str); 5] = [
+    (Form::Separate, "18 parameters by hand"),
+    (Form::Value, "a bundle by value"),
+    (Form::Pointer, "a bundle by pointer"),
+    (Form::Unrolled, "a bundle of arrays, in an unrolled loop"),
+    (Form::Indexed, "a bundle of arrays, indexed at run time"),
 ];
 
 struct Job<'a> {
@@ -89,22 +91,25 @@ impl<'a> Job<'a> {
             nout,
         };
         match form {
-            Form::ByHand => self.time(batch, || {
+            Form::Separate => self.time(batch, || {
                 let out = &mut all.out;
                 kernels.by_hand(
                     shape, &a, &b, &c, &d, &e, &f, &g, &h, out, na, nb, nc, nd, ne, nf, ng, nh,
                     nout,
                 )
             }),
-            Form::ByValue => self.time(batch, || kernels.by_value(shape, &mut all)),
-            Form::ByPointer => self.time(batch, || kernels.by_pointer(shape, &mut all)),
-            Form::ByArrays => {
+            Form::Value => self.time(batch, || kernels.by_value(shape, &mut all)),
+            Form::Pointer => self.time(batch, || kernels.by_pointer(shape, &mut all)),
+            Form::Unrolled | Form::Indexed => {
                 let mut all = nine::Arrays {
                     inputs,
                     out: all.out,
                     sizes,
                 };
-                self.time(batch, || kernels.by_arrays(shape, &mut all))
+                self.time(batch, || match form {
+                    Form::Unrolled => kernels.by_arrays(shape, &mut all),
+                    _ => kernels.by_index(shape, &mut all, 8),
+                })
             }
         }
     }
@@ -128,7 +133,13 @@ impl<'a> Job<'a> {
         let medians = race.run()?;
         let mut table = Table::new(title, self.device);
         table.figure(FORMS[0].1, seconds(medians[0]));
-        for ((_, name), &median) in FORMS.iter().zip(&medians).skip(1) {
+        for (&(form, name), &median) in FORMS.iter().zip(&medians).skip(1) {
+            // Separate parameters cannot be indexed, so that form has no equal to keep up with.
+            let target = if matches!(form, Form::Indexed) {
+                Target::None
+            } else {
+                target
+            };
             table.ratio(name, seconds(median), median / medians[0], target);
         }
         table.print();

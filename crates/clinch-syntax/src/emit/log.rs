@@ -78,11 +78,11 @@ impl DriverSource {
             let mentions = self.mentions(line);
             let text = translate_line(line, &mentions);
             match (mentions.first(), messages.last_mut()) {
-                (None, Some(last)) if !names_header(line) => last.text.push_str(&text),
+                (None, Some(last)) if !starts_message(line) => last.text.push_str(&text),
                 (first, _) => {
                     let severity = severity(&text);
                     messages.push(Message {
-                        is_error: first.is_some() && severity == Some("error: "),
+                        is_error: severity == Some("error: ") && has_line_number(line),
                         is_note: severity == Some("note: "),
                         appended: first.and_then(|mention| mention.appended),
                         text,
@@ -177,8 +177,13 @@ fn severity(line: &str) -> Option<&'static str> {
 }
 
 /// Whether a line that mentions none of our files starts a message all the same.
-fn names_header(line: &str) -> bool {
+fn starts_message(line: &str) -> bool {
     !line.starts_with([' ', '\t']) && severity(line).is_some()
+}
+
+fn has_line_number(line: &str) -> bool {
+    let mut colons = line.match_indices(':');
+    colons.any(|(colon, _)| number_at(line, colon).is_some())
 }
 
 /// The number that follows the colon at `colon`, and where it ends.

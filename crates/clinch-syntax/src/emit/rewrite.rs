@@ -148,14 +148,24 @@ impl<'a> Entry<'a> {
         // The prototypes now declare that function, so what they said of the kernel moves here.
         let prototypes = self.signatures.prototypes.iter();
         let attributes = self.attributes(prototypes, |_, tokens| respeller.text(tokens));
-        let name = format!("__kernel {attributes}{}", self.name);
-        let name = if self.says_kernel(definition) {
-            name.replacen("__kernel ", "", 1)
+        let keyword = if self.says_kernel(definition) {
+            ""
         } else {
-            name
+            "__kernel "
         };
+        let name = format!("{keyword}{attributes}{}", self.name);
         edits.replace(definition, definition.name..definition.name + 1, name);
 
+        edits.insert_after(
+            definition,
+            definition.body.end - 1,
+            &self.forwarder(&respeller),
+        );
+    }
+
+    /// A function with the kernel's own name and parameters, which calls the entry.
+    fn forwarder(&self, respeller: &Respeller) -> String {
+        let definition = &self.signatures.definitions[0];
         let mut arguments = Vec::new();
         for (param, written) in definition.params.iter().enumerate() {
             let name = written
@@ -183,14 +193,13 @@ impl<'a> Entry<'a> {
             }
         }
         arguments.extend(self.offset_slots().map(|_| "0".to_owned()));
-        let forwarder = format!(
+        format!(
             "void {}{} {{ {}({}); }}",
             self.kernel.name,
             respeller.text(&definition.tokens[definition.list.clone()]),
             self.name,
             arguments.join(", "),
-        );
-        edits.insert_after(definition, definition.body.end - 1, &forwarder);
+        )
     }
 
     fn says_kernel(&self, definition: &Signature) -> bool {
@@ -199,7 +208,15 @@ impl<'a> Entry<'a> {
 
     /// Statements that put a bundle together again under its parameter's name.
     fn rebuild(&self, param: usize, bundle: &Bundle, name: &str, definition: &Signature) -> String {
-        let variable = format!("clinch_bundle_{param}");
+        let mut written = definition.tokens[definition.params[param].tokens.clone()].iter();
+        let is_const = written.any(|token| self.unit.names.text(token.text) == "const");
+        let ty = &bundle.spelling;
+        let spare = format!("clinch_bundle_{param}");
+        let (variable, declaration) = match (bundle.behind, is_const) {
+            (Some(_), _) => (&*spare, format!("const {ty}* const {name} = &{spare}; ")),
+            (None, true) => (&*spare, format!("const {ty} {name} = {spare}; ")),
+            (None, false) => (name, String::new()),
+        };
         let mut fields = Vec::new();
         let mut copies = String::new();
         for index in self.slots_of(param) {
@@ -212,16 +229,8 @@ impl<'a> Entry<'a> {
                 None => fields.push(format!("{path} = {value}")),
             }
         }
-        let ty = &bundle.spelling;
-        let mut written = definition.tokens[definition.params[param].tokens.clone()].iter();
-        let is_const = written.any(|token| self.unit.names.text(token.text) == "const");
-        let declaration = match (bundle.behind, is_const) {
-            (Some(_), _) => format!("const {ty}* const {name} = &{variable}"),
-            (None, true) => format!("const {ty} {name} = {variable}"),
-            (None, false) => format!("{ty} {name} = {variable}"),
-        };
         format!(
-            "{ty} {variable} = {{ {} }}; {copies}{declaration}; ",
+            "{ty} {variable} = {{ {} }}; {copies}{declaration}",
             fields.join(", ")
         )
     }

@@ -95,8 +95,9 @@ impl<'a> Signature<'a> {
             {
                 return None;
             }
+            let name = own.name.and_then(|at| find(self.tokens[at].text));
             params.push(Parameter {
-                name: own.name.and_then(|at| find(self.tokens[at].text)),
+                name: name.or_else(|| range.clone().rfind(|&at| tokens[at].is_identifier())),
                 tokens: range,
             });
         }

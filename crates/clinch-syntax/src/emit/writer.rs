@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use super::Appended;
 use super::log::UNIT_NAMES;
+use crate::source::Directive;
+use crate::symbol::sym;
 use crate::{Location, Unit};
 
 /// The file name that `#line` gives the appendix. Its lines keep their physical numbers.
@@ -52,6 +54,8 @@ pub(super) struct Writer<'a> {
     unit: &'a Unit,
     text: String,
     map: LineMap,
+    /// The `#line` directives of each source.
+    renumberings: Vec<Vec<Directive>>,
     /// The number of the line being written.
     line: u32,
     /// The file and offset that can be copied next without a `#line`.
@@ -69,8 +73,13 @@ impl<'a> Writer<'a> {
             }
             FileName { shown, told }
         });
+        let renumberings = unit.sources.iter().map(|source| {
+            let directives = source.directives.iter().copied();
+            directives.filter(|d| d.name == sym::LINE).collect()
+        });
         Self {
             unit,
+            renumberings: renumberings.collect(),
             text: String::new(),
             map: LineMap {
                 files: files.collect(),
@@ -166,8 +175,8 @@ impl<'a> Writer<'a> {
     fn jump(&mut self, file: u32, offset: u32) {
         let source = &self.unit.sources[file as usize];
         let source_line = source.line_of(offset);
-        let name = quoted(&self.map.files[file as usize].told);
-        self.directive(&format!("#line {source_line} {name}"));
+        let (number, name) = self.presumed(file, source_line);
+        self.directive(&format!("#line {number} {name}"));
         self.map.runs.push(Run {
             first_line: self.line,
             file,
@@ -179,6 +188,28 @@ impl<'a> Writer<'a> {
         if column <= WIDEST_INDENT {
             self.push(&" ".repeat(column));
         }
+    }
+
+    /// The line number and quoted file name of a place, after the user's own `#line` directives.
+    fn presumed(&self, file: u32, line: u32) -> (u32, String) {
+        let source = &self.unit.sources[file as usize];
+        let mut presumed = (line, quoted(&self.map.files[file as usize].told));
+        for &directive in &self.renumberings[file as usize] {
+            let end = source.extent(directive).end;
+            let mut words = source
+                .operands(directive)
+                .iter()
+                .map(|t| self.unit.names.text(t.text));
+            if let Some(lines_since) = line.checked_sub(source.line_of(end) + 1)
+                && let Some(Ok(first)) = words.next().map(str::parse::<u32>)
+            {
+                presumed.0 = first.saturating_add(lines_since);
+                if let Some(name) = words.next().filter(|name| name.starts_with('"')) {
+                    presumed.1 = name.to_owned();
+                }
+            }
+        }
+        presumed
     }
 
     fn end_line(&mut self) {

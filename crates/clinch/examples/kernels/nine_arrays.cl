@@ -15,6 +15,8 @@ kernel void combine(Tables tables, global int* sums) {
     uint i = get_global_id(0);
     int sum = look_up(&tables, 0, i) + look_up(&tables, 1, i);
     if (i % 100 == 0) {
+        // Constant indices keep the struct in registers.
+        #pragma unroll
         for (int table = 2; table < TABLES; table++) {
             sum += look_up(&tables, table, i);
         }

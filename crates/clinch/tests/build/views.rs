@@ -23,6 +23,7 @@ fn every_form_runs_with_and_without_offsets() {
         "shared_body",
         "caller",
         "through_float",
+        "renumbered",
     ] {
         let kernel = program.kernel(name).unwrap();
         for (from, to, expected) in [(0, 0, [11, 21, 0]), (2, 1, [0, 31, 41])] {

@@ -29,10 +29,10 @@ kernel void staged(global const int in[], global int* const restrict out) {
 STAGED(staged_by_macro)
 
 #ifdef __INT_MAX__
-kernel void twin(global const int* in, global int* out) {
+kernel void twin(global const int* from, global int* to) {
     local int stage[2];
-    stage[I] = in[I];
-    out[I] = stage[I] + 1;
+    stage[I] = from[I];
+    to[I] = stage[I] + 1;
 }
 #else
 kernel void twin(global const int* in, global int* out) { out[I] = -1; }
@@ -66,3 +66,7 @@ kernel void caller(global const int* in, global int* out) { typedefs(in, out); }
         out[I] = stage[I] + 1; \
     }
 EACH_TYPE(THROUGH)
+
+#line 1000
+// The user's own numbering outlasts whatever is inserted before a kernel.
+kernel void renumbered(global const int* in, counts out) { out[I] = in[I] + __LINE__ - 1000; }
