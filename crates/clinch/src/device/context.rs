@@ -41,7 +41,7 @@ impl Context {
                 options.pool_limit.unwrap_or(memory_limit / 16),
             ),
             ring: Ring::default(),
-            default_line: Line::new(&raw, 0)?,
+            default_line: Line::new(&raw, info, 0)?,
             raw,
         })
     }

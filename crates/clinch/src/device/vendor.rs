@@ -13,6 +13,8 @@ pub(crate) struct Quirks {
     pub reports_group_limit: bool,
     /// Mapping a buffer of a device with unified memory gives the memory itself.
     pub maps_without_copying: bool,
+    /// `clFinish` waits for commands that were flushed before it, too.
+    pub finishes_flushed_work: bool,
     /// Calls may come from several threads at once.
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
@@ -27,6 +29,7 @@ const CONFORMING: Quirks = Quirks {
     reports_local_memory: true,
     reports_group_limit: true,
     maps_without_copying: true,
+    finishes_flushed_work: true,
     thread_safe: true,
     reloads_binaries: true,
     board_name_query: None,
@@ -65,6 +68,8 @@ const TABLE: &[(&str, Quirks)] = &[
     (
         "rusticl",
         Quirks {
+            reports_group_limit: false,
+            finishes_flushed_work: false,
             reports_local_memory: false,
             ..CONFORMING
         },

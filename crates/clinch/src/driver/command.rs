@@ -10,7 +10,10 @@ use super::table::{Api, Raw};
 use super::{Answer, Event, Mem, RawContext, RawKernel};
 
 /// An in-order queue.
-pub(crate) struct CommandQueue(Handle);
+pub(crate) struct CommandQueue {
+    handle: Handle,
+    needs_marker_to_finish: bool,
+}
 
 /// The work-items of one enqueued kernel. Unused dimensions have size 1 and offset 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,41 +53,43 @@ pub(crate) struct Command<'a> {
 
 impl RawContext {
     /// Makes a queue whose events carry times.
-    pub fn queue(&self) -> Answer<CommandQueue> {
+    pub fn queue(&self, needs_marker_to_finish: bool) -> Answer<CommandQueue> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the device belongs to the context, and the new reference is ours.
         unsafe {
             let queue =
                 api.clCreateCommandQueue(raw, self.device.raw, cl::CL_QUEUE_PROFILING_ENABLE)?;
-            Ok(CommandQueue(Handle::own(
-                api,
-                queue,
-                Api::clReleaseCommandQueue,
-            )))
+            Ok(CommandQueue {
+                handle: Handle::own(api, queue, Api::clReleaseCommandQueue),
+                needs_marker_to_finish,
+            })
         }
     }
 }
 
 impl CommandQueue {
     pub fn as_raw(&self) -> Raw {
-        self.0.raw
+        self.handle.raw
     }
 
     pub fn flush(&self) -> Answer {
         // SAFETY: the queue is alive.
-        unsafe { self.0.api.clFlush(self.0.raw) }
+        unsafe { self.handle.api.clFlush(self.handle.raw) }
     }
 
     pub fn finish(&self) -> Answer {
+        if self.needs_marker_to_finish {
+            self.command().marker()?;
+        }
         // SAFETY: the queue is alive.
-        unsafe { self.0.api.clFinish(self.0.raw) }
+        unsafe { self.handle.api.clFinish(self.handle.raw) }
     }
 
     /// Starts a command that neither waits, blocks nor gives an event.
     #[inline]
     pub fn command(&self) -> Command<'_> {
         Command {
-            api: self.0.api,
+            api: self.handle.api,
             queue: self,
             after: SmallVec::new(),
             blocking: false,
@@ -128,7 +133,7 @@ impl<'a> Command<'a> {
         } else {
             null_mut()
         };
-        let result = call(self.queue.0.raw, self.after.len() as u32, after, place)?;
+        let result = call(self.queue.handle.raw, self.after.len() as u32, after, place)?;
         if let Some(event) = self.event.filter(|_| !raw.is_null()) {
             // SAFETY: the call succeeded and gave us this reference.
             *event = Some(Event(unsafe {

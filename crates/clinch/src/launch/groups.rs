@@ -58,10 +58,14 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         let largest_shape = self.built.device.info().max_group_shape();
         let preferred = PREFERRED_GROUP.min(entry.safe_group);
         let smaller = (0..=preferred.ilog2()).map(|halvings| preferred >> halvings);
-        let larger = (1..=entry.safe_group.ilog2() - preferred.ilog2())
+        let larger = (1..=entry.group_limit.ilog2() - preferred.ilog2())
             .map(|doublings| preferred << doublings);
         let mut candidates = smaller.chain(larger).map(|most| {
-            dividing_group(self.shape.global, most.min(entry.safe_group), largest_shape)
+            dividing_group(
+                self.shape.global,
+                most.min(entry.group_limit),
+                largest_shape,
+            )
         });
         match candidates.find(|&local| {
             self.fits_local_memory(Some(local), entry, summary)
@@ -135,7 +139,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                 "its `reqd_work_group_size`, {local_shown}, does not divide the global size {global_shown}; launch a multiple of it, or, {rounded}"
             );
         }
-        let room = (entry.safe_group / (local[0] * local[1] * local[2] / side))
+        let room = (entry.group_limit / (local[0] * local[1] * local[2] / side))
             .min(self.built.device.info().max_group_shape()[dimension]);
         let mut divisors: Vec<usize> = (1..=room.max(1))
             .filter(|&size| global.is_multiple_of(size))

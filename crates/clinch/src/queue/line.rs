@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::DeviceInfo;
 use crate::driver::{Answer, CommandQueue, Event, RawContext};
 
 /// One in-order driver queue.
@@ -15,9 +16,9 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    pub fn new(context: &RawContext, number: u64) -> Answer<Arc<Self>> {
+    pub fn new(context: &RawContext, info: &DeviceInfo, number: u64) -> Answer<Arc<Self>> {
         Ok(Arc::new(Self {
-            raw: context.queue()?,
+            raw: context.queue(!info.quirks.finishes_flushed_work)?,
             number,
             closed: AtomicBool::new(false),
         }))

@@ -60,8 +60,14 @@ impl Mark {
             mark.wait()?;
             Ok(mark.ticket.event.time(CL_PROFILING_COMMAND_END)?)
         };
-        let start = time(earlier)?;
-        Ok(Duration::from_nanos(time(self)?.saturating_sub(start)))
+        match (time(earlier)?, time(self)?) {
+            (0, 0) => Err(error!(
+                Unsupported,
+                "the driver of {} keeps no times; use the host's clock around `Mark::wait`",
+                self.device
+            )),
+            (start, end) => Ok(Duration::from_nanos(end.saturating_sub(start))),
+        }
     }
 }
 

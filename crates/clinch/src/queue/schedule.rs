@@ -250,7 +250,7 @@ impl Context {
             self.finish(&self.default_line)?;
         }
         lines.opened += 1;
-        let line = Line::new(&self.raw, lines.opened)?;
+        let line = Line::new(&self.raw, self.info, lines.opened)?;
         lines.open.push(Arc::clone(&line));
         Ok(line)
     }

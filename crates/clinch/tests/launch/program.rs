@@ -3,7 +3,7 @@
 use clinch::types::Int8;
 use clinch::{Arg, BuildOptions, ErrorKind, View, ViewMut};
 
-use crate::support::{assert_refused, buffer, build, build_on, device, kernel};
+use crate::support::{assert_refused, buffer, build, build_on, device, is_simulated, kernel};
 
 const AFFINE: &str = "kernel void k(global int* x, int factor, int shift) { x[get_global_id(0)] = x[get_global_id(0)] * factor + shift; }";
 
@@ -135,9 +135,11 @@ fn null_is_an_explicit_argument() {
 #[test]
 fn floating_point_is_strict_unless_fast_math_is_asked_for() {
     let source = "kernel void k(global int* out) {\n#ifdef __FAST_RELAXED_MATH__\nout[0] = 1;\n#else\nout[0] = 2;\n#endif\n}";
+    // Oclgrind drops the option.
+    let fast = if is_simulated() { 2 } else { 1 };
     for (options, expected) in [
         (BuildOptions::new(), 2),
-        (BuildOptions::new().fast_math(), 1),
+        (BuildOptions::new().fast_math(), fast),
     ] {
         let mut out = buffer(&[0]);
         build_on(&device(), source, &options)
@@ -168,8 +170,9 @@ fn options_that_clinch_must_see_are_refused_as_raw_text() {
 fn the_log_and_the_binary_can_be_had() {
     let program = build(&format!("#warning look here\n{AFFINE}")).unwrap();
     let log = program.build_log();
+    let logs_warnings = device().info().platform() != "rusticl";
     assert!(
-        log.contains("look here") && log.contains("<source>:1"),
+        !logs_warnings || log.contains("look here") && log.contains("<source>:1"),
         "{log}"
     );
     assert!(program.binary().unwrap().len() > 100);

@@ -3,12 +3,17 @@
 use std::thread;
 use std::time::Duration;
 
-use clinch::{Buffer, DeviceOptions, Queue};
+use clinch::{Buffer, DeviceOptions, ErrorKind, Queue};
 
-use crate::support::{assert_refused, device, is_simulated};
+use crate::support::{assert_refused, device};
 
 fn rounds() -> u32 {
-    if is_simulated() { 100 } else { 2_000_000 }
+    match device().info().platform() {
+        "Oclgrind" => 100,
+        // llvmpipe ends every loop after 65,535 rounds.
+        "rusticl" => 60_000,
+        _ => 2_000_000,
+    }
 }
 
 fn churned(start: u32) -> u32 {
@@ -83,8 +88,14 @@ fn marks_bracket_the_work_between_them() {
     let start = queue.mark().unwrap();
     kernels.churn(1, &mut data, rounds()).unwrap();
     let end = queue.mark().unwrap();
-    assert!(end.since(&start).unwrap() > Duration::ZERO);
-    assert_eq!(start.since(&end).unwrap(), Duration::ZERO);
+    match end.since(&start) {
+        Ok(time) => assert!(time > Duration::ZERO && start.since(&end).unwrap().is_zero()),
+        // Its early releases keep no times.
+        Err(error) => assert!(
+            device.info().platform() == "rusticl" && error.kind() == ErrorKind::Unsupported,
+            "{error}"
+        ),
+    }
     assert!(start.is_reached().unwrap() && end.is_reached().unwrap());
     assert_refused(
         end.since(&crate::support::device().queue().mark().unwrap()),
