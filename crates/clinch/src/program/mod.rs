@@ -140,6 +140,16 @@ impl Program {
         Ok(Kernel::new(self.clone(), index))
     }
 
+    /// The most work-items that a group may have, whichever of its kernels is launched.
+    ///
+    /// It can be less than the device's [`max_group_size`](crate::DeviceInfo::max_group_size).
+    pub fn max_group_size(&self) -> usize {
+        (0..self.built.unit.interface.kernels.len())
+            .filter_map(|index| self.built.entry(index, false).ok())
+            .map(|entry| entry.group_limit)
+            .fold(self.device().info().max_group_size(), usize::min)
+    }
+
     /// The names of its kernels, in source order.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
         self.built

@@ -165,3 +165,19 @@ const _: () = {
         clinch::Error,
     )>();
 };
+
+#[test]
+fn a_program_tells_its_largest_group() {
+    let kernels = load();
+    let largest = kernels.as_ref().max_group_size();
+    let mut seen = Buffer::<Uint2>::zeroed(&device(), largest + 1).unwrap();
+    kernels
+        .sizes(Launch::groups(1, largest), &mut seen)
+        .unwrap();
+    assert_eq!(seen.get(largest - 1).unwrap()[0] as usize, largest);
+    assert!(
+        kernels
+            .sizes(Launch::groups(1, largest + 1), &mut seen)
+            .is_err()
+    );
+}

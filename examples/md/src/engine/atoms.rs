@@ -73,13 +73,13 @@ impl Atoms {
     pub fn sort(&mut self, kernels: &md::Kernels, limit: usize) -> Result<()> {
         let n = self.len;
         let mut order = self.order.slice_mut(..n)?;
-        kernels.number(each(n), &mut order, n as u32)?;
+        kernels.number(each(kernels, n), &mut order, n as u32)?;
         let bits = limit.next_power_of_two().ilog2();
         algo::sort_by_key_bits(&mut self.keys.slice_mut(..n)?, &mut order, 0..bits)?;
 
         // Each array is gathered into one that is idle now, and changes places with it.
         kernels.reorder(
-            each(n),
+            each(kernels, n),
             &order,
             &self.positions,
             &mut self.next_positions,

@@ -33,7 +33,7 @@ impl<'a> Halo<'a> {
         let n = atoms.len;
         let [low, high] = self.slab.interior().map(narrow);
         kernels.classify(
-            each(n),
+            each(kernels, n),
             &atoms.positions,
             &atoms.ids,
             &mut atoms.keys,
@@ -73,7 +73,7 @@ impl<'a> Halo<'a> {
     pub fn follow_sort(&mut self, kernels: &md::Kernels, atoms: &Atoms) -> Result<()> {
         let mut moved_to = Buffer::zeroed(&self.device, atoms.len)?;
         kernels.invert(
-            each(atoms.len),
+            each(kernels, atoms.len),
             &atoms.order,
             &mut moved_to,
             atoms.len as u32,
@@ -103,7 +103,7 @@ impl<'a> Halo<'a> {
         let received = Buffer::from_slice(&self.device, &received)?;
         let n = self.ghosts.len();
         kernels.place_ghosts(
-            each(n),
+            each(kernels, n),
             &received,
             &self.ghosts,
             &mut atoms.positions,

@@ -24,9 +24,9 @@ use crate::system::{Atom, System};
 /// The most steps that are queued before the host looks at their alarms.
 const MAX_TURNS: u64 = 64;
 
-/// One work-item for each of `n` things. Every device can run groups of this size.
-fn each(n: usize) -> Launch {
-    Launch::covering(n, 128)
+/// One work-item for each of `n` things, in groups of 128 where the device allows that.
+fn each(kernels: &md::Kernels, n: usize) -> Launch {
+    Launch::covering(n, kernels.as_ref().max_group_size().min(128))
 }
 
 pub struct Engine<'a> {
@@ -121,7 +121,7 @@ impl<'a> Engine<'a> {
     fn begin_step(&mut self) -> Result<()> {
         self.alarms.fill(Alarm::CALM.0)?;
         self.kernels.begin_step(
-            each(self.atoms.len),
+            each(&self.kernels, self.atoms.len),
             &mut self.atoms.bundle(),
             &mut self.list.bundle(),
             self.pace,
@@ -136,7 +136,7 @@ impl<'a> Engine<'a> {
         self.alarms.fill(Alarm::CALM.0)?;
         for turn in 0..turns {
             self.kernels.whole_step(
-                each(self.atoms.len),
+                each(&self.kernels, self.atoms.len),
                 &mut self.atoms.bundle(),
                 &mut self.list.bundle(),
                 &self.pairs,
@@ -151,7 +151,7 @@ impl<'a> Engine<'a> {
     }
 
     fn end_step(&mut self, pace: md::Pace) -> Result<()> {
-        let launch = each(self.atoms.len);
+        let launch = each(&self.kernels, self.atoms.len);
         let mut partial = Buffer::<real4>::zeroed(&self.device, launch.num_groups().unwrap_or(0))?;
         self.kernels.end_step(
             launch,

@@ -76,7 +76,7 @@ impl NeighbourList {
             self.lengths = Buffer::zeroed(&self.device, atoms.capacity())?;
             self.make_rows(self.rows)?;
         }
-        let (launch, n) = (each(atoms.len), atoms.len as u32);
+        let (launch, n) = (each(kernels, atoms.len), atoms.len as u32);
         self.populations.fill(0)?;
         kernels.bin(
             launch,
