@@ -20,6 +20,9 @@ pub(super) const UNIT_NAMES: [&str; 5] = [
 /// How the names of drivers' temporary copies start: PoCL's, ROCm's and AMD's older ones.
 const TEMPORARY_NAMES: [&str; 3] = ["tempfile", "CompileSource", "OCL"];
 
+/// NVIDIA says this of every kernel.
+const NOISE: &str = "is a kernel, so overriding noinline attribute";
+
 /// A `file:line`, with or without a column, in a line of a log.
 struct Mention<'a> {
     bytes: Range<usize>,
@@ -74,7 +77,8 @@ impl DriverSource {
 
     fn messages(&self, log: &str) -> Vec<Message<'_>> {
         let mut messages: Vec<Message> = Vec::new();
-        for line in log.trim_end_matches(['\0', '\n', ' ']).lines() {
+        let lines = log.trim_end_matches(['\0', '\n', ' ']).lines();
+        for line in lines.filter(|line| !line.contains(NOISE)) {
             let mentions = self.mentions(line);
             let text = translate_line(line, &mentions);
             match (mentions.first(), messages.last_mut()) {

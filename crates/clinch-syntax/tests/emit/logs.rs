@@ -60,6 +60,12 @@ fn a_file_may_share_the_drivers_name_for_the_whole() {
 }
 
 #[test]
+fn a_remark_on_every_kernel_is_dropped() {
+    let log = "(): Warning: Function k is a kernel, so overriding noinline attribute. The function may be inlined when called.\n\n";
+    assert_eq!(source("main.cl").translate_log(log), "");
+}
+
+#[test]
 fn other_text_is_left_alone() {
     let log =
         "ptxas error: at 12:30:05 in /usr/include/opencl-c.h:8:1\n<kernel>:99999999999:1 é:\n";

@@ -7,6 +7,7 @@ use clinch_syntax::{DriverSource, Unit, Variant};
 use opencl_sys as cl;
 
 use super::built::excerpt;
+use super::options::ARGUMENT_INFO;
 use super::{confirm, sources};
 use crate::cache::{Cache, Compiled, Key};
 use crate::driver::{Answer, Fault, RawContext, RawKernel, RawProgram};
@@ -73,10 +74,7 @@ impl Job<'_> {
                 ),
             }
         }
-        let program = context.raw.program_from_source(&source.text)?;
-        let built = program.build(&options);
-        let log = program.log().unwrap_or_default();
-        built.map_err(|fault| self.explain(fault, &source, &log))?;
+        let (program, log) = self.compile(&context.raw, &source, &options)?;
         let entries = self.entries(&program, &source, self.variant == Variant::Plain)?;
         let log = source.translate_log(&log);
         if let Some((cache, key)) = cache
@@ -95,6 +93,29 @@ impl Job<'_> {
             program,
             log,
         })
+    }
+
+    /// The built program, and the driver's own log.
+    fn compile(
+        &self,
+        context: &RawContext,
+        source: &DriverSource,
+        options: &CStr,
+    ) -> Result<(RawProgram, String)> {
+        let program = context.program_from_source(&source.text)?;
+        let built = program.build(options);
+        let log = program.log().unwrap_or_default();
+        let Err(fault) = built else {
+            return Ok((program, log));
+        };
+        // NVIDIA's assembler rejects the argument info of a kernel that has no parameters.
+        if log.contains("Parsing error near '}'")
+            && let Some(rest) = options.to_bytes().strip_prefix(ARGUMENT_INFO.as_bytes())
+            && let Ok(rest) = CString::new(rest)
+        {
+            return self.compile(context, source, &rest);
+        }
+        Err(self.explain(fault, source, &log))
     }
 
     /// The signatures were confirmed before the binary was stored.

@@ -2,7 +2,7 @@
 
 use clinch::{Buffer, Launch, Program};
 
-use crate::device;
+use crate::{device, open};
 
 clinch::kernels!(mod views = "tests/build/kernels/views.cl");
 
@@ -36,4 +36,22 @@ fn every_form_runs_with_and_without_offsets() {
             assert_eq!(output.to_vec().unwrap(), expected, "{name} from {from}");
         }
     }
+}
+
+#[test]
+fn a_kernel_without_parameters_leaves_its_file_usable() {
+    let source = "kernel void idle(void) {}\nkernel void set(global int* out) { *out = 1; }";
+    let program = open(&[("main.cl", source)]).unwrap();
+    program
+        .kernel("idle")
+        .unwrap()
+        .launch_with(1, &mut [])
+        .unwrap();
+    let mut out = Buffer::<i32>::zeroed(&device(), 2).unwrap();
+    program
+        .kernel("set")
+        .unwrap()
+        .launch(1, (&mut out.slice_mut(1..).unwrap(),))
+        .unwrap();
+    assert_eq!(out.to_vec().unwrap(), [0, 1]);
 }

@@ -52,15 +52,12 @@ fn a_pointer_to_a_bundle_cannot_be_handed_on() {
 
 #[test]
 fn too_many_bytes_of_parameters_are_refused_with_a_mend() {
-    for fields in [
-        "global const int* rows[700];",
-        "global const int* row; int table[10000];",
-    ] {
-        let error = refusal(&format!(
-            "typedef struct {{ {fields} }} S; kernel void k(S s) {{}}"
-        ));
-        assert_mentions(&error, &["`k`", "parameters take", "buffer", "Ragged"]);
-    }
+    let bundle = |fields: &str| format!("typedef struct {{ {fields} }} S; kernel void k(S s) {{}}");
+    let limit = device().info().max_parameter_size();
+    let error = refusal(&bundle(&format!("global int* row; char table[{limit}];")));
+    assert_mentions(&error, &["`k`", "parameters take", "buffer", "Ragged"]);
+    let error = refusal(&bundle("global int* rows[100000];"));
+    assert_mentions(&error, &["`k`", "s.rows", "offsets"]);
 }
 
 #[test]
