@@ -55,7 +55,7 @@
 ///   another queue. It is `Clone`, `Debug`, `Send`, `Sync` and `AsRef<Program>`.
 /// - A type for each struct, union and enum, and an alias for each typedef that has a Rust form.
 /// - A constant for each macro whose value is a number, with the type that C gives it, and for
-///   each constant of an enum without a name.
+///   each constant of an enum without a name. A macro whose value depends on the device gets none.
 ///
 /// Comments in the source become the items' documentation. Each method's also lists what is checked
 /// before a launch, and which pointers rest on your promise.
@@ -111,7 +111,8 @@
 /// # Bundles
 ///
 /// A struct that holds pointers is a bundle. A `const` pointer is a [`View`](crate::View), any other
-/// a [`ViewMut`](crate::ViewMut), and `void*` points to `u8`. It has no padding fields:
+/// a [`ViewMut`](crate::ViewMut), and a `local` one a [`Local`](crate::Local). `void*` points to
+/// `u8`. It has no padding fields:
 ///
 /// ```text
 /// typedef struct { global const uint* ids; global float* values; uint n; } Lists;

@@ -27,6 +27,7 @@ pub struct Records {
 pub struct Member {
     pub name: String,
     /// Whether a C initializer list sets it.
+    #[allow(dead_code, reason = "only the compile tests call constructors")]
     pub initialized: bool,
 }
 

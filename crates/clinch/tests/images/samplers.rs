@@ -21,49 +21,14 @@ fn each_setting_changes_what_is_read() -> Result<()> {
         [4, 1],
         &[1f32, 2.0, 4.0, 8.0].map(|x| Rgba([x; 4])),
     )?;
+    #[rustfmt::skip]
     let cases = [
-        (
-            Pixels,
-            ClampToEdge,
-            Nearest,
-            [-3.0, 1.5, 9.0],
-            [1.0, 2.0, 8.0],
-        ),
-        (
-            Pixels,
-            ClampToBorder,
-            Nearest,
-            [-3.0, 1.5, 9.0],
-            [0.0, 2.0, 0.0],
-        ),
-        (
-            Pixels,
-            ClampToEdge,
-            Linear,
-            [1.0, 1.5, 3.0],
-            [1.5, 2.0, 6.0],
-        ),
-        (
-            Normalized,
-            ClampToEdge,
-            Nearest,
-            [0.1, 0.6, 1.1],
-            [1.0, 4.0, 8.0],
-        ),
-        (
-            Normalized,
-            Repeat,
-            Nearest,
-            [-0.1, 0.6, 1.1],
-            [8.0, 4.0, 1.0],
-        ),
-        (
-            Normalized,
-            MirroredRepeat,
-            Nearest,
-            [-0.1, 0.6, 1.4],
-            [1.0, 4.0, 4.0],
-        ),
+        (Pixels, ClampToEdge, Nearest, [-3.0, 1.5, 9.0], [1.0, 2.0, 8.0]),
+        (Pixels, ClampToBorder, Nearest, [-3.0, 1.5, 9.0], [0.0, 2.0, 0.0]),
+        (Pixels, ClampToEdge, Linear, [1.0, 1.5, 3.0], [1.5, 2.0, 6.0]),
+        (Normalized, ClampToEdge, Nearest, [0.1, 0.6, 1.1], [1.0, 4.0, 8.0]),
+        (Normalized, Repeat, Nearest, [-0.1, 0.6, 1.1], [8.0, 4.0, 1.0]),
+        (Normalized, MirroredRepeat, Nearest, [-0.1, 0.6, 1.4], [1.0, 4.0, 4.0]),
     ];
     for (coordinates, addressing, filter, points, expected) in cases {
         let sampler = Sampler::new(&device, coordinates, addressing, filter)?;
