@@ -35,16 +35,7 @@ fn is_typeof(word: &str) -> bool {
 }
 
 fn opaque(name: &str) -> Declared {
-    Declared {
-        name: None,
-        ty: Type::Opaque(name.to_owned()),
-        space: None,
-        is_const: false,
-        is_volatile: false,
-        is_typedef: false,
-        align: None,
-        device_dependent: false,
-    }
+    Declared::plain(Type::Opaque(name.to_owned()))
 }
 
 impl Parser<'_> {

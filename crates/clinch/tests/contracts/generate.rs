@@ -6,14 +6,14 @@
 
 use fastrand::Rng;
 
-/// What the bodies call.
+/// What the bodies use. Oclgrind defines `__SPIR__`, and clinch does not.
 pub const HELPERS: &str = "
 void zero(int* x) { *x = 0; }
 int halve(int x) { return x / 2; }
-#ifdef __NO_SUCH_DEVICE__
-#define LEAVE
-#else
+#ifdef __SPIR__
 #define LEAVE return
+#else
+#define LEAVE
 #endif
 ";
 
@@ -39,11 +39,35 @@ impl<'a> Generator<'a> {
             labels: 0,
         };
         let start = generator.declaration();
-        let statements = generator.block(0);
-        format!(
-            "{{ int sum = 0; {start}\n{statements}\n{} data[8] = sum; }}",
-            generator.access()
-        )
+        // A short body keeps one mistake of the analysis from hiding behind another access.
+        let statements = match generator.rng.u8(..3) {
+            0 => generator.block(0),
+            _ => generator.trap(),
+        };
+        let last = match generator.rng.bool() {
+            true => generator.access(),
+            false => format!("sum += P[{}];", generator.variable().0),
+        };
+        format!("{{ int sum = 0; {start}\n{statements}\n{last} data[8] = sum; }}")
+    }
+
+    /// A change or an exit that only some work-items, or some devices, meet.
+    fn trap(&mut self) -> String {
+        let (change, condition) = (self.change(), self.condition());
+        match self.rng.u8(..9) {
+            0 | 1 => change,
+            2 | 3 => format!("if ({condition}) {change}"),
+            4 => {
+                format!("for (int j = 0; j < data[0]; j++) {{ if ({condition}) return; {change} }}")
+            }
+            5 => format!(
+                "if ({condition}) goto over; {change} {} over:;",
+                self.access()
+            ),
+            6 => format!("if ({condition}) LEAVE;"),
+            7 => format!("\n#ifdef __SPIR__\n{change}\n#endif\n"),
+            _ => format!("if ({condition}) return;"),
+        }
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -182,7 +206,7 @@ impl<'a> Generator<'a> {
             0 => format!("{name}--;"),
             1 => format!("{name} {}= 2;", self.pick(&["/", "%", "+", "-", "*", ">>"])),
             2 if ty == "int" => format!("zero(&{name});"),
-            3 => format!("{{ {ty}* at = &{name}; {name} = {}; *at = 0; }}", self.id()),
+            3 | 6 => format!("{{ {ty}* at = &{name}; {name} = {}; *at = 0; }}", self.id()),
             4 => format!("m {} {};", self.pick(&["=", "-="]), self.uniform()),
             5 => format!("sum += ({}) && ({name} = 0);", self.condition()),
             _ => format!("{name} = {};", self.index()),
@@ -235,10 +259,7 @@ impl<'a> Generator<'a> {
                 self.condition(),
                 self.block(depth)
             ),
-            _ => format!(
-                "\n#ifndef __NO_SUCH_DEVICE__\n{}\n#endif\n",
-                self.block(depth)
-            ),
+            _ => format!("\n#ifdef __SPIR__\n{}\n#endif\n", self.block(depth)),
         }
     }
 }

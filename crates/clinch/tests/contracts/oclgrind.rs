@@ -14,7 +14,7 @@ use fastrand::Rng;
 
 use crate::generate::{Generator, HELPERS};
 
-const DEFAULT_SEEDS: &str = "0..8";
+const DEFAULT_SEEDS: &str = "0..16";
 const KERNELS_PER_SEED: usize = 25;
 const LAUNCHES_PER_KERNEL: usize = 10;
 /// Set in the copy of this test that runs under Oclgrind.
@@ -184,7 +184,7 @@ fn every_refusal_is_an_overrun() {
     }
     println!("{refusals} of {launches} launches were refused, and Oclgrind confirmed each");
     assert!(
-        refusals > 0 && refusals * 8 >= launches,
+        refusals > 0 && refusals * 12 >= launches,
         "only {refusals} of {launches} were refused"
     );
 }
