@@ -131,7 +131,7 @@ fn unions_and_packed_structs_go_through_accessors() -> Result<()> {
 #[test]
 fn a_typedef_may_be_aligned_past_its_size() -> Result<()> {
     let (device, kernels) = kernels()?;
-    let mut odd = Buffer::filled(&device, 2, Odd::new(1, Lifted::new(20), 3, []))?;
+    let mut odd = Buffer::filled(&device, 2, Odd::new(1, Lifted::new(20), 3))?;
     kernels.lift(1, &mut odd)?;
     assert_eq!((size_of::<Lifted>(), odd.get(1)?.lifted.n), (4, 23));
     Ok(())
@@ -172,5 +172,5 @@ fn a_huge_struct_never_touches_the_stack() -> Result<()> {
 
 #[test]
 fn a_struct_that_no_kernel_takes_is_generated_too() {
-    assert_eq!(Unreached::new(1.0).unused, 1.0);
+    assert_eq!(Unreached::new(1.0, []).unused, 1.0);
 }

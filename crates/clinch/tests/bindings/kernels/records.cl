@@ -31,10 +31,10 @@ typedef struct { char a; loose_long b; } Loose;
 
 typedef struct { uint rows[50250000]; uint last; } Huge;
 typedef union { uint rows[100000]; uint first; } HugeUnion;
-typedef struct { float unused; } Unreached;
+typedef struct { float unused; float rest[]; } Unreached;
 
 typedef struct { int n; } Lifted __attribute__((aligned(16)));
-typedef struct { char before; Lifted lifted; char after; float rest[]; } Odd;
+typedef struct { char before; Lifted lifted; char after; } Odd;
 
 kernel void move(global Point* points, Point by) {
     points[get_global_id(0)].id += by.id;
