@@ -15,6 +15,10 @@ pub(crate) struct Quirks {
     pub maps_without_copying: bool,
     /// `clFinish` waits for commands that were flushed before it, too.
     pub finishes_flushed_work: bool,
+    /// A fill works beyond the first 2 GiB of a buffer. NVIDIA's can miss, or lose the device.
+    pub fills_far: bool,
+    /// A fill counts as initialising. Oclgrind's `--uninitialized` follows only whole writes.
+    pub fills_initialize: bool,
     /// Calls may come from several threads at once.
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
@@ -30,6 +34,8 @@ const CONFORMING: Quirks = Quirks {
     reports_group_limit: true,
     maps_without_copying: true,
     finishes_flushed_work: true,
+    fills_far: true,
+    fills_initialize: true,
     thread_safe: true,
     reloads_binaries: true,
     board_name_query: None,
@@ -44,6 +50,7 @@ const TABLE: &[(&str, Quirks)] = &[
         "NVIDIA",
         Quirks {
             allocates_past_stated_maximum: true,
+            fills_far: false,
             reports_local_memory: false,
             reports_group_limit: false,
             ..CONFORMING
@@ -78,6 +85,7 @@ const TABLE: &[(&str, Quirks)] = &[
     (
         "Oclgrind",
         Quirks {
+            fills_initialize: false,
             thread_safe: false,
             reloads_binaries: false,
             ..CONFORMING

@@ -96,6 +96,7 @@ impl<T: Pod> Buffer<T> {
             &BufferOptions::new(),
             |region, lane| match region.block() {
                 Some(block) if block.is_recycled => Ok(()),
+                _ if !lane.context.info.quirks.fills_initialize => Ok(()),
                 _ => region.part(0, 1).fill(lane, &[0]),
             },
         )

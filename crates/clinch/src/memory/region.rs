@@ -157,6 +157,10 @@ impl<'a> Region<'a> {
         else {
             return Ok(());
         };
+        let quirks = lane.context.info.quirks;
+        if !quirks.fills_initialize {
+            return self.write(lane, &element.repeat(self.bytes / element.len()));
+        }
         let word = [first; 4];
         let pattern = match element.iter().all(|&byte| byte == first) {
             true if (self.offset | self.bytes).is_multiple_of(word.len()) => &word[..],
@@ -165,7 +169,8 @@ impl<'a> Region<'a> {
         };
         if !(pattern.len().is_power_of_two()
             && pattern.len() <= 128
-            && self.offset.is_multiple_of(pattern.len()))
+            && self.offset.is_multiple_of(pattern.len())
+            && (quirks.fills_far || self.range().end < 1 << 31))
         {
             return self.fill_by_doubling(lane, element);
         }
@@ -181,7 +186,7 @@ impl<'a> Region<'a> {
         })
     }
 
-    /// For the element sizes that a driver's fill does not take.
+    /// For the element sizes and the places that a driver's fill does not take.
     fn fill_by_doubling(self, lane: Lane<'_>, element: &[u8]) -> Result<()> {
         self.part(0, element.len()).write(lane, element)?;
         let mut done = element.len();
