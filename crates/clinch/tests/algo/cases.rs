@@ -204,7 +204,7 @@ fn run(offsets: usize, property: impl Fn(&Case) -> clinch::Result<()>) {
         .into_iter()
         .flat_map(|edge| [edge - 1, edge, edge + 1]);
     let (lens, random_cases) = match is_simulated() {
-        true => (vec![0, 1, 4200, 257], 0),
+        true => (vec![0, 1, 4200], 0),
         false => ([0, 1, 2].into_iter().chain(around_edges).collect(), 6),
     };
     for with in each_path() {

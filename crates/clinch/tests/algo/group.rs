@@ -1,6 +1,6 @@
 //! `<clinch/group.h>`, as a user's kernel includes it.
 
-use clinch::types::{Float2, Int8};
+use clinch::types::Float2;
 use clinch::{Buffer, Launch, Local, Result};
 use clinch_syntax::Options;
 
@@ -32,8 +32,13 @@ fn group_calls_work_at_any_size_and_shape() -> Result<()> {
             .into_iter()
             .map(sparse)
             .collect();
-        let mut results = Buffer::<Int8>::zeroed(device(), 2 * size)?;
-        let mut real_sums = Buffer::<Float2>::zeroed(device(), 2 * size)?;
+        let mut results = Buffer::<i32>::zeroed(device(), 16 * size)?;
+        let mut real_sums = upload(
+            &values
+                .iter()
+                .map(|&value| Float2::new(value as f32, 0.5))
+                .collect::<Vec<_>>(),
+        );
         let launch = Launch::new([2 * x, y, z]).local([x, y, z]);
         kernels.all_calls(
             launch,
@@ -61,7 +66,7 @@ fn group_calls_work_at_any_size_and_shape() -> Result<()> {
                     latest[i],
                 ];
                 assert_eq!(
-                    results[group * size + i].to_array(),
+                    results[8 * (group * size + i)..][..8],
                     wanted,
                     "item {i} of {x}x{y}x{z}"
                 );

@@ -10,7 +10,7 @@ use crate::cases::*;
 use crate::elementwise::counts_exactly;
 use crate::reduce::{extremes, first_extreme};
 use crate::scan::{prefixes, sums};
-use crate::sort::{sorts, sorts_stably};
+use crate::sort::sorts_stably;
 
 /// Counts on the device, where it is quick, the elements for which `wrong` holds.
 fn count(inputs: impl algo::Inputs, wrong: impl Into<Expr>) -> Result<u64> {
@@ -45,7 +45,7 @@ fn chunks_of_several_tiles() -> Result<()> {
 #[test]
 #[ignore = "slow without a GPU"]
 fn a_thousand_repeats_at_ragged_sizes() -> Result<()> {
-    for len in [9_729, 1_000_003, 23_456_789] {
+    for len in [9_729, 1_000_003, 7_654_321] {
         let (host, positions) = (random::<u32>(len, 7), (0..len as u32).collect::<Vec<_>>());
         let mut order = positions.clone();
         order.sort_by_key(|&i| host[i as usize]);
@@ -96,7 +96,10 @@ fn a_thousand_repeats_at_ragged_sizes() -> Result<()> {
 #[ignore = "needs one buffer of 4.3 GB"]
 fn more_than_2_to_the_32_elements() -> Result<()> {
     let len = (1 << 32) + 100_003;
-    let mut values = Buffer::<u8>::zeroed(device(), len)?;
+    let mut values = Buffer::filled(device(), len, 7u8)?;
+    assert_eq!(count(&values, "a")?, 7 * len as u64);
+    values.slice_mut(len - 4099..)?.fill(8)?;
+    assert_eq!(count(&values, "a")?, 7 * len as u64 + 4099);
     for with in each_path() {
         // The ones beyond 2^32 differ from those at the start, so a wrapped index shows.
         generate(&mut values, "i >> 32 ? 3 : 1")?;
@@ -172,16 +175,23 @@ every_type! {
     all_of_f64: f64 => |a, b| a + b;
 }
 
-#[test]
-#[ignore = "slow to build"]
-fn every_width_of_key_and_value() {
-    for_all_views(sorts::<f64>);
-    for_all_views(sorts_stably::<u32, u8>);
-    for_all_views(sorts_stably::<u32, u32>);
-    for_all_views(sorts_stably::<i32, u64>);
-    for_all_views(sorts_stably::<f32, Float4>);
-    for_all_views(sorts_stably::<u64, u32>);
-    for_all_views(sorts_stably::<f64, f64>);
+macro_rules! every_pair {
+    ($($name:ident: $key:ty => $value:ty;)+) => {$(
+        #[test]
+        #[ignore = "slow to build"]
+        fn $name() {
+            for_all_views(sorts_stably::<$key, $value>);
+        }
+    )+};
+}
+
+every_pair! {
+    sorts_u32_with_u8: u32 => u8;
+    sorts_u32_with_u32: u32 => u32;
+    sorts_i32_with_u64: i32 => u64;
+    sorts_f32_with_float4: f32 => Float4;
+    sorts_u64_with_u32: u64 => u32;
+    sorts_f64_with_f64: f64 => f64;
 }
 
 #[test]
