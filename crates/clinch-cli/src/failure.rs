@@ -10,7 +10,7 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// Faults in the input or on the device.
+    /// Faults in the input or on the device that have yet to be shown.
     Faults(Vec<String>),
     /// The reader of standard output has gone, as `head` does when it has seen enough.
     ClosedPipe,

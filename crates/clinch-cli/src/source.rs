@@ -7,7 +7,7 @@ use clinch::{BuildOptions, Device, Program};
 use clinch_syntax::{DiskFiles, Options, Severity, Unit};
 
 use crate::failure::{Failure, Result};
-use crate::output::{self, counted};
+use crate::output;
 
 const STANDARDS: [(&str, u32); 3] = [("CL1.2", 120), ("CL2.0", 200), ("CL3.0", 300)];
 
@@ -73,10 +73,10 @@ impl Source {
             .count()
         {
             0 => Ok(unit),
+            1 => Err(Failure::Faults(Vec::new())),
             errors => Err(Failure::new(format_args!(
-                "`{}` has {}",
-                self.path.display(),
-                counted(errors, "error")
+                "`{}` has {errors} errors",
+                self.path.display()
             ))),
         }
     }

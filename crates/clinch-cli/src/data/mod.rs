@@ -10,6 +10,8 @@ mod show;
 pub use form::{Field, Form, Kind};
 pub use show::{for_people, write_flat};
 
+use crate::output::excerpt;
+
 /// A fault in a value, worded to follow the parameter's name and type.
 pub type Fault = String;
 
@@ -23,12 +25,16 @@ pub fn parse(words: &[&str], element: &Form) -> Result<Vec<u8>, Fault> {
             if let Some((index, word)) = rest.next()
                 && let Err(reason) = number::parse(word, number, &mut packed)
             {
-                fault.get_or_insert(match words.len() {
-                    1 => reason,
-                    _ => format!("at index {index} {reason}"),
-                });
+                fault.get_or_insert((index, *word, reason));
             }
         });
     }
-    fault.map_or(Ok(packed), Err)
+    match fault {
+        None => Ok(packed),
+        Some((index, "", _)) => Err(format!("its list has nothing at index {index}")),
+        Some((_, word, reason)) if words.len() == 1 => Err(format!("`{}` {reason}", excerpt(word))),
+        Some((index, word, reason)) => {
+            Err(format!("`{}`, at index {index}, {reason}", excerpt(word)))
+        }
+    }
 }

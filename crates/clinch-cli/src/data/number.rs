@@ -7,21 +7,15 @@ use clinch::bytemuck::pod_read_unaligned;
 use clinch::half::f16;
 use clinch_syntax::Scalar;
 
-use super::Fault;
 use super::form::Number;
-use crate::output::{excerpt, quoted};
+use crate::output::quoted;
 
-/// Appends the number that `word` spells to `packed`.
-pub fn parse(word: &str, number: &Number, packed: &mut Vec<u8>) -> Result<(), Fault> {
-    let parsed = if number.scalar.is_float() {
-        push_float(word, number.scalar, packed)
-    } else {
-        push_integer(word, number, packed)
-    };
-    parsed.map_err(|reason| match word {
-        "" => "a number is missing".to_owned(),
-        _ => format!("`{}` {reason}", excerpt(word)),
-    })
+/// Appends the number that `word` spells to `packed`. A fault is worded to follow the word.
+pub fn parse(word: &str, number: &Number, packed: &mut Vec<u8>) -> Result<(), String> {
+    match number.scalar.is_float() {
+        true => push_float(word, number.scalar, packed),
+        false => push_integer(word, number, packed),
+    }
 }
 
 fn not_a_number(word: &str) -> String {

@@ -127,7 +127,7 @@ impl Memory {
 fn by_value(form: &Form, value: &Value) -> Result<Option<Vec<u8>>, Fault> {
     let is_number = matches!(form.kind, Kind::Number(_));
     let packed = match value {
-        Value::Word(word) if form.numbers == 1 => data::parse(&[word], form)?,
+        Value::Word(word) if form.numbers == 1 && !word.is_empty() => data::parse(&[word], form)?,
         Value::List(words) if !is_number && words.len() == form.numbers => {
             data::parse(words, form)?
         }
