@@ -25,7 +25,7 @@ use crate::{Facts, Kernel, SlotKind, Space, Unit};
 impl Unit {
     /// Fills in every kernel's [`Facts`], and reports the faults in contracts.
     pub(crate) fn find_facts(&mut self) {
-        if self.has_errors() {
+        if !self.declarations_are_whole() {
             return;
         }
         let mut comments: HashMap<_, Vec<_>> = HashMap::new();
@@ -55,6 +55,24 @@ impl Unit {
         }
         written::report_unknown_kernels(self);
         written::report_strays(self);
+    }
+
+    /// Whether any errors are only in parameters that were read and then refused. The other
+    /// kernels' contracts can then be checked, with no fault that merely follows from those.
+    fn declarations_are_whole(&self) -> bool {
+        let is_refused = |function: &&Function| {
+            (function.kernel)
+                .is_some_and(|index| self.interface.kernels[index].unbindable.is_some())
+        };
+        let is_in_refused_kernel = |place: crate::Location| {
+            let refused = self.declarations.functions.iter().filter(is_refused);
+            refused
+                .flat_map(|function| &self.preprocessed.tokens[function.param_list.clone()])
+                .any(|token| token.place() == place)
+        };
+        (self.diagnostics.iter())
+            .filter(|diagnostic| diagnostic.severity == crate::Severity::Error)
+            .all(|error| error.location.is_some_and(is_in_refused_kernel))
     }
 
     fn infer(&self, function: &Function, kernel: &Kernel, reach: &mut Reach<'_>) -> Facts {

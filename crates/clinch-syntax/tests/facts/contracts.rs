@@ -195,6 +195,15 @@ fn the_kernels_own_names_come_first() {
 }
 
 #[test]
+fn a_refused_parameter_does_not_hide_a_fault_in_another_kernels_contract() {
+    let contract = "\n/// @clinch len(y) > 0\nkernel void b(global int* x) {}";
+    let count = |first: &str| parse(&format!("{first}{contract}")).diagnostics.len();
+    assert_eq!(count("kernel void a(size_t n, float* p) {}"), 3);
+    // What could not be read might have declared `y`.
+    assert_eq!(count("#include \"missing.h\""), 1);
+}
+
+#[test]
 fn a_fault_is_a_located_error() {
     let cases = [
         (
