@@ -4,6 +4,7 @@ use clinch::{Arg, Buffer, Device, Local, Sampler};
 use clinch_syntax::{ImageAccess, Interface, Kernel, Pointer, SlotKind, Type};
 
 use super::image::{self, Image};
+use super::mends;
 use super::value::{self, Value};
 use crate::data::{self, Fault, Form, Kind};
 use crate::npy::{Array, Header};
@@ -198,7 +199,7 @@ fn buffer(
         _ => Buffer::zeroed(device, value::bytes(zeros, &element)?),
     };
     Ok(Some(Memory {
-        store: Store::Buffer(buffer.map_err(|error| error.to_string())?),
+        store: Store::Buffer(buffer.map_err(mends::in_value)?),
         header: header.unwrap_or_else(|| Header::of(&element, &[len])),
         summary: format!("{len} × {unit}"),
         initial: if pointer.is_const {

@@ -10,6 +10,7 @@ use clinch::{
 use clinch_syntax::{ImageKind, PixelClass, Scalar};
 
 use super::argument::{Memory, Store};
+use super::mends;
 use super::value::{self, Value};
 use crate::data::{Fault, Form, Kind};
 use crate::npy::{self, Array, Header};
@@ -132,7 +133,7 @@ pub fn new(
     let size: Vec<usize> = sides.iter().rev().copied().collect();
     let image = constructor(scalar, channels).ok_or_else(unusable)?(device, kind, &size)
         .and_then(|mut image| image.write(&initial).map(|()| image))
-        .map_err(|error| error.to_string())?;
+        .map_err(mends::in_value)?;
     let (element, lanes) = match channels {
         1 => (Form::scalar(scalar), String::new()),
         _ => (
@@ -191,5 +192,5 @@ pub fn sampler(device: &Device, settings: &str) -> Result<Sampler, Fault> {
         addressing.unwrap_or(Addressing::ClampToEdge),
         filter.unwrap_or(Filter::Nearest),
     )
-    .map_err(|error| error.to_string())
+    .map_err(mends::in_value)
 }

@@ -1,9 +1,10 @@
 //! The library's errors name their mends in Rust. Here they get the command line's.
 
+use crate::data::Fault;
 use crate::failure::Failure;
 use crate::usage::Run;
 
-const REWORDINGS: [(&str, &str); 4] = [
+const REWORDINGS: [(&str, &str); 5] = [
     (
         "load with `BuildOptions::allow_large_constants()`",
         "pass `--allow-large-constants`",
@@ -14,13 +15,21 @@ const REWORDINGS: [(&str, &str); 4] = [
         "float32 or float16 channels",
     ),
     (", as `Ragged` does", ""),
+    ("Drop buffers that are no longer needed, or work", "Work"),
 ];
 
+fn reworded(error: &clinch::Error) -> String {
+    let replace = |message: String, (rust, command)| message.replace::<&str>(rust, command);
+    REWORDINGS.into_iter().fold(error.to_string(), replace)
+}
+
+/// The device's refusal to hold a value.
+pub fn in_value(error: clinch::Error) -> Fault {
+    format!("cannot be made: {}", reworded(&error))
+}
+
 pub fn reword(error: &clinch::Error, request: &Run) -> Failure {
-    let mut message = error.to_string();
-    for (rust, command) in REWORDINGS {
-        message = message.replace(rust, command);
-    }
+    let mut message = reworded(error);
     if let Some((before, rest)) = message.split_once("`Launch::covering(")
         && let Some((sizes, after)) = rest.split_once(")`")
     {

@@ -133,7 +133,7 @@ fn lengths_and_sizes_that_do_not_suit_the_launch() {
     for (rest, fault) in [
         (
             "--local 4 partial=zeros:2 scratch=local:3",
-            "`scratch` has 3 elements but needs 4: work-item 7 would access `scratch[3]` (inferred: `len(scratch) >= local_size(0)`). Pass local memory of at least 4 elements, or use smaller work-groups",
+            "`scratch` has 3 elements but needs 4: work-item 3 would access `scratch[3]` (inferred: `len(scratch) >= local_size(0)`). Pass local memory of at least 4 elements, or use smaller work-groups",
         ),
         (
             "--local 4 partial=zeros:1 scratch=local:4",
@@ -171,6 +171,16 @@ fn local_memory_over_the_limit() {
         "{fault}"
     );
     assert!(fault.contains("for `scratch`"), "{fault}");
+}
+
+#[test]
+fn a_buffer_larger_than_the_device() {
+    let reason = Folder::new().reason("run k.cl bytes --global 1 raw=zeros:1e15");
+    assert!(
+        reason.starts_with("cannot be made: cannot allocate 1000000000000000 bytes"),
+        "{reason}"
+    );
+    assert!(reason.ends_with(". Work in smaller pieces"), "{reason}");
 }
 
 #[test]

@@ -187,7 +187,7 @@ fn options_and_three_dimensions_reach_the_kernel() {
     let line = "run k.cl k x=[0] -D T=short -DONE -I lib --global 2,4,3 --local 1,2,1";
     assert_eq!(folder.json(line), r#"{"x":[132]}"#);
     assert_eq!(
-        folder.headline(&format!("{line} --contract k=len(x)>=2")),
+        folder.headline(&format!("{line} --contract k=len(x)·>=·2")),
         "cannot launch `k`: `x` has 1 element but needs 2 (contract: `len(x) >= 2`). Pass a buffer of at least 2 elements"
     );
 }
