@@ -15,7 +15,8 @@ use crate::{Pointer, Space, Type, limits};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Parameter,
-    Member,
+    /// A member, or what a file-scope declaration declares. An omitted length is zero.
+    Object,
     Other,
 }
 
@@ -254,7 +255,7 @@ fn build(specifiers: &Specifiers, mut shape: Shape, role: Role) -> Option<Box<De
             Step::Array(length, _) => {
                 declared.ty = match length {
                     Length::Known(length) => Type::Array(Box::new(declared.ty), length),
-                    Length::Omitted if role == Role::Member => {
+                    Length::Omitted if role == Role::Object => {
                         Type::Array(Box::new(declared.ty), 0)
                     }
                     _ => Type::Opaque("an array of unknown length".to_owned()),

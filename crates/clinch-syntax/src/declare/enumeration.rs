@@ -21,7 +21,8 @@ impl Parser<'_> {
         if self.cursor.peek() != sym::LBRACE {
             return Ok(match head.known {
                 Some(Tag::Enum(id)) => Type::Enum(id),
-                _ => unknown_enum(),
+                Some(_) => unknown_enum(),
+                None => Type::Opaque(format!("enum {}", head.tag.map_or("", |t| self.text(t.0)))),
             });
         }
         if self.is_query() {
@@ -33,6 +34,18 @@ impl Parser<'_> {
         let variants = self.enumerators(head.reads)?;
         self.attributes(&mut head.attributes)?;
         self.add_enum(&head, variants, fixed)
+    }
+
+    /// The enum that has been defined since a typedef gave `ty` as its tag alone.
+    pub fn completed_enum(&self, ty: &Type) -> Option<Type> {
+        let Type::Opaque(name) = ty else {
+            return None;
+        };
+        let tag = self.cursor.names.find(name.strip_prefix("enum ")?)?;
+        match self.scope().tags.get(tag)? {
+            (Tag::Enum(id), position) if position < self.horizon => Some(Type::Enum(id)),
+            _ => None,
+        }
     }
 
     /// Declares the constants in braces, and returns them if every value is known.

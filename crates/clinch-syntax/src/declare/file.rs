@@ -1,4 +1,4 @@
-//! File-scope declarations, and recovery from faults among them.
+//! File-scope declarations.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use super::parser::Parser;
 use super::scope::{ADDRESS_SIZED, Entity, Word};
 use super::specifiers::Specifiers;
 use super::{Declared, Function, Presence};
-use crate::constant::{Parsed, Stop, convert};
+use crate::constant::{Parsed, convert};
 use crate::diagnostic::excerpt;
 use crate::symbol::{Symbol, sym};
 use crate::token::TokenKind;
@@ -34,72 +34,6 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports tokens that belong nowhere, and finds the first `double`.
-    fn inspect_tokens(&mut self) {
-        let tokens = self.cursor.tokens;
-        let is_double = self.scope().is_double.as_slice();
-        let (mut strays, mut double) = (Vec::new(), usize::MAX);
-        let mut i = 0;
-        while i < tokens.len() {
-            let symbol = tokens[i].text.0 as usize;
-            if matches!(tokens[i].kind, TokenKind::Other) {
-                strays.push(i);
-            } else if i < double
-                && symbol < is_double.len()
-                && is_double[symbol]
-                && !tokens[i].is_device_dependent()
-            {
-                double = i;
-            }
-            i += 1;
-        }
-        for at in strays.into_iter().take(crate::limits::FAULTS) {
-            let text = self.text(tokens[at].text);
-            let (message, help) = match text.chars().next() {
-                Some(quote @ ('"' | '\'')) => {
-                    (format!("this `{quote}` is not closed on its line"), "")
-                }
-                _ if text.is_ascii() => (format!("stray `{}`", text.escape_debug()), ""),
-                _ => (
-                    format!("stray `{text}`"),
-                    "retype it: it is not an ASCII character",
-                ),
-            };
-            self.report_at(at, message, help);
-        }
-        let found = tokens
-            .get(double)
-            .map(|t| (self.text(t.text).to_owned(), t.place()));
-        if let Ok((interface, _)) = self.open() {
-            interface.needs_double = found;
-        }
-    }
-
-    /// Moves past the declaration in progress, which went wrong at or before `reached`.
-    fn recover(&mut self, reached: usize) {
-        let tokens = self.cursor.tokens;
-        let (mut depth, mut is_body) = (0_usize, false);
-        let mut i = self.start;
-        while i < tokens.len() {
-            let (text, is_past) = (tokens[i].text, i >= reached);
-            if is_past && i > self.start && self.scope().words.get(text) == Some(Word::Kernel) {
-                break;
-            }
-            i += 1;
-            match text {
-                sym::LBRACE => {
-                    is_body |= depth == 0 && i > 1 && tokens[i - 2].text == sym::RPAREN;
-                    depth += 1;
-                }
-                sym::RBRACE if is_past && (depth == 0 || depth == 1 && is_body) => break,
-                sym::RBRACE => depth = depth.saturating_sub(1),
-                sym::SEMI if is_past && depth == 0 => break,
-                _ => {}
-            }
-        }
-        self.cursor.position = i;
-    }
-
     fn declaration(&mut self) -> Parsed<()> {
         if self.cursor.eat(sym::SEMI) {
             return Ok(());
@@ -124,7 +58,7 @@ impl Parser<'_> {
         }
         loop {
             let start = self.cursor.position;
-            let mut declarator = self.declarator(&specifiers, Role::Other)?;
+            let mut declarator = self.declarator(&specifiers, Role::Object)?;
             let name = declarator
                 .declared
                 .name
@@ -225,8 +159,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn variable(&mut self, (name, at): (Symbol, usize), declared: Declared) -> Parsed<()> {
-        let mut value = None;
+    fn variable(&mut self, (name, at): (Symbol, usize), mut declared: Declared) -> Parsed<()> {
+        let (mut value, start) = (None, self.cursor.position + 1);
         if self.cursor.eat(sym::ASSIGN) {
             let is_fixed = declared.is_const || declared.space == Some(Space::Constant);
             match declared.ty {
@@ -238,6 +172,15 @@ impl Parser<'_> {
                 _ => self.skip_to([sym::COMMA, sym::SEMI]),
             }
         }
+        if let Type::Array(element, 0) = declared.ty {
+            let reads = self.cursor.dependent_reads;
+            declared.ty = match self.count_elements(&element, start) {
+                Some(length) => Type::Array(element, length),
+                None => Type::Opaque("an array of unknown length".to_owned()),
+            };
+            declared.device_dependent |=
+                self.cursor.dependent_reads > reads || self.has_gap(at..self.cursor.position);
+        }
         if let Some(value) = &mut value {
             value.device_dependent |= declared.device_dependent;
         }
@@ -246,6 +189,28 @@ impl Parser<'_> {
             .scope
             .declare(name, Entity::Object(declared, value), Some(at));
         Ok(())
+    }
+
+    /// Counts the elements of the initialiser that was read from `start` on, unless designators or
+    /// omitted braces make that hard.
+    fn count_elements(&mut self, element: &Type, start: usize) -> Option<u64> {
+        let end = std::mem::replace(&mut self.cursor.position, start);
+        let mut count = (start < end && self.cursor.eat(sym::LBRACE)).then_some(0);
+        while count.is_some() && self.cursor.position + 1 < end {
+            let first = &self.cursor.tokens[self.cursor.position];
+            let is_one_element = match (first.text, element) {
+                (sym::LBRACKET, _) => false,
+                (sym::LBRACE, _) | (_, Type::Pointer(_)) => true,
+                (_, Type::Vector(..)) => self.starts_type(self.cursor.peek_at(1)),
+                (_, Type::Scalar(_) | Type::Enum(_)) => first.kind != TokenKind::String,
+                _ => false,
+            };
+            count = count.filter(|_| is_one_element).map(|count| count + 1);
+            self.skip_to([sym::COMMA; 2]);
+            self.cursor.advance();
+        }
+        self.cursor.position = end;
+        count
     }
 
     /// Reads the body, if one follows, and returns whether one did.
@@ -335,69 +300,5 @@ impl Parser<'_> {
                 "pass a buffer and its length",
             );
         }
-    }
-
-    /// Skips a body or an initialiser, checking only that its brackets match.
-    fn skip_braces(&mut self) -> Parsed<()> {
-        let tokens = self.cursor.tokens;
-        let words = self.scope().words.as_slice();
-        let (mut innermost, mut outer) = (self.cursor.position, Vec::new());
-        let mut i = innermost + 1;
-        let result = loop {
-            if i == tokens.len() {
-                break Err(innermost);
-            }
-            let text = tokens[i].text;
-            match text {
-                sym::LPAREN | sym::LBRACKET | sym::LBRACE => {
-                    outer.push(innermost);
-                    innermost = i;
-                }
-                sym::RPAREN | sym::RBRACKET | sym::RBRACE => {
-                    // Each closing bracket's symbol follows its opening one's.
-                    if tokens[innermost].text.0 + 1 != text.0 {
-                        break Err(if matches!(tokens[innermost].text, sym::LBRACE) {
-                            i
-                        } else {
-                            innermost
-                        });
-                    }
-                    match outer.pop() {
-                        Some(next) => innermost = next,
-                        None => break Ok(()),
-                    }
-                }
-                _ if (text.0 as usize) < words.len()
-                    && matches!(words[text.0 as usize], Some(Word::Kernel)) =>
-                {
-                    // A body may hold a kernel's prototype, but not its definition.
-                    let end = tokens[i..]
-                        .iter()
-                        .position(|t| matches!(t.text, sym::SEMI | sym::LBRACE));
-                    match end {
-                        Some(end) if tokens[i + end].text == sym::SEMI => i += end,
-                        _ => break Err(innermost),
-                    }
-                }
-                _ => {}
-            }
-            i += 1;
-        };
-        self.cursor.position = i + usize::from(result.is_ok());
-        result.map_err(|at| self.unclosed(at))
-    }
-
-    /// The fault of the bracket at `at`, which has no partner.
-    pub fn unclosed(&self, at: usize) -> Box<Stop> {
-        let bracket = self.cursor.tokens[at].text;
-        let problem = match bracket {
-            sym::LPAREN | sym::LBRACKET | sym::LBRACE => "is never closed",
-            _ => "closes nothing",
-        };
-        let mut stop = self
-            .cursor
-            .refuse(format!("this `{}` {problem}", self.text(bracket)), "");
-        stop.at = at;
-        stop
     }
 }

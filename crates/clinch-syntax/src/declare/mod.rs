@@ -16,6 +16,7 @@ mod output;
 mod parser;
 mod query;
 mod record;
+mod scan;
 mod scope;
 mod specifiers;
 mod unknown;

@@ -80,6 +80,12 @@ impl Parser<'_> {
         let scalar = match self.type_in_parentheses()?.ty {
             Type::Scalar(scalar) => scalar,
             Type::Enum(id) => self.interface().enums[id.0].repr,
+            // A small count is the same in any width.
+            Type::Opaque(name) if name == "size_t" => {
+                let mut value = convert(unary(self, is_live)?, Scalar::Ulong);
+                value.device_dependent |= value.number != convert(value, Scalar::Uint).number;
+                return Ok(value);
+            }
             _ => return Err(self.cursor.expected("a cast to a number")),
         };
         Ok(convert(unary(self, is_live)?, scalar))

@@ -204,7 +204,7 @@ impl Parser<'_> {
     ) -> Parsed<()> {
         let first = members.fields.len();
         loop {
-            let declarator = self.declarator(specifiers, Role::Member)?;
+            let declarator = self.declarator(specifiers, Role::Object)?;
             let is_anonymous = specifiers.is_direct
                 && declarator.is_bare
                 && matches!(declarator.declared.ty, Type::Record(id) if self.scope().records[id.0].tag.is_none());

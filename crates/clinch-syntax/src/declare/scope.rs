@@ -140,7 +140,6 @@ const OPAQUE: &[&str] = &[
     "clk_event_t",
     "reserve_id_t",
     "ndrange_t",
-    "cl_mem_fence_flags",
     "memory_order",
     "memory_scope",
     "kernel_enqueue_flags_t",
@@ -244,6 +243,7 @@ impl Scope {
         for kind in ImageKind::ALL {
             add(kind.name(), Type::Image(kind, ImageAccess::ReadOnly));
         }
+        add("cl_mem_fence_flags", Type::Scalar(Scalar::Uint));
         add("sampler_t", Type::Sampler);
         for name in ADDRESS_SIZED.iter().chain(OPAQUE) {
             add(name, Type::Opaque((*name).to_owned()));

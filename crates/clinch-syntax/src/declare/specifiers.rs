@@ -119,7 +119,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        if self.cursor.position == start {
+        if self.cursor.position == start && !self.starts_untyped_function() {
             return Err(self.cursor.expected("a type"));
         }
         specifiers.declared.ty = words.into_type().unwrap_or_else(|| {
@@ -128,6 +128,17 @@ impl Parser<'_> {
         });
         specifiers.declared.device_dependent = self.cursor.dependent_reads > reads;
         Ok(specifiers)
+    }
+
+    /// Whether a declaration starts here as `name(type …`, which old compilers take to return `int`.
+    fn starts_untyped_function(&self) -> bool {
+        let cursor = &self.cursor;
+        !self.is_query()
+            && cursor.position == self.start
+            && cursor.is_identifier_at(0)
+            && cursor.peek_at(1) == sym::LPAREN
+            && self.starts_type(cursor.peek_at(2))
+            && !matches!(cursor.peek_at(3), sym::COMMA | sym::RPAREN)
     }
 
     /// Whether the last token was a `}` at the end of its line.
@@ -186,9 +197,10 @@ impl Parser<'_> {
             if words.has_type() {
                 return Ok(false);
             }
-            let is_dependent =
-                named.device_dependent || self.declarations().is_dependent(&named.ty);
-            words.named = Some(inherit(declared, named));
+            let ty = inherit(declared, named);
+            let ty = self.completed_enum(&ty).unwrap_or(ty);
+            let is_dependent = named.device_dependent || self.declarations().is_dependent(&ty);
+            words.named = Some(ty);
             self.depend(is_dependent);
             if let Some(Type::Scalar(scalar)) = words.named
                 && self.cursor.text().strip_prefix("atomic_") == Some(scalar.name())
@@ -206,7 +218,7 @@ impl Parser<'_> {
             self.cursor.advance();
             words.named = Some(inherit(declared, &self.type_in_parentheses()?));
             return Ok(true);
-        } else if !is_followed && self.cursor.position > start {
+        } else if !is_followed && self.cursor.position > start || self.starts_untyped_function() {
             // As in `const n`, the type is `int` and this is the name.
             return Ok(false);
         } else {

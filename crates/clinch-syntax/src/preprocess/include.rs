@@ -6,8 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::condition::Answer;
 use super::directive::Line;
-use super::macros::is_function_like;
-use super::{Definition, Include, Inclusion, Preprocessor, span};
+use super::{Include, Inclusion, Preprocessor, span};
 use crate::decode::decode;
 use crate::diagnostic::{excerpt, fault};
 use crate::lexer::{Lexed, lex, lex_up_to};
@@ -356,57 +355,9 @@ impl Preprocessor<'_> {
         self.includes.once.binary_search(&file).is_ok()
     }
 
-    /// Lists the definitions, includes and `#pragma once`s of every branch, reading the files
-    /// that only untaken branches include: the driver may take those.
-    pub(super) fn survey_all_branches(&mut self) {
-        let mut file = 0;
-        while file < self.sources.len() && !self.is_halted {
-            for index in 0..self.sources[file].directives.len() {
-                let line = self.line(file, index);
-                match (line.directive.name, self.operands(line)) {
-                    _ if self.is_halted => break,
-                    (sym::DEFINE, operands @ [_, ..]) => {
-                        let definition = definition(operands);
-                        self.out.definitions.push(definition);
-                    }
-                    (sym::INCLUDE | sym::INCLUDE_NEXT, _)
-                        if !self.includes.entries.contains_key(&(file, index)) =>
-                    {
-                        self.expansion.site = self.sources[file].extent(line.directive);
-                        self.untaken_include(line);
-                    }
-                    (sym::PRAGMA, [word, ..]) if self.names.text(word.text) == "once" => {
-                        let location = span(&self.sources[file].tokens[line.directive.start], word);
-                        self.out.pragma_once.push(location);
-                    }
-                    _ => {}
-                }
-            }
-            file += 1;
-        }
-    }
-}
-
-/// `operands` are those of a `#define`, and start with its name.
-fn definition(operands: &[Token]) -> Definition {
-    let is_function_like = is_function_like(operands);
-    let close = || operands.iter().position(|token| token.text == sym::RPAREN);
-    let head = if is_function_like {
-        close().unwrap_or(0)
-    } else {
-        0
-    };
-    let last = &operands[operands.len() - 1];
-    Definition {
-        name: operands[0].text,
-        body: match operands.get(head + 1) {
-            Some(first) => span(first, last),
-            None => Location {
-                start: last.spelled.end,
-                ..last.spelled
-            },
-        },
-        is_function_like,
+    /// Whether `Preprocessed::includes` has this directive.
+    pub(super) fn is_listed(&self, line: Line) -> bool {
+        self.includes.entries.contains_key(&(line.file, line.index))
     }
 }
 

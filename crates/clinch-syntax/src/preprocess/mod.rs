@@ -13,6 +13,7 @@ mod output;
 mod pragma;
 mod predefined;
 mod substitute;
+mod survey;
 mod text;
 
 pub(crate) use device::is_device_name;

@@ -7,7 +7,8 @@ fn parameter_types() {
     let prelude = "typedef float real; typedef real row[4]; typedef global const real* in;\n\
         typedef global int gint; typedef write_only image2d_t out; typedef unsigned int uint;\n\
         typedef float v3 __attribute__((ext_vector_type(3)));\n\
-        typedef short v8 __attribute__((vector_size(16))); constant int N = 3; enum { M = N + 2 };";
+        typedef short v8 __attribute__((vector_size(16))); constant int N = 3; enum { M = N + 2 };\n\
+        typedef enum Late Late; enum Late { LATE }; untyped(int x) { return x; }";
     for (written, resolved) in [
         ("unsigned x", "uint x"),
         ("long unsigned int x", "ulong x"),
@@ -48,6 +49,7 @@ fn parameter_types() {
             "__read_write image1d_array_t a, sampler_t s",
             "read_write image1d_array_t a, sampler_t s",
         ),
+        ("Late x", "Late x"),
         ("void", ""),
     ] {
         let unit = good(&format!("{prelude}\nkernel void k({written}) {{}}"));
