@@ -56,7 +56,9 @@ fn time_file(line: &str) -> Result<(String, f64)> {
         ..Options::default()
     };
     let read = || crate::check(&parse(path, &options, &DiskFiles::default()));
-    let [time] = Race::new(3).entry(read).medians()?;
+    let [time] = Race::new(3)
+        .self_timed(|| crate::cpu_seconds(read))
+        .medians()?;
     Ok((
         path.file_name().unwrap_or_default().display().to_string(),
         time,

@@ -10,7 +10,7 @@ use peak_alloc::PeakAlloc;
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
-const PARTS: usize = 1000;
+const PARTS: usize = 300;
 
 /// Ten times the size may cost this many times as much. Buffers grow by doubling, and caches miss.
 const LINEAR: Target = Target::AtMost(17.0);
@@ -77,8 +77,8 @@ pub fn run() -> Result {
             Text([start, &(0..count).map(numbered).collect::<String>(), end].concat())
         });
         let race = Race::new(3)
-            .entry(|| process(&small))
-            .entry(|| process(&large));
+            .self_timed(|| crate::cpu_seconds(|| process(&small)))
+            .self_timed(|| crate::cpu_seconds(|| process(&large)));
         let [short, long] = race.medians()?;
         let figure = format!("{} to {}", seconds(short), seconds(long));
         table.ratio(format!("{name}: time"), figure, long / short, LINEAR);

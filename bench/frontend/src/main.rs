@@ -6,9 +6,10 @@ mod growth;
 use std::process::Command;
 
 use clinch_syntax::Unit;
+use cpu_time::ThreadTime;
 use harness::Result;
 
-const BUILD: &str = "one CPU core, debug build";
+const BUILD: &str = "one CPU core, debug build, CPU time";
 
 fn main() -> Result {
     if !cfg!(debug_assertions) {
@@ -27,6 +28,13 @@ fn run_unoptimised() -> Result {
         true => Ok(()),
         false => Err(format!("the debug build ended with {status}").into()),
     }
+}
+
+/// The CPU seconds that `work` takes, which other processes hardly change.
+fn cpu_seconds(work: impl FnOnce() -> Result) -> Result<f64> {
+    let start = ThreadTime::now();
+    work()?;
+    Ok(start.elapsed().as_secs_f64())
 }
 
 /// Fails unless the file was read without an error, and has kernels.

@@ -125,7 +125,8 @@ impl Preprocessor<'_> {
         let site = self.expansion.site;
         self.expansion.is_condition = true;
         self.expansion.has_vanished = false;
-        let tokens = self.expand_list(&self.operands(line).to_vec());
+        let operands = self.operands(line).to_vec();
+        let tokens = self.expand_list(&operands);
         self.expansion.is_condition = false;
         self.spend(16 * tokens.len());
         if self.is_halted {

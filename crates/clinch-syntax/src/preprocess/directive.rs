@@ -61,7 +61,10 @@ impl Preprocessor<'_> {
                 }
             }
             sym::INCLUDE | sym::INCLUDE_NEXT => self.include(line),
-            sym::PRAGMA => self.pragma(line.file, &self.operands(line).to_vec()),
+            sym::PRAGMA => {
+                let operands = self.operands(line).to_vec();
+                self.pragma(line.file, &operands);
+            }
             sym::ERROR | sym::WARNING => self.message(line),
             _ => self.other_directive(line),
         }
