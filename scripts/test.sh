@@ -61,9 +61,10 @@ test_oclgrind() {
     has oclgrind || want oclgrind
     install_wanted
     # Oclgrind reports a bad access without failing the program, so its output is searched.
+    # It uses no cache, and would report the mappings that an injected fault leaves behind.
     local output=$built/oclgrind.txt
     CLINCH_DEVICE=Oclgrind cargo test --workspace --features clinch/mint --quiet "${device_tests[@]}" \
-        --config 'target."cfg(all())".runner="oclgrind"' -- --skip cache:: 2>&1 | tee "$output"
+        --config 'target."cfg(all())".runner="oclgrind"' -- --skip cache:: --skip faults:: 2>&1 | tee "$output"
     if grep -E '^(Invalid|Unaligned|OCLGRIND FATAL)' "$output"; then
         echo "Oclgrind reported the faults above" >&2
         return 1

@@ -1,0 +1,39 @@
+//! Compiles and runs the examples in clinch's README and manual as doc tests.
+
+#[cfg(doctest)]
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../../", $path))]
+        struct $name;
+    )*};
+}
+
+#[cfg(doctest)]
+pages! {
+    Readme: "README.md",
+    Guide: "docs/guide.md",
+    Memory: "docs/memory.md",
+    ComingFrom: "docs/coming-from.md",
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    /// A C block that starts with `// kernels/NAME.cl` claims to be that file.
+    #[test]
+    fn the_kernels_that_the_manual_shows_are_those_that_run() {
+        let here = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let mut shown = 0;
+        for page in ["README.md", "docs/guide.md"] {
+            let text = fs::read_to_string(here.join("../..").join(page)).unwrap();
+            for block in text.split("```c\n// ").skip(1) {
+                let (path, source) = block.split("```").next().unwrap().split_once('\n').unwrap();
+                assert_eq!(fs::read_to_string(here.join(path)).unwrap(), source, "{page}");
+                shown += 1;
+            }
+        }
+        assert!(shown >= fs::read_dir(here.join("kernels")).unwrap().count());
+    }
+}
