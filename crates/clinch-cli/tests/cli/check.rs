@@ -56,7 +56,12 @@ fn the_log_and_the_binary_can_be_had() {
         summary,
         format!("k.cl: 1 kernel, built on {}", Device::best().unwrap())
     );
-    assert!(log.contains("mind the gap"), "{log}");
+    // rusticl keeps no log of a build that succeeds.
+    let expected = match crate::support::device().platform() {
+        "rusticl" => "The build log is empty.",
+        _ => "mind the gap",
+    };
+    assert!(log.contains(expected), "{log}");
     assert!(folder.read("k.bin").len() > 100);
 }
 
