@@ -135,7 +135,7 @@ def print_table(timings: dict[str, list[Timing]]) -> None:
 def main() -> None:
     """Runs the comparison."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("program", type=Path, help="the clinch-md binary")
+    parser.add_argument("program", type=lambda path: Path(path).resolve(), help="the clinch-md binary")
     parser.add_argument("--cells", type=int, default=63, help="fcc cells a side; 63 make 1,000,188 atoms")
     parser.add_argument("--large-cells", type=int, default=136, help="for clinch-md alone; 0 leaves it out")
     parser.add_argument("--steps", type=int, default=200, help="timed steps in a run")

@@ -27,6 +27,26 @@ real4 nearest(real4 distance, real side, real inverse_side) {
     return distance - side * ((distance * inverse_side + rounder) - rounder);
 }
 
+#ifdef __NV_CL_C_VERSION
+/// NVIDIA's division in double has a branch for special cases. The hardware's estimate and one cubic
+/// refinement have none, and are right to rounding.
+real reciprocal(real x) {
+    if (sizeof(real) != 8) return 1 / x;
+    double estimate;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"((double)x));
+    double error = fma(-(double)x, estimate, 1.0);
+    return fma(estimate, fma(error, error, error), estimate);
+}
+#endif
+
+real4 reciprocals(real4 a) {
+#ifdef __NV_CL_C_VERSION
+    return (real4)(reciprocal(a.x), reciprocal(a.y), reciprocal(a.z), reciprocal(a.w));
+#else
+    return 1 / a;
+#endif
+}
+
 /// Where two atoms' parameters are in the table.
 int pair_of(real4 a, real4 b) {
     return KINDS == 1 ? 0 : (int)a.w * KINDS + (int)b.w;
@@ -49,7 +69,7 @@ Load load_on(uint i, global const real4* positions, Neighbours list, constant re
         real4 r2 = dx * dx + dy * dy + dz * dz;
 
         // The atom itself, which fills up the list, is at distance 0.
-        real4 inverse2 = r2 > 0 && r2 < EACH(pair, CUTOFF_SQUARED) ? 1 / r2 : 0;
+        real4 inverse2 = r2 > 0 && r2 < EACH(pair, CUTOFF_SQUARED) ? reciprocals(r2) : 0;
         real4 inverse6 = inverse2 * inverse2 * inverse2;
         real4 virial = inverse6 * (EACH(pair, FORCE_12) * inverse6 - EACH(pair, FORCE_6));
         real4 energy = inverse6 * (EACH(pair, ENERGY_12) * inverse6 - EACH(pair, ENERGY_6));
