@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clinch::Device;
 use clinch_md::lattice;
 use clinch_md::potential::Potential;
@@ -20,6 +20,9 @@ use super::output::{Output, OutputOptions};
 use super::values::{self, not_negative, positive};
 
 const DEFAULT_TEMPERATURE: f64 = 1.44;
+
+/// What an atom takes on the device in single precision with no neighbours.
+const LEAST_BYTES_AN_ATOM: f64 = 96.0;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -83,8 +86,9 @@ impl Run {
             }
         };
         self.output.check_paths(self.file.as_deref())?;
-        let (system, potential) = self.set_up(note)?;
         let device = self.model.device()?;
+        self.check_lattice_fits(&device, ranks.count())?;
+        let (system, potential) = self.set_up(note)?;
         let settings = Settings {
             precision: self.model.precision,
             timestep: self.timestep,
@@ -110,6 +114,26 @@ impl Run {
         if ranks.is_first() {
             self.sum_up(&rows?, &system, &device, ranks, simulation.list_builds())?;
         }
+        Ok(())
+    }
+
+    /// Refuses a hopeless size before making it uses up the host's memory.
+    fn check_lattice_fits(&self, device: &Device, ranks: usize) -> Result<()> {
+        let atoms = self
+            .lattice
+            .iter()
+            .fold(4.0, |atoms, &cells| atoms * cells as f64);
+        let (needed, has) = (
+            atoms * LEAST_BYTES_AN_ATOM / ranks as f64,
+            device.info().global_memory() as f64,
+        );
+        ensure!(
+            self.file.is_some() || needed <= has,
+            "{atoms:.3e} atoms need over {:.1} GB on a device, and {} has {:.1} GB; use a smaller --lattice, or more ranks",
+            needed / 1e9,
+            device.info().name(),
+            has / 1e9,
+        );
         Ok(())
     }
 

@@ -190,7 +190,7 @@ fn faults_are_named() {
         &folder,
         "run --lattice 9999999",
         1,
-        "more than the limit of 2147483647 atoms",
+        "4.000e21 atoms need over",
     );
     assert_fails(&folder, "energy in --cutoff -1", 2, "-1 is negative");
     assert_fails(
