@@ -166,7 +166,11 @@ impl<'a> Docs<'a> {
             }
             let mark = if text.starts_with("//") { '/' } else { '*' };
             let inner = if mark == '*' {
-                text[2..text.len() - 2].trim_end_matches('*')
+                let opened = text.strip_prefix("/*").unwrap_or(text);
+                opened
+                    .strip_suffix("*/")
+                    .unwrap_or(opened)
+                    .trim_end_matches('*')
             } else {
                 text
             };

@@ -296,7 +296,8 @@ fn point_to(declared: &mut Declared, qualifiers: Qualifiers) {
     declared.align = None;
 }
 
-fn depth(ty: &Type) -> usize {
+/// The levels of pointers and arrays in a type.
+pub(super) fn depth(ty: &Type) -> usize {
     match ty {
         Type::Array(element, _) => 1 + depth(element),
         Type::Pointer(pointer) => 1 + depth(&pointer.pointee),

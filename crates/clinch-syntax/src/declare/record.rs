@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Presence;
 use super::attributes::Attributes;
-use super::declarator::{Declarator, Role};
+use super::declarator::{Declarator, Role, depth};
 use super::layout::{Placement, Rules, lay_out};
 use super::parser::Parser;
 use super::scope::{ADDRESS_SIZED, RecordState, Tag, Word};
@@ -283,16 +283,11 @@ impl Parser<'_> {
     }
 
     fn complete(&mut self, id: RecordId, head: &Head, mut members: Members) -> Parsed<()> {
-        let inner_state = |field: &Field| match field.ty.without_arrays() {
-            Type::Record(inner) => Some(&self.scope().records[inner.0]),
-            _ => None,
+        let inner_depth = |field: &Field| match field.ty.without_arrays() {
+            Type::Record(inner) => self.scope().records[inner.0].depth + depth(&field.ty),
+            _ => 0,
         };
-        let inner_depths = members
-            .fields
-            .iter()
-            .filter_map(inner_state)
-            .map(|state| state.depth);
-        let depth = 1 + inner_depths.max().unwrap_or(0);
+        let depth = 1 + members.fields.iter().map(inner_depth).max().unwrap_or(0);
         if depth > limits::RECORD_DEPTH {
             let message = format!(
                 "structs are nested more than {} deep here",

@@ -185,7 +185,7 @@ pub(super) struct RecordState {
     pub layout: Option<Layout>,
     /// Those of earlier declarations.
     pub attributes: Attributes,
-    /// How many records lie within one another, from this one down.
+    /// How many records and arrays of them lie within one another, from this one down.
     pub depth: usize,
     /// A member, at any depth, that a kernel cannot take by value: its name and its type's.
     pub forbidden_member: Option<(String, String)>,

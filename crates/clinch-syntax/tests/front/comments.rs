@@ -51,3 +51,9 @@ fn types_fields_and_constants() {
         ("A point.", "Kinds.")
     );
 }
+
+#[test]
+fn a_comment_mark_may_be_split_over_lines() {
+    let unit = good("/\\\n/ 5 €\nkernel void k() {}");
+    assert!(unit.interface.kernels[0].doc.ends_with("5 €"));
+}

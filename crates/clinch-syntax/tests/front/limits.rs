@@ -51,6 +51,10 @@ fn long_chains_of_types_are_refused() {
         &chain(&|i| format!("typedef T{} T{i}[1];", i - 1)),
         "more than 32 levels",
     );
+    let arrays = "[1]".repeat(30);
+    let holder = |i: usize| format!("typedef struct {{ T{} a{arrays}; }} T{i};", i - 1);
+    let holders: String = (1..10).map(holder).collect();
+    assert_refused(&format!("typedef int T0; {holders}"), "nested more than 64");
     assert_refused(
         &chain(&|i| format!("typedef struct {{ T{} a; }} T{i};", i - 1)),
         "nested more than 64",

@@ -3,6 +3,7 @@
 mod bundles;
 mod comments;
 mod constants;
+mod damage;
 mod declarations;
 mod devices;
 mod faults;
