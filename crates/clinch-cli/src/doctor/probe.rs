@@ -72,8 +72,9 @@ impl Prober<'_> {
             .arg(subject);
         command.env("CLINCH_CACHE", "0").env_remove("CLINCH_TRACE");
         if let Some(vendors) = self.vendors {
+            // Khronos's loader joins file names to it with no separator of its own.
             command
-                .env("OCL_ICD_VENDORS", vendors)
+                .env("OCL_ICD_VENDORS", vendors.join(""))
                 .env_remove("OCL_ICD_FILENAMES");
         }
         let mut child = command

@@ -49,19 +49,25 @@ pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
     for file in files {
         working.extend(examine_file(report, prober, &file)?);
     }
+    if let Some(libraries) = variable("OCL_ICD_FILENAMES") {
+        report.heading("Drivers, from OCL_ICD_FILENAMES")?;
+        for library in std::env::split_paths(&libraries).filter(|path| !path.as_os_str().is_empty())
+        {
+            let (library, mend) = (
+                library.to_string_lossy(),
+                "Correct or unset OCL_ICD_FILENAMES.",
+            );
+            working.extend(examine_library(report, prober, &library, &library, mend)?);
+        }
+    }
     Ok(working)
 }
 
 fn examine_file(report: &mut Report, prober: Prober, file: &Path) -> Result<Option<TempDir>> {
-    let name = file.file_name().unwrap_or_default();
-    let shown = name.display();
-    let copied = tempfile::tempdir().and_then(|alone| {
-        fs::copy(file, alone.path().join(name))?;
-        Ok((alone, fs::read_to_string(file)?))
-    });
+    let shown = file.file_name().unwrap_or_default().display();
     let mend = format!("Reinstall that driver, or remove {}.", file.display());
-    let (alone, text) = match copied {
-        Ok(copied) => copied,
+    let text = match fs::read_to_string(file) {
+        Ok(text) => text,
         Err(error) => {
             return report
                 .problem(format_args!("{shown} cannot be read: {error}"), &mend)
@@ -78,13 +84,40 @@ fn examine_file(report: &mut Report, prober: Prober, file: &Path) -> Result<Opti
         report.problem(format_args!("{shown} holds {text:?}"), &mend)?;
         return Ok(None);
     }
+    examine_library(
+        report,
+        prober,
+        &format!("{shown}: {library}"),
+        library,
+        &mend,
+    )
+}
+
+fn examine_library(
+    report: &mut Report,
+    prober: Prober,
+    shown: &str,
+    library: &str,
+    mend: &str,
+) -> Result<Option<TempDir>> {
+    let alone = tempfile::tempdir()
+        .and_then(|alone| fs::write(alone.path().join("driver.icd"), library).map(|()| alone));
+    let alone = match alone {
+        Ok(alone) => alone,
+        Err(error) => {
+            let mend = "Point TMPDIR at a folder that you can write to.";
+            return report
+                .problem(format_args!("{shown} cannot be tested: {error}"), mend)
+                .map(|()| None);
+        }
+    };
     let answer = Prober {
         vendors: Some(alone.path()),
         ..prober
     }
     .ask(Question::Vendor, library);
     let has_devices = matches!(&answer, Answer::Good(text) if text.starts_with(char::is_numeric));
-    judge(report, &format!("{shown}: {library}"), answer, &mend)?;
+    judge(report, shown, answer, mend)?;
     Ok(has_devices.then_some(alone))
 }
 

@@ -131,6 +131,20 @@ fn a_driver_that_crashes_does_not_hide_the_others() {
 }
 
 #[test]
+fn drivers_that_the_environment_lists_are_tested_too() {
+    let folder =
+        with_own_vendors().env("OCL_ICD_FILENAMES", "/nowhere/first.so:/nowhere/second.so");
+    assert_problems(
+        &doctor(&folder),
+        &[
+            "first.so does not load",
+            "second.so does not load",
+            "unset OCL_ICD_FILENAMES",
+        ],
+    );
+}
+
+#[test]
 fn a_driver_that_hangs_is_given_up_on() {
     let folder = with_own_vendors().env("CLINCH_DOCTOR_SECONDS", "1");
     let source = "__attribute__((constructor)) static void start(void) { sleep(100); }";
