@@ -199,7 +199,10 @@ impl Copies {
             order: &block.order,
             writes: towards == Towards::Device,
         };
-        for rect in rectangles(ranges.into_iter().flat_map(|range| stale.within(range))) {
+        for rect in rectangles(
+            ranges.into_iter().flat_map(|range| stale.within(range)),
+            block.bytes,
+        ) {
             // SAFETY: the host side is as large as the block, and every host access and the drop
             // wait for `pending`. No reference covers bytes that are stale on the host, and none
             // that can write is alive during an upload.

@@ -101,7 +101,10 @@ impl Rect {
 }
 
 /// Groups ascending pieces into rectangles, so that a box of a grid takes one transfer a plane.
-pub(super) fn rectangles(pieces: impl Iterator<Item = Range<usize>>) -> Vec<Rect> {
+pub(super) fn rectangles(
+    pieces: impl Iterator<Item = Range<usize>>,
+    buffer_bytes: usize,
+) -> Vec<Rect> {
     let mut rects: Vec<Rect> = Vec::new();
     for piece in pieces {
         if !rects.last_mut().is_some_and(|last| last.absorb(&piece)) {
@@ -122,6 +125,18 @@ pub(super) fn rectangles(pieces: impl Iterator<Item = Range<usize>>) -> Vec<Rect
             rects.push(Rect {
                 start: rect.start + room,
                 width: rect.width - room,
+                ..rect
+            });
+        }
+    }
+    // NVIDIA wants room for the gap after the last row too.
+    for index in 0..rects.len() {
+        let rect = rects[index];
+        if rect.rows > 1 && rect.start + rect.rows * rect.pitch > buffer_bytes {
+            rects[index].rows -= 1;
+            rects.push(Rect {
+                start: rect.start + (rect.rows - 1) * rect.pitch,
+                rows: 1,
                 ..rect
             });
         }
@@ -150,7 +165,12 @@ mod tests {
             } else {
                 set.remove(changed)
             }
-            let mut covered: Vec<usize> = rectangles(set.within(window.clone()))
+            let rects = rectangles(set.within(window.clone()), flags.len());
+            for rect in rects.iter().filter(|rect| rect.rows > 1) {
+                assert!(rect.start % rect.pitch + rect.width <= rect.pitch);
+                assert!(rect.start + rect.rows * rect.pitch <= flags.len());
+            }
+            let mut covered: Vec<usize> = rects
                 .into_iter()
                 .flat_map(|rect| rect.row_ranges().flatten())
                 .collect();

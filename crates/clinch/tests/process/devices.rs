@@ -2,12 +2,13 @@
 
 use clinch::{Device, DeviceKind, ErrorKind};
 
-use crate::support::{assert_refused, device, is_simulated};
-use crate::{Project, ask, job};
+use crate::support::assert_refused;
+use crate::{Project, ask, device, job};
 
 #[test]
 fn best_has_the_most_flops_and_the_environment_overrides_it() {
-    let all = Device::all().unwrap();
+    let (own, all) = (device(), Device::all().unwrap());
+    assert!(all.contains(&own));
     let best: usize = ask(job("best").env_remove("CLINCH_DEVICE"))
         .parse()
         .unwrap();
@@ -69,7 +70,7 @@ fn local_ranks_take_turns_over_like_devices() {
             .env("CLINCH_DEVICE", "pocl")
             .env("OMPI_COMM_WORLD_LOCAL_RANK", rank))
     };
-    if Device::select("pocl").is_ok() {
+    if device().info().platform() == "Portable Computing Language" {
         let [first, second, third] = ["0", "1", "2"].map(rank);
         assert!(
             first != second && first == third,
@@ -102,7 +103,7 @@ fn with_no_library_or_no_device_the_error_says_what_to_install() {
     );
 
     // Oclgrind stands in for the loader, so it cannot be hidden.
-    if !is_simulated() {
+    if device().info().platform() != "Oclgrind" {
         let empty = tempfile::tempdir().unwrap();
         let none = ask(job("best")
             .env("OCL_ICD_VENDORS", empty.path())

@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::device;
-use crate::{Project, ask};
+use crate::{Project, ask, device};
 
 #[test]
 fn kernels_and_transfers_appear_by_queue_with_times_and_bytes() {
