@@ -147,7 +147,7 @@ impl Tuning<'_> {
         match self.path {
             Path::Cpu => Tiling::cpu(fitting(128, size, 32)),
             Path::Nvidia => {
-                Tiling::new(512, fitting(64, size, 16)).at_most(32 * self.compute_units())
+                Tiling::new(1024, fitting(64, size, 16)).at_most(4 * self.compute_units())
             }
             Path::Portable => Tiling::new(self.group(size), fitting(64, size, 16)).at_most(4096),
         }

@@ -47,16 +47,15 @@ fn chunks_of_several_tiles() -> Result<()> {
 fn a_thousand_repeats_at_ragged_sizes() -> Result<()> {
     for len in [9_729, 1_000_003, 7_654_321] {
         let (host, positions) = (random::<u32>(len, 7), (0..len as u32).collect::<Vec<_>>());
-        let mut order = positions.clone();
-        order.sort_by_key(|&i| host[i as usize]);
-        let sorted = upload(&order.iter().map(|&i| host[i as usize]).collect::<Vec<_>>());
         let wanted = prefixes(&host, 0, u32::wrapping_add);
-        let (input, positions, order, running) = (
-            upload(&host),
-            upload(&positions),
-            upload(&order),
-            upload(&wanted[..len]),
-        );
+        let (input, running) = (upload(&host), upload(&wanted[..len]));
+        // The portable path shares no kernel with NVIDIA's, and is much faster than a debug build.
+        let (mut sorted, mut order, positions) =
+            (upload(&host), upload(&positions), upload(&positions));
+        Algorithms::new()
+            .path(algo::Path::Portable)
+            .sort_by_key(&mut sorted, &mut order)?;
+        assert!(sorted.to_vec()?.is_sorted());
         let floats = upload(
             &host
                 .iter()
@@ -68,24 +67,24 @@ fn a_thousand_repeats_at_ragged_sizes() -> Result<()> {
         let first_sum = algo::sum(&floats)?;
         algo::inclusive_sum(&floats, &mut *first_running.cast_mut()?)?;
         for repeat in 0..1000 {
+            println!("{len} elements, repeat {repeat}");
             let differences = |a: &Slice<u32>, b: &Slice<u32>| count((a, b), "a != b");
-            assert_eq!(algo::sum(&input)?, wanted[len], "{len}, {repeat}");
+            assert_eq!(algo::sum(&input)?, wanted[len]);
             assert_same(&[algo::sum(&floats)?], &[first_sum]);
             algo::exclusive_sum(&input, &mut keys)?;
-            assert_eq!(differences(&keys, &running)?, 0, "{len}, {repeat}");
+            assert_eq!(differences(&keys, &running)?, 0);
             algo::inclusive_sum(&floats, &mut *keys.cast_mut()?)?;
-            assert_eq!(differences(&keys, &first_running)?, 0, "{len}, {repeat}");
+            assert_eq!(differences(&keys, &first_running)?, 0);
 
             keys.copy_from(&input)?;
             algo::sort(&mut keys)?;
-            assert_eq!(differences(&keys, &sorted)?, 0, "{len}, {repeat}");
+            assert_eq!(differences(&keys, &sorted)?, 0);
             keys.copy_from(&input)?;
             values.copy_from(&positions)?;
             algo::sort_by_key(&mut keys, &mut values)?;
             assert_eq!(
                 differences(&keys, &sorted)? + differences(&values, &order)?,
-                0,
-                "{len}, {repeat}"
+                0
             );
         }
     }

@@ -21,26 +21,27 @@ fn oclgrind_finds_nothing() {
     if is_simulated() {
         return;
     }
-    let output = Command::new("oclgrind")
-        .args([
-            "--data-races",
-            "--uniform-writes",
-            "--uninitialized",
-            "--check-api",
-        ])
-        .arg(std::env::current_exe().unwrap())
-        .args(TESTS)
-        .arg("--test-threads=1")
-        .env_remove("CLINCH_DEVICE")
-        .output()
-        .expect("this test needs `oclgrind` on the PATH");
-    let (results, findings) = (
-        String::from_utf8_lossy(&output.stdout),
-        String::from_utf8_lossy(&output.stderr),
-    );
-    assert!(findings.is_empty(), "{findings}");
-    assert!(
-        results.contains(&format!("{} passed; 0 failed", TESTS.len())),
-        "{results}"
-    );
+    // One process each: `--uninitialized` crashes Oclgrind 21.10 when they share one.
+    for test in TESTS {
+        let output = Command::new("oclgrind")
+            .args([
+                "--data-races",
+                "--uniform-writes",
+                "--uninitialized",
+                "--check-api",
+            ])
+            .arg(std::env::current_exe().unwrap())
+            .arg(test)
+            .env_remove("CLINCH_DEVICE")
+            .output()
+            .expect("this test needs `oclgrind` on the PATH");
+        let findings = String::from_utf8_lossy(&output.stderr);
+        assert!(findings.is_empty(), "{test}: {findings}");
+        let results = String::from_utf8_lossy(&output.stdout);
+        assert!(
+            results.contains("ok. 1 passed"),
+            "{}: {results}",
+            output.status
+        );
+    }
 }

@@ -28,7 +28,7 @@ pub fn sums<T: Number + Debug>(case: &Case, values: &[T], add: impl Fn(T, T) -> 
 
     case.with.inclusive_sum_in_place(&mut input.view_mut())?;
     assert_same(&input.to_vec(), &wanted[1..]);
-    input.view_mut().write(values)?;
+    input = case.place(values);
     case.with.exclusive_sum_in_place(&mut input.view_mut())?;
     assert_same(&input.to_vec(), &wanted[..case.len]);
     Ok(())

@@ -10,6 +10,9 @@ CLINCH_GROUP_OPERATOR(by_group, T, COMBINE)
 #define SCRATCH GROUP
 #endif
 
+// Each 32 work-items read one unbroken part of a tile, a row at a time.
+#define ROW (GROUP < 32 ? GROUP : 32)
+
 INLINE T total_of_partials(global const T* partials, uint count, T identity, local T* scratch) {
     T total = identity;
     for (uint i = get_local_id(0); i < count; i += GROUP) total = COMBINE(total, partials[i]);
@@ -27,10 +30,11 @@ KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partial
     // Independent totals let a CPU's compiler use its vector registers.
     T totals[TOTALS];
     UNROLL for (int j = 0; j < TOTALS; j++) totals[j] = identity;
+    const uint first = id / ROW * ROW * ITEMS + id % ROW;
     ulong tile = CHUNK_START(chunk);
     for (; tile + TILE <= end; tile += TILE) {
         T items[ITEMS];
-        UNROLL for (int j = 0; j < ITEMS; j++) items[j] = ITEM(tile + id + j * GROUP);
+        UNROLL for (int j = 0; j < ITEMS; j++) items[j] = ITEM(tile + first + j * ROW);
         UNROLL for (int j = 0; j < ITEMS; j++)
             totals[j % TOTALS] = COMBINE(totals[j % TOTALS], items[j]);
     }
