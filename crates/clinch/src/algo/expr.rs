@@ -20,7 +20,7 @@ use super::number::{extreme, furthest_from, splat, wrapping};
 /// // SAFETY: the expression only does arithmetic.
 /// unsafe { algo::map(&x, &mut y, cube) }?;
 /// assert_eq!(y.to_vec()?, [1.0, 8.0]);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]

@@ -10,7 +10,7 @@
 //! algo::exclusive_sum(&keys, &mut offsets)?;
 //! assert_eq!(offsets.to_vec()?, [0, 1, 3]);
 //! assert_eq!(algo::sum(&keys)?, 6);
-//! # clinch::Result::Ok(())
+//! # Ok::<(), clinch::Error>(())
 //! ```
 //!
 //! Each function takes buffers, [`Memory`](crate::Memory) or views, of any length. One that returns
@@ -68,7 +68,7 @@ pub enum Path {
 /// let queue = Queue::new(&device)?;
 /// let values = Buffer::from_slice(&device, &[1, 2, 3])?;
 /// assert_eq!(Algorithms::new().on(&queue).path(Path::Portable).sum(&values)?, 6);
-/// # clinch::Result::Ok(())
+/// # Ok::<(), clinch::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]

@@ -63,7 +63,7 @@ calls! {
     /// let mut counts = clinch::Buffer::zeroed(&device, 4)?;
     /// clinch::algo::histogram(&values, 0..=255, &mut counts)?;
     /// assert_eq!(counts.to_vec()?, [1, 1, 0, 2]);
-    /// # clinch::Result::Ok(())
+    /// # Ok::<(), clinch::Error>(())
     /// ```
     fn histogram<T: Scalar>(
         values: &Slice<T>,
@@ -89,7 +89,7 @@ calls! {
     /// // SAFETY: the expression only does arithmetic.
     /// unsafe { clinch::algo::map((10.0f32, &x, &old_y), &mut new_y, "a * b + c") }?;
     /// assert_eq!(y.to_vec()?, [10.5, 20.25]);
-    /// # clinch::Result::Ok(())
+    /// # Ok::<(), clinch::Error>(())
     /// ```
     fn map<T: Element>(
         inputs: impl Inputs,

@@ -96,7 +96,7 @@ calls! {
     /// // SAFETY: the expression only does arithmetic.
     /// let furthest = unsafe { algo::map_reduce((&x, 4.0f32), "fabs(a - b)", &Operator::<f32>::max()) }?;
     /// assert_eq!(furthest, 3.0);
-    /// # clinch::Result::Ok(())
+    /// # Ok::<(), clinch::Error>(())
     /// ```
     fn map_reduce<T: Element>(
         inputs: impl Inputs,

@@ -44,7 +44,7 @@ calls! {
     /// // SAFETY: the operator only chooses between its operands.
     /// unsafe { algo::inclusive_scan(&sparse, &mut filled, &Operator::new("b ? b : a", 0)) }?;
     /// assert_eq!(filled.to_vec()?, [7, 7, 7, 2, 2]);
-    /// # clinch::Result::Ok(())
+    /// # Ok::<(), clinch::Error>(())
     /// ```
     fn inclusive_scan<T: Element>(
         input: &Slice<T>,
