@@ -31,17 +31,18 @@ impl Context {
         let memory_limit = options.memory_limit.unwrap_or(info.global_memory());
         let shares = info.has_unified_memory() && info.quirks.maps_without_copying;
         tracing::debug!(device = info.name(), "opening a context");
+        let schedule = Schedule::new(info)?;
         Ok(Self {
             info,
             guards: options.guards(),
             shares_host_memory: options.share_host_memory.unwrap_or(shares),
-            schedule: Schedule::new(info)?,
             pool: Pool::new(
                 memory_limit,
                 options.pool_limit.unwrap_or(memory_limit / 16),
             ),
             ring: Ring::default(),
-            default_line: Line::new(&raw, info, 0)?,
+            default_line: Line::new(&raw, info, 0, schedule.is_traced())?,
+            schedule,
             raw,
         })
     }

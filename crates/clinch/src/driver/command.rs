@@ -52,13 +52,18 @@ pub(crate) struct Command<'a> {
 }
 
 impl RawContext {
-    /// Makes a queue whose events carry times.
-    pub fn queue(&self, needs_marker_to_finish: bool) -> Answer<CommandQueue> {
+    /// Makes a queue. If it is `timed` its events carry times, and on NVIDIA each event, transfer
+    /// and fill costs several microseconds more.
+    pub fn queue(&self, timed: bool, needs_marker_to_finish: bool) -> Answer<CommandQueue> {
         let Handle { api, raw, .. } = self.handle;
+        let properties = if timed {
+            cl::CL_QUEUE_PROFILING_ENABLE
+        } else {
+            0
+        };
         // SAFETY: the device belongs to the context, and the new reference is ours.
         unsafe {
-            let queue =
-                api.clCreateCommandQueue(raw, self.device.raw, cl::CL_QUEUE_PROFILING_ENABLE)?;
+            let queue = api.clCreateCommandQueue(raw, self.device.raw, properties)?;
             Ok(CommandQueue {
                 handle: Handle::own(api, queue, Api::clReleaseCommandQueue),
                 needs_marker_to_finish,

@@ -1,7 +1,7 @@
 //! A driver queue, and the commands on it that can be waited for.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crate::DeviceInfo;
 use crate::driver::{Answer, CommandQueue, Event, RawContext};
@@ -13,14 +13,22 @@ pub(crate) struct Line {
     pub number: u64,
     /// Set once all its work has run and no more can come.
     pub closed: AtomicBool,
+    /// A timed queue beside it, made by its first mark, so that only marks pay for having times.
+    pub(super) clock: OnceLock<CommandQueue>,
 }
 
 impl Line {
-    pub fn new(context: &RawContext, info: &DeviceInfo, number: u64) -> Answer<Arc<Self>> {
+    pub fn new(
+        context: &RawContext,
+        info: &DeviceInfo,
+        number: u64,
+        timed: bool,
+    ) -> Answer<Arc<Self>> {
         Ok(Arc::new(Self {
-            raw: context.queue(!info.quirks.finishes_flushed_work)?,
+            raw: context.queue(timed, !info.quirks.finishes_flushed_work)?,
             number,
             closed: AtomicBool::new(false),
+            clock: OnceLock::new(),
         }))
     }
 

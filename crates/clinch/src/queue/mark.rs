@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use opencl_sys::CL_PROFILING_COMMAND_END;
 
-use super::Ticket;
+use super::{Lane, Ticket, Work};
+use crate::driver::{Answer, Event};
 use crate::error::error;
 use crate::{Device, Result};
 
@@ -23,11 +24,47 @@ use crate::{Device, Result};
 /// ```
 #[derive(Clone)]
 pub struct Mark {
-    pub(super) ticket: Arc<Ticket>,
-    pub(super) device: Device,
+    ticket: Arc<Ticket>,
+    /// A command on the queue's clock, which has run once the ticket has.
+    stamp: Arc<Event>,
+    device: Device,
+}
+
+/// Has the queue's clock note the time once `point` is reached.
+fn stamp(Lane { context, line }: Lane<'_>, point: &Ticket) -> Answer<Option<Event>> {
+    let clock = match line.clock.get() {
+        Some(clock) => clock,
+        None => {
+            let clock = context.raw.queue(true, false)?;
+            line.clock.get_or_init(|| clock)
+        }
+    };
+    point.flush()?;
+    // NVIDIA gives no time to a marker that waits for another queue, so a second one follows it.
+    clock.command().after([&point.event].into_iter()).marker()?;
+    let mut stamp = None;
+    clock.command().event_into(&mut stamp).marker()?;
+    clock.flush().map(|()| stamp)
 }
 
 impl Mark {
+    pub(super) fn new(lane: Lane<'_>, device: &Device) -> Result<Self> {
+        let Lane { context, line } = lane;
+        let point = lane.start(Work::Bookkeeping, [], |command| command.marker())?;
+        let stamp = stamp(lane, &point)
+            .map_err(|fault| context.explain(fault, line, false))?
+            .ok_or_else(|| context.missing_event(line))?;
+        // Later work waits for the stamp, which it could otherwise keep from running.
+        let ticket = lane.start(Work::Bookkeeping, [], |command| {
+            command.after([&stamp].into_iter()).marker()
+        })?;
+        Ok(Self {
+            ticket,
+            stamp: Arc::new(stamp),
+            device: device.clone(),
+        })
+    }
+
     /// Waits until everything before the mark has run.
     pub fn wait(&self) -> Result<()> {
         self.device.context()?.wait(&self.ticket)
@@ -58,7 +95,7 @@ impl Mark {
         }
         let time = |mark: &Mark| -> Result<u64> {
             mark.wait()?;
-            Ok(mark.ticket.event.time(CL_PROFILING_COMMAND_END)?)
+            Ok(mark.stamp.time(CL_PROFILING_COMMAND_END)?)
         };
         match (time(earlier)?, time(self)?) {
             (0, 0) => Err(error!(

@@ -92,13 +92,7 @@ impl Queue {
 
     /// Marks the present end of the queue.
     pub fn mark(&self) -> Result<Mark> {
-        let ticket = self
-            .lane()?
-            .start(Work::Bookkeeping, [], |command| command.marker())?;
-        Ok(Mark {
-            ticket,
-            device: self.device.clone(),
-        })
+        Mark::new(self.lane()?, &self.device)
     }
 
     /// Makes the driver start what is queued, without waiting for it.

@@ -58,6 +58,11 @@ impl Schedule {
         })
     }
 
+    /// Whether the timeline is on, which needs the times of every command.
+    pub fn is_traced(&self) -> bool {
+        self.tracer.is_some()
+    }
+
     #[inline]
     fn lines(&self) -> RwLockReadGuard<'_, ExtraLines> {
         self.lines.read().unwrap_or_else(PoisonError::into_inner)
@@ -233,7 +238,7 @@ impl Context {
     }
 
     #[cold]
-    fn missing_event(&self, line: &Line) -> Error {
+    pub(super) fn missing_event(&self, line: &Line) -> Error {
         let _ = line.raw.finish();
         Fault {
             call: "an enqueue that gave no event",
@@ -250,7 +255,12 @@ impl Context {
             self.finish(&self.default_line)?;
         }
         lines.opened += 1;
-        let line = Line::new(&self.raw, self.info, lines.opened)?;
+        let line = Line::new(
+            &self.raw,
+            self.info,
+            lines.opened,
+            self.schedule.is_traced(),
+        )?;
         lines.open.push(Arc::clone(&line));
         Ok(line)
     }
