@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::thread;
 
 use super::Block;
@@ -19,17 +19,24 @@ use crate::sync::lock;
 
 /// Below this the plain driver call is as fast.
 const SMALLEST_TRANSFER: usize = 16 << 20;
-const SLOT_BYTES: usize = 4 << 20;
-const SMALLEST_CHUNK: usize = 512 << 10;
-/// With two slots each, the ring holds 96 MiB at most.
+/// The driver's fixed cost for each chunk shows below this size, and larger ones gain nothing.
+const SLOT_BYTES: usize = 2 << 20;
+/// With two slots each, the ring holds 48 MiB at most.
 const MOST_THREADS: usize = 12;
 
-/// Made on first use and then kept, because pinning costs more than the transfer saves.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+
+/// Grown as transfers need it and then kept, because pinning costs more than the transfer saves.
 #[derive(Default)]
 pub(crate) struct Ring(Mutex<Vec<Pinned>>);
 
-/// The ring, held for one transfer. Each entry is one thread's two slots.
-pub(super) struct Claimed<'a>(MutexGuard<'a, Vec<Pinned>>);
+/// The ring, held for one transfer.
+pub(super) struct Claimed<'a> {
+    /// Each entry is one thread's two slots.
+    pairs: MutexGuard<'a, Vec<Pinned>>,
+    threads: usize,
+}
 
 impl Ring {
     /// The ring, if a transfer of this size gains from it and the memory can be pinned.
@@ -38,14 +45,13 @@ impl Ring {
         if bytes < SMALLEST_TRANSFER || context.shares_host_memory {
             return None;
         }
+        let wanted = (bytes / SLOT_BYTES).min(MOST_THREADS).min(*CORES);
         let mut pairs = lock(&self.0);
-        if pairs.is_empty() {
-            let threads = thread::available_parallelism()
-                .map_or(1, usize::from)
-                .min(MOST_THREADS);
-            pairs.extend((0..threads).map_while(|_| Pinned::new(context, 2 * SLOT_BYTES).ok()));
-        }
-        (!pairs.is_empty()).then_some(Claimed(pairs))
+        let missing = pairs.len()..wanted;
+        pairs.extend(missing.map_while(|_| Pinned::new(context, 2 * SLOT_BYTES).ok()));
+        let threads = pairs.len().min(wanted);
+        // One thread is slower than the driver's own.
+        (threads > 1).then_some(Claimed { pairs, threads })
     }
 
     pub fn clear(&self) {
@@ -125,7 +131,7 @@ impl Claimed<'_> {
             let (from, bytes) = (&host[chunk.clone()], chunk.len());
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
             let ticket = unsafe {
-                copy_past_cache(from.as_ptr(), slot.host, bytes);
+                from.as_ptr().copy_to_nonoverlapping(slot.host, bytes);
                 lane.start(
                     Work::Transfer("upload", bytes),
                     [block.order.write()],
@@ -179,9 +185,12 @@ impl Claimed<'_> {
         total: usize,
         step: impl Fn(&mut Slot<'_>, Option<Range<usize>>) -> Result<()> + Sync,
     ) -> Result<()> {
-        let size = (total / (4 * self.0.len()))
-            .next_multiple_of(SMALLEST_CHUNK)
-            .clamp(SMALLEST_CHUNK, SLOT_BYTES);
+        // A thread overlaps copying with transferring only if it gets a chunk for each slot.
+        let size = if total < 2 * self.threads * SLOT_BYTES {
+            SLOT_BYTES / 2
+        } else {
+            SLOT_BYTES
+        };
         let chunks = Chunks {
             next: AtomicUsize::new(0),
             size,
@@ -204,7 +213,7 @@ impl Claimed<'_> {
         };
         thread::scope(|scope| {
             // A thread that cannot be started leaves its chunks to the others.
-            let helpers: Vec<_> = self.0[1..]
+            let helpers: Vec<_> = self.pairs[1..self.threads]
                 .iter()
                 .filter_map(|pair| {
                     thread::Builder::new()
@@ -212,7 +221,7 @@ impl Claimed<'_> {
                         .ok()
                 })
                 .collect();
-            let mut result = work(&self.0[0]);
+            let mut result = work(&self.pairs[0]);
             for helper in helpers {
                 result = result.and(
                     helper
