@@ -4,13 +4,13 @@ use std::borrow::Borrow;
 
 use super::arg::Payload;
 use super::arguments::Summary;
-use super::grids::{PREFERRED_GROUP, body_and_tails, fast_group};
+use super::grids::{Taste, body_and_tails, fast_group};
 use super::{Arg, Call};
+use crate::Result;
 use crate::driver::{Answer, Grid, RawKernel};
 use crate::program::Entry;
 use crate::queue::{Lane, Work};
 use crate::sync::lock;
-use crate::{DeviceKind, Result};
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     /// The arguments must have passed their checks, and `entry` must take offsets exactly if
@@ -54,13 +54,9 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             return enqueue(whole);
         }
         let info = lane.context.info;
-        let group = fast_group(
-            whole.global,
-            items,
-            PREFERRED_GROUP.min(entry.safe_group),
-            info.max_group_shape(),
-        );
-        body_and_tails(whole, group, info.kind() == DeviceKind::Cpu).try_for_each(enqueue)
+        let taste = Taste::of(info, &whole, items, entry.safe_group);
+        let group = fast_group(whole.global, items, taste, info.max_group_shape());
+        body_and_tails(whole, group, taste.unit_tails).try_for_each(enqueue)
     }
 
     #[inline]

@@ -4,12 +4,55 @@
 //! a group. Where the kernel cannot tell, a body of full groups and a small tail run instead.
 
 use crate::driver::Grid;
+use crate::{DeviceInfo, DeviceKind};
 
 pub(super) const PREFERRED_GROUP: usize = 256;
 /// The work-items that a GPU runs in step.
 const WARP: usize = 32;
 /// Below this many work-items, a second launch costs more than odd-sized groups do.
 const SMALL_LAUNCH: usize = 1 << 20;
+
+/// What suits a device, for a launch whose groups clinch is free to choose.
+#[derive(Clone, Copy)]
+pub(super) struct Taste {
+    /// The most work-items in a group.
+    pub most: usize,
+    /// The width to give a group before its height.
+    pub row: usize,
+    /// Whether a tail's groups are one work-item wide, whatever its length.
+    pub unit_tails: bool,
+}
+
+impl Taste {
+    #[inline]
+    pub fn of(info: &DeviceInfo, whole: &Grid, items: usize, safe_group: usize) -> Self {
+        if info.kind() == DeviceKind::Cpu {
+            Self::of_cpu(info.compute_units() as usize, whole, items, safe_group)
+        } else {
+            Self {
+                most: PREFERRED_GROUP.min(safe_group),
+                row: WARP,
+                unit_tails: false,
+            }
+        }
+    }
+
+    /// A core runs a group as one loop, so long rows are fastest while each core gets a few groups.
+    ///
+    /// The driver compiles a kernel once for each local size. So the sizes are few, and the tails of
+    /// one-dimensional launches, whose lengths vary most and matter least, all share one.
+    fn of_cpu(cores: usize, whole: &Grid, items: usize, safe_group: usize) -> Self {
+        let mut sizes = [4096, 1024, 256, 64, 16, 4].into_iter();
+        let most = sizes
+            .find(|&size| size <= safe_group && 2 * cores * size <= items)
+            .unwrap_or(1);
+        Self {
+            most,
+            row: most,
+            unit_tails: whole.dimensions == 1,
+        }
+    }
+}
 
 /// The most that dimension `d` should get of `room`, leaving some for the later ones.
 fn share(global: [usize; 3], d: usize, room: usize, row: usize) -> usize {
@@ -55,12 +98,12 @@ pub(super) fn dividing_group(
 pub(super) fn fast_group(
     global: [usize; 3],
     items: usize,
-    most: usize,
+    taste: Taste,
     largest_shape: [usize; 3],
 ) -> [usize; 3] {
-    let mut room = most;
+    let mut room = taste.most;
     [0, 1, 2].map(|d| {
-        let cap = share(global, d, room, WARP).min(largest_shape[d]);
+        let cap = share(global, d, room, taste.row).min(largest_shape[d]);
         let side = if global[d] <= cap {
             global[d]
         } else if global[d].is_multiple_of(cap) {
@@ -70,7 +113,9 @@ pub(super) fn fast_group(
             largest_divisor(global[d], whole_warps)
                 .or_else(|| {
                     (items < SMALL_LAUNCH)
-                        .then(|| largest_divisor(global[d], cap.div_ceil(3)..=cap))
+                        .then(|| {
+                            largest_divisor(global[d], cap.div_ceil(3)..=cap.min(PREFERRED_GROUP))
+                        })
                         .flatten()
                 })
                 .unwrap_or(cap)
@@ -81,9 +126,6 @@ pub(super) fn fast_group(
 }
 
 /// `whole` cut into a body of full groups and the tails that are left in each dimension.
-///
-/// CPU drivers compile a kernel once for each local size, so `unit_tails` gives tails groups that
-/// are one work-item wide whatever their length.
 #[inline]
 pub(super) fn body_and_tails(
     whole: Grid,
@@ -133,11 +175,16 @@ mod tests {
                 local: None,
             };
             let claimed = if random.bool() { items } else { SMALL_LAUNCH };
+            let taste = Taste {
+                most,
+                row: [WARP, most][case / 4 % 2],
+                unit_tails: random.bool(),
+            };
             let mut visits = vec![0; items];
             for part in body_and_tails(
                 whole,
-                fast_group(global, claimed, most, SHAPE),
-                random.bool(),
+                fast_group(global, claimed, taste, SHAPE),
+                taste.unit_tails,
             ) {
                 let local = part.local.unwrap();
                 assert!(local.iter().product::<usize>() <= most && local[2] <= SHAPE[2]);
@@ -162,8 +209,36 @@ mod tests {
     }
 
     #[test]
+    fn a_cpu_gets_long_rows_and_work_for_every_core() {
+        let fast = |global: [usize; 3]| {
+            let whole = Grid {
+                dimensions: 3,
+                offset: [0; 3],
+                global,
+                local: None,
+            };
+            let items = global.iter().product();
+            fast_group(
+                global,
+                items,
+                Taste::of_cpu(16, &whole, items, 4096),
+                [4096; 3],
+            )
+        };
+        assert_eq!(fast([100_000_007, 1, 1]), [4096, 1, 1]);
+        assert_eq!(fast([1920, 1080, 1]), [1920, 2, 1]);
+        assert_eq!(fast([1024, 1, 1]), [16, 1, 1]);
+        assert_eq!(fast([16, 1, 1]), [1, 1, 1]);
+    }
+
+    #[test]
     fn usual_sizes_get_usual_groups() {
-        let fast = |global: [usize; 3]| fast_group(global, global.iter().product(), 256, SHAPE);
+        let gpu = Taste {
+            most: 256,
+            row: WARP,
+            unit_tails: false,
+        };
+        let fast = |global: [usize; 3]| fast_group(global, global.iter().product(), gpu, SHAPE);
         assert_eq!(fast([100_000_007, 1, 1]), [256, 1, 1]);
         assert_eq!(fast([1000, 1, 1]), [250, 1, 1]);
         assert_eq!(fast([1920, 1080, 1]), [32, 8, 1]);
