@@ -1,6 +1,7 @@
 //! Contexts, and the memory objects and samplers made in them.
 
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use opencl_sys as cl;
 
@@ -15,7 +16,11 @@ pub(crate) struct RawContext {
 }
 
 /// A buffer or an image.
-pub(crate) struct Mem(pub(super) Handle);
+pub(crate) struct Mem(pub(super) Handle, pub(super) Serial);
+
+/// Tells memory objects apart, as their addresses cannot: a driver uses a freed one again.
+#[derive(Clone, Copy)]
+pub(super) struct Serial(pub u64);
 
 pub(crate) struct RawSampler(pub(super) Handle);
 
@@ -92,7 +97,7 @@ impl RawContext {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: no host pointer is passed, and the new reference is ours.
         unsafe {
-            Ok(Mem(Handle::own(
+            Ok(Mem::new(Handle::own(
                 api,
                 api.clCreateBuffer(raw, flags, bytes, null_mut())?,
                 Api::clReleaseMemObject,
@@ -121,7 +126,7 @@ impl RawContext {
                 &raw const fields,
                 null_mut(),
             )?;
-            Ok(Mem(Handle::own(api, image, Api::clReleaseMemObject)))
+            Ok(Mem::new(Handle::own(api, image, Api::clReleaseMemObject)))
         }
     }
 
@@ -169,12 +174,18 @@ impl RawContext {
         // SAFETY: the caller vouches for the object, and the retained reference is ours.
         unsafe {
             api.clRetainMemObject(memory)?;
-            Ok(Mem(Handle::own(api, memory, Api::clReleaseMemObject)))
+            Ok(Mem::new(Handle::own(api, memory, Api::clReleaseMemObject)))
         }
     }
 }
 
 impl Mem {
+    fn new(handle: Handle) -> Self {
+        // Zero stands for the null pointer.
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(handle, Serial(NEXT.fetch_add(1, Ordering::Relaxed)))
+    }
+
     pub fn as_raw(&self) -> Raw {
         self.0.raw
     }
