@@ -141,6 +141,17 @@ impl Check {
         explanation.unwrap_or_else(|| format!("`{}` does not hold", self.text))
     }
 
+    /// Whether it mentions the value in `slot`, or a field of it.
+    pub fn reads_value(&self, slot: usize) -> bool {
+        let reads = |formula: &Formula| {
+            formula.any(|part| matches!(part, Formula::Term(Term::Value { slot: read, .. }, _) if *read == slot))
+        };
+        match &self.condition {
+            Condition::Written(formula, _) => reads(formula),
+            Condition::Inferred(access) => access.formulas().any(reads),
+        }
+    }
+
     /// Whether it mentions the local size or the number of groups.
     pub fn needs_local_size(&self) -> bool {
         match &self.condition {

@@ -50,13 +50,30 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             global: self.shape.global,
             local,
         };
-        if local.is_some() || !self.kernel.facts.splittable {
-            return enqueue(whole);
+        let free = if local.is_none() {
+            self.free_group(entry, items)
+        } else {
+            None
+        };
+        match free {
+            None => enqueue(whole),
+            Some((group, taste)) => {
+                body_and_tails(whole, group, taste.unit_tails).try_for_each(enqueue)
+            }
         }
-        let info = lane.context.info;
-        let taste = Taste::of(info, &whole, items, entry.safe_group);
-        let group = fast_group(whole.global, items, taste, info.max_group_shape());
-        body_and_tails(whole, group, taste.unit_tails).try_for_each(enqueue)
+    }
+
+    /// The best group, which need not divide the launch, if the kernel cannot tell which it gets.
+    #[inline(never)]
+    pub(super) fn free_group(&self, entry: &Entry, items: usize) -> Option<([usize; 3], Taste)> {
+        self.kernel.facts.splittable.then(|| {
+            let info = self.built.device.info();
+            let taste = Taste::of(info, self.shape.dimensions, items, entry.safe_group);
+            (
+                fast_group(self.shape.global, items, taste, info.max_group_shape()),
+                taste,
+            )
+        })
     }
 
     #[inline]

@@ -25,9 +25,9 @@ pub(super) struct Taste {
 
 impl Taste {
     #[inline]
-    pub fn of(info: &DeviceInfo, whole: &Grid, items: usize, safe_group: usize) -> Self {
+    pub fn of(info: &DeviceInfo, dimensions: u8, items: usize, safe_group: usize) -> Self {
         if info.kind() == DeviceKind::Cpu {
-            Self::of_cpu(info.compute_units() as usize, whole, items, safe_group)
+            Self::of_cpu(info.compute_units() as usize, dimensions, items, safe_group)
         } else {
             Self {
                 most: PREFERRED_GROUP.min(safe_group),
@@ -37,19 +37,17 @@ impl Taste {
         }
     }
 
-    /// A core runs a group as one loop, so long rows are fastest while each core gets a few groups.
+    /// A core runs a group as one loop, so long rows are fastest while every core gets one.
     ///
     /// The driver compiles a kernel once for each local size. So the sizes are few, and the tails of
     /// one-dimensional launches, whose lengths vary most and matter least, all share one.
-    fn of_cpu(cores: usize, whole: &Grid, items: usize, safe_group: usize) -> Self {
-        let mut sizes = [4096, 1024, 256, 64, 16, 4].into_iter();
-        let most = sizes
-            .find(|&size| size <= safe_group && 2 * cores * size <= items)
-            .unwrap_or(1);
+    fn of_cpu(cores: usize, dimensions: u8, items: usize, safe_group: usize) -> Self {
+        let share = (items / cores.max(1)).clamp(64, 4096);
+        let most = safe_group.min(1 << share.ilog2());
         Self {
             most,
             row: most,
-            unit_tails: whole.dimensions == 1,
+            unit_tails: dimensions == 1,
         }
     }
 }
@@ -211,24 +209,13 @@ mod tests {
     #[test]
     fn a_cpu_gets_long_rows_and_work_for_every_core() {
         let fast = |global: [usize; 3]| {
-            let whole = Grid {
-                dimensions: 3,
-                offset: [0; 3],
-                global,
-                local: None,
-            };
             let items = global.iter().product();
-            fast_group(
-                global,
-                items,
-                Taste::of_cpu(16, &whole, items, 4096),
-                [4096; 3],
-            )
+            fast_group(global, items, Taste::of_cpu(16, 3, items, 4096), [4096; 3])
         };
         assert_eq!(fast([100_000_007, 1, 1]), [4096, 1, 1]);
         assert_eq!(fast([1920, 1080, 1]), [1920, 2, 1]);
-        assert_eq!(fast([1024, 1, 1]), [16, 1, 1]);
-        assert_eq!(fast([16, 1, 1]), [1, 1, 1]);
+        assert_eq!(fast([1024, 1, 1]), [64, 1, 1]);
+        assert_eq!(fast([1 << 14, 1, 1]), [1024, 1, 1]);
     }
 
     #[test]

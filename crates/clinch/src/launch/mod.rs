@@ -1,7 +1,7 @@
 //! The one launch path, under generated bindings, `Program` and the command line.
 //!
 //! A launch checks its arguments, settles the local size against the device's limits and the
-//! kernel's contracts, and only then changes anything. It allocates nothing unless it fails.
+//! kernel's contracts, and only then changes anything. Once warm it allocates only to fail.
 
 mod arg;
 mod arguments;
@@ -11,6 +11,7 @@ mod grids;
 mod groups;
 mod guard;
 mod local;
+mod plan;
 mod rules;
 mod shape;
 
@@ -18,6 +19,7 @@ use std::borrow::Borrow;
 
 pub use arg::{Arg, ArgList, Arguments};
 pub use local::Local;
+pub(crate) use plan::Plan;
 pub(crate) use rules::Rules;
 pub use shape::{Extent, Launch};
 
@@ -78,7 +80,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         if summary.has_offsets || lane.context.guards {
             entry = self.built.entry(self.index, true)?;
         }
-        let local = self.settle_local_size(entry, &summary)?;
+        let local = self.plan(entry, &summary, items)?;
         if lane.context.guards {
             return self.run_guarded(lane, entry, local, items);
         }

@@ -33,6 +33,8 @@ pub(super) enum Takes {
 pub(super) struct SlotRule {
     pub takes: Takes,
     pub writes: bool,
+    /// Whether a check reads the argument's value.
+    pub value_is_checked: bool,
     /// Of the value or of one element; 1 for `void`.
     pub size: usize,
     /// What a view's offset must be a multiple of.
@@ -61,6 +63,7 @@ impl SlotRule {
         Self {
             takes,
             writes,
+            value_is_checked: false,
             size: or_one(ty.and_then(|ty| interface.size_of(ty))),
             align: or_one(ty.and_then(|ty| interface.align_of(ty))),
             accepted: AtomicPtr::new(null_mut()),
@@ -85,6 +88,14 @@ impl Rules {
             .iter()
             .map(|slot| SlotRule::new(slot, interface))
             .collect();
+        for (index, slot) in slots.iter_mut().enumerate() {
+            slot.value_is_checked = slot.takes == Takes::Value
+                && kernel
+                    .facts
+                    .checks
+                    .iter()
+                    .any(|check| check.reads_value(index));
+        }
         for cast in &kernel.facts.wide_casts {
             slots[cast.slot].align = slots[cast.slot].align.max(cast.align as usize);
         }

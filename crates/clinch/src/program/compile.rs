@@ -12,7 +12,7 @@ use super::{confirm, sources};
 use crate::cache::{Cache, Compiled, Key};
 use crate::driver::{Answer, Fault, RawContext, RawKernel, RawProgram};
 use crate::error::error;
-use crate::launch::Rules;
+use crate::launch::{Plan, Rules};
 use crate::{Device, Error, ErrorKind, Result};
 
 /// A built driver program.
@@ -27,6 +27,7 @@ pub(super) struct Executable {
 pub(crate) struct Entry {
     /// Locked from setting the arguments to enqueuing, which is what lets threads share it.
     pub kernel: Mutex<RawKernel>,
+    pub plan: Mutex<Plan>,
     /// The largest group that is not certain to fail.
     pub group_limit: usize,
     /// The largest group that is certain to run.
@@ -215,6 +216,7 @@ impl Job<'_> {
                     kernel.facts.static_local_bytes
                 },
                 kernel: Mutex::new(raw),
+                plan: Mutex::default(),
             }));
         }
         Ok(entries)

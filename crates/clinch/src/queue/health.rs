@@ -1,6 +1,6 @@
 //! Telling a late fault apart from the call that happened to meet it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Line;
@@ -16,6 +16,9 @@ const REMEMBERED_KERNELS: usize = 16;
 pub(super) struct Health {
     launches: AtomicU64,
     unconfirmed: Mutex<Vec<Launched>>,
+    /// The address of the latest kernel's name, if it went to the default queue and nobody has read
+    /// the count since. Noting it again would change no answer.
+    just_noted: AtomicUsize,
     lost: OnceLock<Error>,
 }
 
@@ -35,15 +38,29 @@ impl Health {
         }
     }
 
+    /// The count to [`confirm`](Self::confirm) once what is enqueued now has run.
     #[inline]
     pub fn launches(&self) -> u64 {
+        self.just_noted.store(0, Ordering::Relaxed);
         self.launches.load(Ordering::Relaxed)
     }
 
     #[inline]
     pub fn note_launch(&self, kernel: &Arc<str>, line: &Line) {
+        let address = if line.number == 0 {
+            kernel.as_ptr().addr()
+        } else {
+            0
+        };
+        if address == 0 || address != self.just_noted.load(Ordering::Relaxed) {
+            self.note_another(kernel, line, address);
+        }
+    }
+
+    fn note_another(&self, kernel: &Arc<str>, line: &Line, address: usize) {
         let mut unconfirmed = lock(&self.unconfirmed);
         let latest = self.launches() + 1;
+        self.just_noted.store(address, Ordering::Relaxed);
         self.launches.store(latest, Ordering::Relaxed);
         match unconfirmed
             .iter_mut()

@@ -133,7 +133,12 @@ impl Context {
         let lines = schedule.lines();
         let ordered = !lines.open.is_empty();
         if !ordered && until != Until::Ticketed && schedule.tracer.is_none() {
-            let (blocks, launches) = (until == Until::Done, schedule.health.launches());
+            let blocks = until == Until::Done;
+            let launches = if blocks {
+                schedule.health.launches()
+            } else {
+                0
+            };
             command(line.raw.command().blocking(blocks))
                 .map_err(|fault| self.explain(fault, line, blocks))?;
             match work {
