@@ -138,11 +138,14 @@ pub(super) fn body_and_tails(
             let (mut part, mut local) = (whole, group);
             for d in 0..3 {
                 let body = whole.global[d] - rest[d];
+                // A driver may keep a launch's offset in an `int`, so a far tail goes first instead.
+                let tail_leads = whole.offset[d] + whole.global[d] > i32::MAX as usize;
                 if tails >> d & 1 == 0 {
                     part.global[d] = body;
+                    part.offset[d] += if tail_leads { rest[d] } else { 0 };
                 } else {
                     part.global[d] = rest[d];
-                    part.offset[d] += body;
+                    part.offset[d] += if tail_leads { 0 } else { body };
                     local[d] = if unit_tails { 1 } else { rest[d] };
                 }
             }
@@ -216,6 +219,19 @@ mod tests {
         assert_eq!(fast([1920, 1080, 1]), [1920, 2, 1]);
         assert_eq!(fast([1024, 1, 1]), [64, 1, 1]);
         assert_eq!(fast([1 << 14, 1, 1]), [1024, 1, 1]);
+    }
+
+    #[test]
+    fn a_huge_launch_gets_no_huge_offset() {
+        let whole = Grid {
+            dimensions: 1,
+            offset: [0; 3],
+            global: [(1 << 31) + 7, 1, 1],
+            local: None,
+        };
+        let parts =
+            body_and_tails(whole, [256, 1, 1], false).map(|part| (part.offset[0], part.global[0]));
+        assert_eq!(Vec::from_iter(parts), [(7, 1 << 31), (0, 7)]);
     }
 
     #[test]
