@@ -2,6 +2,7 @@
 
 mod allocations;
 mod program;
+mod repeats;
 mod shapes;
 #[path = "../support/mod.rs"]
 mod support;
