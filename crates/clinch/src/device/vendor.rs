@@ -19,6 +19,8 @@ pub(crate) struct Quirks {
     pub fills_far: bool,
     /// A fill counts as initialising. Oclgrind's `--uninitialized` follows only whole writes.
     pub fills_initialize: bool,
+    /// A launch's offset may be 2^31 or more. NVIDIA keeps it in an `int`.
+    pub takes_far_offsets: bool,
     /// Calls may come from several threads at once.
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
@@ -35,6 +37,7 @@ const CONFORMING: Quirks = Quirks {
     maps_without_copying: true,
     finishes_flushed_work: true,
     fills_far: true,
+    takes_far_offsets: true,
     fills_initialize: true,
     thread_safe: true,
     reloads_binaries: true,
@@ -51,6 +54,7 @@ const TABLE: &[(&str, Quirks)] = &[
         Quirks {
             allocates_past_stated_maximum: true,
             fills_far: false,
+            takes_far_offsets: false,
             reports_local_memory: false,
             reports_group_limit: false,
             ..CONFORMING

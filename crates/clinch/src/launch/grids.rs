@@ -138,7 +138,7 @@ pub(super) fn body_and_tails(
             let (mut part, mut local) = (whole, group);
             for d in 0..3 {
                 let body = whole.global[d] - rest[d];
-                // A driver may keep a launch's offset in an `int`, so a far tail goes first instead.
+                // NVIDIA keeps a launch's offset in an `int`, so a far tail goes first instead.
                 let tail_leads = whole.offset[d] + whole.global[d] > i32::MAX as usize;
                 if tails >> d & 1 == 0 {
                     part.global[d] = body;

@@ -10,6 +10,7 @@ use super::arguments::Summary;
 use super::rules::SlotRule;
 use super::{Arg, Call, Launch};
 use crate::Result;
+use crate::error::error;
 use crate::program::Entry;
 use crate::sync::lock;
 
@@ -80,6 +81,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         summary: &Summary,
         items: usize,
     ) -> Result<()> {
+        self.check_offset()?;
         plan.local = self.settle_local_size(entry, summary)?.or_else(|| {
             let (group, _) = self.free_group(entry, items)?;
             (0..3)
@@ -91,5 +93,21 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         plan.inputs
             .extend(self.each_arg().map(|(arg, rule)| input(arg, rule)));
         Ok(())
+    }
+
+    /// An offset that the driver cuts short would give ids that no check has seen.
+    fn check_offset(&self) -> Result<()> {
+        let info = self.built.device.info();
+        // A body that follows its tail starts less than one group further on.
+        let limit = (i32::MAX as usize).saturating_sub(info.max_group_size());
+        if info.quirks.takes_far_offsets || self.shape.offset.iter().all(|&start| start <= limit) {
+            return Ok(());
+        }
+        Err(error!(
+            Launch,
+            "the offset is {:?}, but {} takes offsets up to {limit}; pass a view that starts there, or add the offset in the kernel",
+            &self.shape.offset[..self.shape.dimensions.into()],
+            info.name()
+        ))
     }
 }

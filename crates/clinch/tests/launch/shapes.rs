@@ -5,7 +5,7 @@ use std::thread;
 use clinch::types::Uint2;
 use clinch::{Buffer, ErrorKind, Launch, Local};
 
-use crate::support::{assert_refused, buffer, device};
+use crate::support::{assert_refused, buffer, device, kernel};
 
 clinch::kernels!(pub mod kernels = "tests/launch/kernels.cl");
 
@@ -180,4 +180,16 @@ fn a_program_tells_its_largest_group() {
             .sizes(Launch::groups(1, largest + 1), &mut seen)
             .is_err()
     );
+}
+
+#[test]
+fn an_offset_past_32_bits_gives_the_right_id_or_is_refused() {
+    const FAR: usize = (1 << 32) + 5;
+    let kernel = kernel("kernel void k(global ulong* id) { id[0] = get_global_id(0); }");
+    let mut id = buffer(&[0u64]);
+    let launched = kernel.launch(Launch::new(1).offset(FAR), (&mut id,));
+    match launched {
+        Ok(()) => assert_eq!(id.get(0).unwrap(), FAR as u64),
+        refused => assert_refused(refused, &["offsets up to"]),
+    }
 }
