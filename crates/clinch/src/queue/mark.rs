@@ -98,7 +98,8 @@ impl Mark {
             Ok(mark.stamp.time(CL_PROFILING_COMMAND_END)?)
         };
         match (time(earlier)?, time(self)?) {
-            (0, 0) => Err(error!(
+            // Early releases of rusticl answer with the same small number for every command.
+            (0..=3, 0..=3) => Err(error!(
                 Unsupported,
                 "the driver of {} keeps no times; use the host's clock around `Mark::wait`",
                 self.device
