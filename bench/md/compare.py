@@ -67,7 +67,7 @@ class OpenMm:
             self.atoms = int(file.readline())
             lattice = np.array(file.readline().split('"')[1].split(), dtype=float).reshape(3, 3)
             columns = np.loadtxt(file, usecols=range(1, 8))
-        self.positions = columns[:, 0:3]
+        self.positions = np.ascontiguousarray(columns[:, 0:3])
         self.velocities = columns[:, 4:7] / columns[:, 3:4]
 
         # With no charges, NonbondedForce leaves the Coulomb term out.
@@ -137,7 +137,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("program", type=lambda path: Path(path).resolve(), help="the clinch-md binary")
     parser.add_argument("--cells", type=int, default=63, help="fcc cells a side; 63 make 1,000,188 atoms")
-    parser.add_argument("--large-cells", type=int, default=136, help="for clinch-md alone; 0 leaves it out")
+    parser.add_argument("--large-cells", type=int, default=136, help="for one run of clinch-md alone; 0 leaves it out")
     parser.add_argument("--steps", type=int, default=200, help="timed steps in a run")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--precision", choices=["double", "single"], default="double")
@@ -145,22 +145,27 @@ def main() -> None:
 
     schedules = {"checked rebuilds": [], "rebuild every 20": ["--rebuild-every", "20"]}
     timings: dict[str, list[Timing]] = {}
+
+    def record(name: str, timing: Timing) -> None:
+        print(f"{name}: {timing.atom_steps_per_second / 1e6:.1f} million atom-steps/s", file=sys.stderr)
+        timings.setdefault(name, []).append(timing)
+
     with tempfile.TemporaryDirectory() as folder:
         liquid = Path(folder) / "liquid.xyz"
         device = write_liquid(args.program, args.cells, args.precision, liquid)
         peer = OpenMm(liquid, args.precision, device)
         print(f"{peer.atoms} atoms in {args.precision} precision on {device}; OpenMM {openmm.__version__}")
-        for _ in range(args.rounds):
+        for turn in range(args.rounds):
             theirs = peer.time(args.steps)
-            timings.setdefault("OpenMM", []).append(theirs)
+            record("OpenMM", theirs)
             for name, schedule in schedules.items():
                 options = ["--precision", args.precision, *schedule]
                 ours = time_clinch(args.program, args.steps, [str(liquid), *options])
                 check_agreement(ours, theirs, args.precision)
-                timings.setdefault(f"clinch-md, {name}", []).append(ours)
-                if args.large_cells:
+                record(f"clinch-md, {name}", ours)
+                if args.large_cells and turn == 0:
                     large = time_clinch(args.program, args.steps, ["--lattice", str(args.large_cells), *options])
-                    timings.setdefault(f"clinch-md, {name}, {4 * args.large_cells**3} atoms", []).append(large)
+                    record(f"clinch-md, {name}, {4 * args.large_cells**3} atoms", large)
     print_table(timings)
 
 

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 use std::collections::HashMap;
+use std::iter::successors;
 
 use crate::system::{System, nearest_image, squared, wrapped};
 
@@ -10,34 +11,32 @@ pub fn find(system: &System, limit: f64) -> Option<(usize, usize, f64)> {
     let sides = system.sides;
     // Cells are much wider than the limit, so most atoms have to look only in their own.
     let cells = sides.map(|side| (side / (100.0 * limit)).floor().clamp(1.0, 1e15));
-    let cell = |axis: usize, at: f64| {
-        (at / sides[axis] * cells[axis])
-            .floor()
-            .rem_euclid(cells[axis]) as u64
+    let cell = |at: [f64; 3], offset: f64| -> [u64; 3] {
+        from_fn(|axis| {
+            let cell = ((at[axis] + offset) / sides[axis] * cells[axis]).floor();
+            (cell as i64).rem_euclid(cells[axis] as i64) as u64
+        })
     };
     let position = |index: usize| wrapped(system.atoms[index].position, sides);
 
-    let mut seen: HashMap<[u64; 3], Vec<usize>> = HashMap::with_capacity(system.atoms.len());
+    // Each cell's atoms are a chain, from the latest back to the first.
+    let mut latest: HashMap<[u64; 3], usize> = HashMap::with_capacity(system.atoms.len());
+    let mut previous: Vec<Option<usize>> = Vec::with_capacity(system.atoms.len());
     for index in 0..system.atoms.len() {
         let here = position(index);
-        let corner = |bits: usize| {
-            from_fn(|axis| cell(axis, here[axis] + [-limit, limit][bits >> axis & 1]))
-        };
-        let mut near: Vec<[u64; 3]> = (0..8).map(corner).collect();
-        near.dedup();
-        for &other in near.iter().filter_map(|cell| seen.get(cell)).flatten() {
-            let there = position(other);
-            let distance = squared(from_fn(|axis| {
-                nearest_image(here[axis] - there[axis], sides[axis])
-            }))
-            .sqrt();
-            if distance < limit {
-                return Some((other, index, distance));
+        let ends = [cell(here, -limit), cell(here, limit)];
+        for corner in 0..if ends[0] == ends[1] { 1 } else { 8 } {
+            let near = from_fn(|axis| ends[corner >> axis & 1][axis]);
+            for other in successors(latest.get(&near).copied(), |&other| previous[other]) {
+                let there = position(other);
+                let apart = from_fn(|axis| nearest_image(here[axis] - there[axis], sides[axis]));
+                let distance = squared(apart).sqrt();
+                if distance < limit {
+                    return Some((other, index, distance));
+                }
             }
         }
-        seen.entry(from_fn(|axis| cell(axis, here[axis])))
-            .or_default()
-            .push(index);
+        previous.push(latest.insert(cell(here, 0.0), index));
     }
     None
 }
