@@ -4,5 +4,8 @@ mod allocations;
 mod program;
 mod repeats;
 mod shapes;
+mod spellings;
 #[path = "../support/mod.rs"]
 mod support;
+
+use spellings::atoms::Atom;

@@ -1,0 +1,3 @@
+#include "common/atom.h"
+
+kernel void clear(global Atom* atoms) { atoms[get_global_id(0)].id = 0; }

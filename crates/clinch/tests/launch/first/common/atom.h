@@ -1,0 +1,1 @@
+typedef struct { int id; float3 position; } Atom;
