@@ -6,6 +6,7 @@ use super::discover::Adapter;
 use super::{DeviceInfo, DeviceOptions};
 use crate::Result;
 use crate::driver::RawContext;
+use crate::image::Samplers;
 use crate::memory::{Pool, Ring};
 use crate::queue::{Line, Schedule};
 
@@ -17,6 +18,7 @@ pub(crate) struct Context {
     pub schedule: Schedule,
     pub pool: Pool,
     pub ring: Ring,
+    pub samplers: Samplers,
     pub default_line: Arc<Line>,
     pub raw: RawContext,
 }
@@ -43,6 +45,7 @@ impl Context {
             ring: Ring::default(),
             default_line: Line::new(&raw, info, 0, schedule.is_traced())?,
             schedule,
+            samplers: Samplers::default(),
             raw,
         })
     }

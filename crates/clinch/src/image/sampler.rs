@@ -1,12 +1,16 @@
 //! How a kernel's image reads treat coordinates.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use opencl_sys as cl;
 
 use super::storage::require_images;
 use crate::driver::RawSampler;
 use crate::error::error;
+use crate::sync::lock;
 use crate::{Device, Result};
 
 /// What an image's coordinates count.
@@ -44,9 +48,15 @@ pub enum Filter {
     Linear,
 }
 
+/// A context's samplers, one for each setting. They are kept until its work has run, because PoCL
+/// frees a released sampler that a queued kernel has still to read.
+#[derive(Default)]
+pub(crate) struct Samplers(Mutex<HashMap<(bool, u32, u32), Arc<RawSampler>>>);
+
 /// The argument for a `sampler_t` parameter.
+#[derive(Clone)]
 pub struct Sampler {
-    pub(crate) raw: RawSampler,
+    pub(crate) raw: Arc<RawSampler>,
     device: Device,
 }
 
@@ -79,8 +89,15 @@ impl Sampler {
         };
         let context = device.context()?;
         context.check_alive()?;
+        let raw = match lock(&context.samplers.0).entry((normalized, addressing, filter)) {
+            Entry::Occupied(known) => Arc::clone(known.get()),
+            Entry::Vacant(place) => {
+                let raw = context.raw.sampler(normalized, addressing, filter)?;
+                Arc::clone(place.insert(Arc::new(raw)))
+            }
+        };
         Ok(Self {
-            raw: context.raw.sampler(normalized, addressing, filter)?,
+            raw,
             device: device.clone(),
         })
     }

@@ -55,3 +55,26 @@ fn each_setting_changes_what_is_read() -> Result<()> {
     assert_refused(number, &["`sampler`", "sampler_t"]);
     Ok(())
 }
+
+#[test]
+fn all_that_a_launch_uses_may_be_dropped_before_it_runs() -> Result<()> {
+    let device = device();
+    let mut points = Buffer::from_slice(&device, &[1.0])?;
+    {
+        // SAFETY: `points` is indexed by global id, and the sampler clamps.
+        let kernels = unsafe { generated::load(&device) }?;
+        let image = Image2d::from_slice(&device, [2, 1], &[Rgba([0f32; 4]), Rgba([10.0; 4])])?;
+        let sampler = Sampler::new(&device, Pixels, ClampToEdge, Linear)?;
+        // Keeps the queue busy.
+        let _ = Buffer::<u8>::zeroed(&device, if is_simulated(&device) { 1 } else { 64 << 20 })?;
+        kernels.sample(1, &image, &sampler, &mut points)?;
+    }
+    // Samplers that would take the place of one that was freed.
+    let others = [ClampToEdge, ClampToBorder].map(|to| Sampler::new(&device, Pixels, to, Nearest));
+    assert_eq!(points.to_vec()?, [5.0]);
+    others.into_iter().try_for_each(|other| other.map(drop))
+}
+
+fn is_simulated(device: &clinch::Device) -> bool {
+    device.info().platform() == "Oclgrind"
+}
