@@ -2,8 +2,10 @@
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::task::Waker;
+use std::thread;
 
 use opencl_sys as cl;
 
@@ -61,6 +63,10 @@ impl Event {
 
     /// Fires `signal` when the command has run or failed.
     pub fn signal_when_done(&self, signal: &Arc<Mutex<Signal>>) -> Answer {
+        waking_thread().ok_or(Fault {
+            call: "starting a thread",
+            status: cl::CL_OUT_OF_HOST_MEMORY,
+        })?;
         let data = Arc::into_raw(Arc::clone(signal)).cast_mut();
         // SAFETY: the driver calls `fire` once, which takes over the reference in `data`. If it
         // refuses the callback, the reference is still ours to drop.
@@ -77,11 +83,32 @@ impl Event {
 extern "system" fn fire(_event: Raw, _status: i32, data: *mut c_void) {
     // SAFETY: `signal_when_done` made `data` from this type, for this one call.
     let signal = unsafe { Arc::from_raw(data.cast::<Mutex<Signal>>()) };
-    let waker = {
-        let mut signal = lock(&signal);
-        signal.fired = true;
-        signal.waker.take()
+    if let Some(thread) = waking_thread() {
+        let _ = thread.send(signal);
+    }
+}
+
+/// The thread that runs wakers. One may poll or drop its task, and so wait for the device, which is
+/// undefined inside a driver's callback.
+fn waking_thread() -> Option<&'static Sender<Arc<Mutex<Signal>>>> {
+    static THREAD: OnceLock<Option<Sender<Arc<Mutex<Signal>>>>> = OnceLock::new();
+    let start = || {
+        let (sender, signals) = mpsc::channel();
+        let thread = thread::Builder::new().name("clinch-waker".to_owned());
+        let started = thread.spawn(|| signals.into_iter().for_each(wake));
+        started.ok().map(|_| sender)
     };
-    // An executor's panic must not unwind into the driver's thread.
-    let _ = catch_unwind(AssertUnwindSafe(|| waker.map(Waker::wake)));
+    THREAD.get_or_init(start).as_ref()
+}
+
+fn wake(signal: Arc<Mutex<Signal>>) {
+    // One executor's panic must not end the thread for the others.
+    let _ = catch_unwind(AssertUnwindSafe(move || {
+        let waker = {
+            let mut signal = lock(&signal);
+            signal.fired = true;
+            signal.waker.take()
+        };
+        waker.map(Waker::wake)
+    }));
 }

@@ -1,5 +1,8 @@
 //! Order across queues, futures and marks.
 
+use std::pin::Pin;
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Wake, Waker};
 use std::thread;
 use std::time::Duration;
 
@@ -78,6 +81,38 @@ fn a_transfer_is_a_future() {
         queue.read(&data, reusable)?.await
     });
     assert_eq!(result.unwrap(), [churned(5)]);
+}
+
+#[test]
+fn a_waker_may_wait_for_the_device_as_it_is_not_on_the_drivers_thread() {
+    struct Reader(Buffer<u32>, mpsc::Sender<(u32, Option<String>)>);
+
+    impl Wake for Reader {
+        fn wake(self: Arc<Self>) {
+            let thread = thread::current().name().map(str::to_owned);
+            let _ = self.1.send((self.0.get(0).unwrap(), thread));
+        }
+    }
+
+    let device = device().with_options(&DeviceOptions::new().check(false));
+    let (kernels, (sender, woken)) = (crate::load(&device), mpsc::channel());
+    let waker = Waker::from(Arc::new(Reader(
+        Buffer::filled(&device, 1, 7).unwrap(),
+        sender,
+    )));
+    let mut data = Buffer::<u32>::zeroed(&device, 1).unwrap();
+    for _ in 0..20 {
+        kernels.churn(1, &mut data, rounds()).unwrap();
+    }
+    let mut transfer = device.queue().read(&data, Vec::new()).unwrap();
+    // Oclgrind runs commands as it flushes them, so there nothing is ever pending.
+    if Pin::new(&mut transfer)
+        .poll(&mut Context::from_waker(&waker))
+        .is_pending()
+    {
+        let seen = woken.recv_timeout(Duration::from_secs(120)).unwrap();
+        assert_eq!(seen, (7, Some("clinch-waker".to_owned())));
+    }
 }
 
 #[test]
