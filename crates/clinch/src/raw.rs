@@ -78,7 +78,8 @@ pub unsafe fn adopt_device(queue: *mut c_void) -> Result<Device> {
 ///
 /// # Safety
 /// `mem` must be a live buffer whose bytes are initialised. While the result lives, nothing else
-/// may use that memory except inside [`with`], and earlier work on it must have finished.
+/// may use that memory except inside [`with`], and earlier work on it must have finished. No
+/// kernel may read it if it is `CL_MEM_WRITE_ONLY`.
 pub unsafe fn adopt_buffer<T: Pod>(device: &Device, mem: *mut c_void) -> Result<Buffer<T>> {
     let context = &device.context()?.raw;
     // SAFETY: passed on to the caller.

@@ -174,9 +174,10 @@ impl Owner {
             return Err(context.refuse_allocation(wanted, cause));
         };
         let mut flags = match access {
-            KernelAccess::ReadWrite => cl::CL_MEM_READ_WRITE,
+            // Any kernel that may write a buffer may read it too, which the driver's own
+            // write-only flag would make undefined.
+            KernelAccess::ReadWrite | KernelAccess::WriteOnly => cl::CL_MEM_READ_WRITE,
             KernelAccess::ReadOnly => cl::CL_MEM_READ_ONLY,
-            KernelAccess::WriteOnly => cl::CL_MEM_WRITE_ONLY,
         };
         if for_mapping {
             flags |= cl::CL_MEM_ALLOC_HOST_PTR;

@@ -48,7 +48,7 @@ impl BufferOptions {
         self
     }
 
-    /// Kernels may only write it: a launch refuses it for a `const` pointer.
+    /// It is for kernels to write: a launch refuses it for a `const` pointer.
     pub fn write_only(mut self) -> Self {
         self.access = KernelAccess::WriteOnly;
         self

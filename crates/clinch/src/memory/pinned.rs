@@ -28,13 +28,20 @@ impl Mapped {
         writable: bool,
         used: Option<Use<'_>>,
     ) -> Result<Self> {
-        let mut address = NonNull::dangling();
-        lane.complete(Work::Bookkeeping, used, |command| {
+        let mut address = None;
+        let mapped = lane.complete(Work::Bookkeeping, used, |command| {
             command
                 .map(mem, bytes, writable)
-                .map(|mapped| address = mapped)
-        })?;
-        Ok(Self(address))
+                .map(|mapped| address = Some(mapped))
+        });
+        // If only the wait failed, the buffer is mapped, and a kernel's use of it would be undefined.
+        if let (Err(_), Some(address)) = (&mapped, address) {
+            // SAFETY: the address is this buffer's mapping, and is given to nobody.
+            let _ = lane.enqueue(Work::Bookkeeping, used, |command| unsafe {
+                command.unmap(mem, address)
+            });
+        }
+        mapped.map(|()| Self(address.unwrap_or(NonNull::dangling())))
     }
 
     pub fn at(self, offset: usize) -> *mut u8 {

@@ -96,9 +96,11 @@ impl<'a> Region<'a> {
         else {
             return command();
         };
-        lock(mirror).before_overwrite(lane, block)?;
+        // Held throughout, or a thread that reads an alias could upload old bytes over the new.
+        let mut mirror = lock(mirror);
+        mirror.before_overwrite(lane, block)?;
         let result = command()?;
-        lock(mirror).after_overwrite(self.range());
+        mirror.after_overwrite(self.range());
         Ok(result)
     }
 

@@ -118,7 +118,12 @@ impl<T> Transfer<T> {
 
     fn finish(&mut self) -> Result<Vec<T>> {
         if let Some((ticket, device)) = self.running.take() {
-            device.context()?.wait(&ticket)?;
+            device.context()?.wait(&ticket).inspect_err(|_| {
+                // A driver that can finish nothing may still be using the vector.
+                if ticket.line.raw.finish().is_err() {
+                    std::mem::forget(std::mem::take(&mut self.host));
+                }
+            })?;
         }
         Ok(std::mem::take(&mut self.host))
     }

@@ -118,3 +118,16 @@ fn launches_and_allocations_leave_the_driver_objects_flat() {
         assert_eq!(after_a_round(), after_a_round());
     }
 }
+
+#[test]
+fn a_kernel_may_read_back_a_write_only_buffer() {
+    let (device, options) = (own_device(true), crate::BufferOptions::new().write_only());
+    let mut x = Buffer::from_slice_with(&device, &[1, 2], &options).unwrap();
+    let mem = &x.region().block().unwrap().mem;
+    assert_eq!(
+        mem.info(opencl_sys::CL_MEM_FLAGS),
+        Ok(opencl_sys::CL_MEM_READ_WRITE)
+    );
+    add_kernel(&device).unwrap().launch(2, (&mut x, 1)).unwrap();
+    assert_eq!(x.to_vec().unwrap(), [2, 3]);
+}

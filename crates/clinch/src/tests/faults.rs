@@ -296,3 +296,37 @@ fn a_lost_device_says_so_on_every_later_call() {
     }
     assert_eq!(spy::live_objects(), objects);
 }
+
+#[test]
+fn a_transfer_that_cannot_be_waited_for_keeps_its_vector() {
+    let device = own_device(true);
+    // So large that freeing it unmaps it, and a late write would be a crash.
+    let data = Buffer::filled(&device, 5 << 20, 7u64).unwrap();
+    let transfer = device.queue().read(&data, Vec::new()).unwrap();
+    let failure = Failure {
+        first: 0,
+        status: UNKNOWN_STATUS,
+        lasting: true,
+    };
+    spy::record(Some(failure), || transfer.wait())
+        .0
+        .unwrap_err();
+    assert_eq!(data.get(0).unwrap(), 7);
+}
+
+#[test]
+fn a_mapping_whose_wait_fails_is_ended() {
+    let device = own_device(true);
+    let _second = Queue::new(&device).unwrap();
+    let memory = Memory::<i32>::zeroed(&device, 4).unwrap();
+    let failure = Failure {
+        first: 1,
+        status: UNKNOWN_STATUS,
+        lasting: false,
+    };
+    let (result, calls) = spy::record(Some(failure), || memory.host());
+    assert!(result.is_err());
+    assert_eq!(calls[..2], ["clEnqueueMapBuffer", "clWaitForEvents"]);
+    assert_eq!(calls.last(), Some(&"clEnqueueUnmapMemObject"));
+    assert_eq!(memory.host().unwrap(), [0; 4]);
+}

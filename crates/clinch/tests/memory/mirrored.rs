@@ -69,3 +69,24 @@ fn a_panic_with_transfers_under_way_is_harmless() {
         assert_eq!(device.memory_usage().in_use, 4 * len as u64);
     }
 }
+
+#[test]
+fn a_thread_that_reads_an_alias_does_not_undo_a_write() {
+    for device in crate::both_paths() {
+        let mut memory = Memory::<u32>::zeroed(&device, 64).unwrap();
+        for round in 0..100 {
+            memory.host_mut().unwrap().fill(round);
+            let (input, mut output) = memory.aliased();
+            let start = std::sync::Barrier::new(2);
+            std::thread::scope(|scope| {
+                scope.spawn(|| {
+                    start.wait();
+                    output.write(&[u32::MAX; 64]).unwrap();
+                });
+                start.wait();
+                input.get(0).unwrap();
+            });
+            assert_eq!(memory.host().unwrap(), [u32::MAX; 64]);
+        }
+    }
+}
