@@ -23,7 +23,7 @@ use crate::{Buffer, Device, Result, Slice, View, ViewMut};
 /// assert_eq!(rows.row(2)?.to_vec()?, [4]);
 /// # Ok::<(), clinch::Error>(())
 /// ```
-pub struct Ragged<T: Pod> {
+pub struct Ragged<T> {
     data: Buffer<T>,
     offsets: Buffer<u32>,
     /// The offsets again, so that finding a row does not wait for the device.

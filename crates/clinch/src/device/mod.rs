@@ -9,6 +9,7 @@ mod vendor;
 
 use std::any::Any;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use context::Context;
@@ -200,6 +201,12 @@ impl PartialEq for Device {
 }
 
 impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.core).hash(state);
+    }
+}
 
 /// The device's name, then its platform's in brackets.
 impl fmt::Display for Device {

@@ -25,6 +25,7 @@ impl sealed::Sealed for usize {
     }
 }
 
+// A second integer type here, or for `Extent`, would stop plain literals from being inferred.
 impl From<usize> for Launch {
     #[inline]
     fn from(global: usize) -> Self {

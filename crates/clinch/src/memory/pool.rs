@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind, Result};
 const MOST_IDLE_BLOCKS: usize = 64;
 
 /// The bytes that one device's buffers and images take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct MemoryUsage {
     /// Held by live buffers and images.

@@ -271,6 +271,18 @@ impl<T: Pod> Slice<T> {
     }
 }
 
+impl<T> AsRef<Slice<T>> for Slice<T> {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+impl<T> AsMut<Slice<T>> for Slice<T> {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
 impl<T> fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.debug("Slice", f)
@@ -290,6 +302,12 @@ macro_rules! holds_slice {
             }
         }
 
+        impl<T> AsRef<$crate::Slice<T>> for $name<$($life,)? T> {
+            fn as_ref(&self) -> &$crate::Slice<T> {
+                self
+            }
+        }
+
         impl<T> std::fmt::Debug for $name<$($life,)? T> {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 self.debug(stringify!($name), f)
@@ -298,6 +316,12 @@ macro_rules! holds_slice {
     };
     (mut $name:ident $(<$life:lifetime>)?, $($span:ident).+) => {
         holds_slice!($name $(<$life>)?, $($span).+);
+
+        impl<T> AsMut<$crate::Slice<T>> for $name<$($life,)? T> {
+            fn as_mut(&mut self) -> &mut $crate::Slice<T> {
+                self
+            }
+        }
 
         impl<T> std::ops::DerefMut for $name<$($life,)? T> {
             #[inline]

@@ -185,5 +185,11 @@ const _: () = {
     shared::<(clinch::Sampler, clinch::Image2d<clinch::pixel::R<u8>>)>();
 
     const fn key<T: Clone + Eq + Hash>() {}
-    key::<(Launch, ErrorKind)>();
+    key::<(Launch, ErrorKind, Device, clinch::types::Bool)>();
+
+    const fn slice<T: AsRef<Slice<u8>> + AsMut<Slice<u8>>>() {}
+    slice::<Buffer<u8>>();
+    slice::<Memory<u8>>();
+    slice::<clinch::ViewMut<'_, u8>>();
+    slice::<&mut Slice<u8>>();
 };
