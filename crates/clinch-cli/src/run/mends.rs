@@ -4,7 +4,7 @@ use crate::data::Fault;
 use crate::failure::Failure;
 use crate::usage::Run;
 
-const REWORDINGS: [(&str, &str); 5] = [
+const REWORDINGS: [(&str, &str); 6] = [
     (
         "load with `BuildOptions::allow_large_constants()`",
         "pass `--allow-large-constants`",
@@ -15,6 +15,7 @@ const REWORDINGS: [(&str, &str); 5] = [
         "float32 or float16 channels",
     ),
     (", as `Ragged` does", ""),
+    ("`Launch::local` or `Launch::covering`", "`--local`"),
     ("Drop buffers that are no longer needed, or work", "Work"),
 ];
 

@@ -85,7 +85,14 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     #[cold]
     pub(super) fn explain_check(&self, check: &Check, local: Option<[usize; 3]>) -> Error {
-        let explanation = check.explain(self.kernel, &Values { call: self, local });
+        let mut explanation = check.explain(self.kernel, &Values { call: self, local });
+        let is_open = self.shape.local.is_none() && self.kernel.required_group.is_none();
+        if let Some(local) = local.filter(|_| is_open && check.needs_local_size()) {
+            explanation += &format!(
+                ". No local size was given, so clinch tried {} and other divisors; name one with `Launch::local` or `Launch::covering`",
+                self.shape.show(local)
+            );
+        }
         error!(
             Contract,
             "{explanation}{}",

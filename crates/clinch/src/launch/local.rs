@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 
 /// Scratch memory that each work-group gets for a `local T*` parameter.
 ///
-/// It starts with undefined contents, and the host never sees it.
+/// It starts with undefined contents, and the host never sees it. A generated method infers `T`;
+/// for [`Kernel::launch`](crate::Kernel::launch), name it: `Local::<f32>::per_item()`.
 pub struct Local<T> {
     /// `None` for one element a work-item.
     pub(super) len: Option<usize>,

@@ -193,3 +193,12 @@ fn an_offset_past_32_bits_gives_the_right_id_or_is_refused() {
         refused => assert_refused(refused, &["offsets up to"]),
     }
 }
+
+#[test]
+fn a_refusal_says_when_clinch_chose_the_local_size() {
+    let tiled = crate::support::kernel("/// @clinch local_size == 8\nkernel void k(int unused) {}");
+    let refusal = |shape: Launch| crate::support::message(tiled.launch(shape, 0));
+    assert!(refusal(Launch::new(30)).contains("No local size was given, so clinch tried 30"));
+    assert!(!refusal(Launch::new(30).local(10)).contains("No local size"));
+    tiled.launch(Launch::covering(30, 8), 0).unwrap();
+}
