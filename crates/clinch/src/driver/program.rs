@@ -67,8 +67,8 @@ impl RawContext {
     /// # Safety
     /// The caller gives up one reference to the program `raw`.
     unsafe fn own_program(&self, raw: Raw) -> RawProgram {
-        // SAFETY: passed on to the caller.
         RawProgram {
+            // SAFETY: passed on to the caller.
             handle: unsafe { Handle::own(self.handle.api, raw, Api::clReleaseProgram) },
             device: self.device,
         }
@@ -169,8 +169,8 @@ impl RawKernel {
 
     pub fn arg_info(&self, index: u32) -> Answer<ArgInfo> {
         let Handle { api, raw, .. } = self.handle;
-        // SAFETY: the kernel is alive, and the `handle` helpers pass a place of the size they name.
         let query = |name| {
+            // SAFETY: the kernel is alive, and the `handle` helpers pass a place of the size they name.
             move |size, out, needed| unsafe {
                 api.clGetKernelArgInfo(raw, index, name, size, out, needed)
             }

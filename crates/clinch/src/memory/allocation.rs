@@ -111,8 +111,8 @@ impl Span {
             bytes,
             aliased,
         } = self;
-        // SAFETY: passed on to the caller.
         Region {
+            // SAFETY: passed on to the caller.
             allocation: allocation.map(|pointer| unsafe { pointer.as_ref() }),
             offset,
             bytes,

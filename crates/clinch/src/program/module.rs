@@ -70,8 +70,8 @@ impl Module {
         let indices = indices
             .collect::<Result<_>>()
             .map_err(|error| error.during(format_args!("cannot load `{}`", embedded.main)))?;
-        // SAFETY: passed on to the caller.
         Ok(Self {
+            // SAFETY: passed on to the caller.
             program: Program::from_built(unsafe { Built::new(device, parsed, options) }?),
             indices,
         })

@@ -134,8 +134,8 @@ fn building_survives_each_failure() {
                 status: UNKNOWN_STATUS,
                 lasting: false,
             };
-            // SAFETY: nothing is launched.
             let (result, calls) = spy::record(Some(failure), || {
+                // SAFETY: nothing is launched.
                 unsafe { crate::Program::build(&device, &source) }.map(drop)
             });
             assert_eq!(spy::live_objects(), objects);
@@ -156,7 +156,7 @@ fn building_survives_each_failure() {
 #[test]
 fn a_platform_that_fails_is_left_out() {
     let (found, calls) = spy::record(None, || crate::device::discover().unwrap().len());
-    for first in 0..calls.len() {
+    for (first, call) in calls.iter().enumerate() {
         match spy::record(
             Some(Failure {
                 first,
@@ -168,7 +168,7 @@ fn a_platform_that_fails_is_left_out() {
         .0
         {
             Ok(adapters) => assert!((1..=found).contains(&adapters.len())),
-            Err(error) => assert!(error.to_string().contains(calls[first]), "{error}"),
+            Err(error) => assert!(error.to_string().contains(call), "{error}"),
         }
     }
 }

@@ -57,24 +57,24 @@ fn each_setting_changes_what_is_read() -> Result<()> {
 }
 
 #[test]
-fn all_that_a_launch_uses_may_be_dropped_before_it_runs() -> Result<()> {
+fn a_sampler_may_be_dropped_before_its_launch_runs() -> Result<()> {
     let device = device();
+    // SAFETY: `points` is indexed by global id, and the sampler clamps.
+    let kernels = unsafe { generated::load(&device) }?;
+    let image = Image2d::from_slice(&device, [2, 1], &[Rgba([0f32; 4]), Rgba([10.0; 4])])?;
     let mut points = Buffer::from_slice(&device, &[1.0])?;
-    {
-        // SAFETY: `points` is indexed by global id, and the sampler clamps.
-        let kernels = unsafe { generated::load(&device) }?;
-        let image = Image2d::from_slice(&device, [2, 1], &[Rgba([0f32; 4]), Rgba([10.0; 4])])?;
+    let is_simulated = device.info().platform() == "Oclgrind";
+    let mut delay = Buffer::<u8>::zeroed(&device, if is_simulated { 1 } else { 16 << 20 })?;
+    for _ in 0..5 {
+        points.fill(1.0)?;
+        (0..8).try_for_each(|byte| delay.fill(byte))?;
         let sampler = Sampler::new(&device, Pixels, ClampToEdge, Linear)?;
-        // Keeps the queue busy.
-        let _ = Buffer::<u8>::zeroed(&device, if is_simulated(&device) { 1 } else { 64 << 20 })?;
         kernels.sample(1, &image, &sampler, &mut points)?;
+        drop(sampler);
+        // One of these would take the place of a sampler that was freed.
+        let others = (0..32).map(|_| Sampler::new(&device, Pixels, ClampToEdge, Nearest));
+        let _others = others.collect::<Result<Vec<_>>>()?;
+        assert_eq!(points.to_vec()?, [5.0]);
     }
-    // Samplers that would take the place of one that was freed.
-    let others = [ClampToEdge, ClampToBorder].map(|to| Sampler::new(&device, Pixels, to, Nearest));
-    assert_eq!(points.to_vec()?, [5.0]);
-    others.into_iter().try_for_each(|other| other.map(drop))
-}
-
-fn is_simulated(device: &clinch::Device) -> bool {
-    device.info().platform() == "Oclgrind"
+    Ok(())
 }

@@ -19,13 +19,13 @@ fn a_view_may_start_anywhere_unless_the_kernel_casts_it_wider() {
 
     let wide =
         kernel("kernel void k(global int* data) {\n    ((global int4*)data)[0] = (int4)9;\n}");
-    let refusal = message(wide.launch(1, &mut to.slice_mut(1..).unwrap()));
+    let refusal = message(wide.launch(1, to.slice_mut(1..).unwrap()));
     assert_eq!(
         refusal.lines().next().unwrap(),
         "cannot launch `k`: the kernel casts `data` to `int4`, which must start at a multiple of 16 bytes, but the view starts at byte 4; start it at a multiple of 4 elements, or use `vload` and `vstore` in the kernel"
     );
     assert!(refusal.contains("<source>:2"), "{refusal}");
-    wide.launch(1, &mut to.slice_mut(4..).unwrap()).unwrap();
+    wide.launch(1, to.slice_mut(4..).unwrap()).unwrap();
     assert_eq!(to.to_vec().unwrap(), [0, 0, 0, 2, 9, 9, 9, 9]);
 }
 
