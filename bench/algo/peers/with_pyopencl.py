@@ -55,7 +55,9 @@ def jobs_for(queue: Any, path: str) -> dict[str, Callable[[], list[Any]]]:
 def main() -> None:
     """Answers commands until the input ends."""
     devices = (d for platform in cl.get_platforms() for d in platform.get_devices())
-    queue = cl.CommandQueue(cl.Context([next(d for d in devices if sys.argv[1] in d.name)]))
+    queue = cl.CommandQueue(
+        cl.Context([next(d for d in devices if sys.argv[1] in d.name)])
+    )
     jobs: dict[str, Callable[[], list[Any]]] = {}
     results: list[Any] = []
     print("ready", flush=True)

@@ -52,7 +52,8 @@ use crate::Queue;
 pub enum Path {
     /// OpenCL 1.2 shaped for GPUs, in which no work-group waits for another. It runs anywhere.
     Portable,
-    /// One work-item for each long run of elements. It runs anywhere, and is fast on CPUs.
+    /// One work-item for each long run of elements. It is fast on CPUs, but its loops can be
+    /// longer than Mesa's llvmpipe allows.
     Cpu,
     /// Single passes with look-back, in inline PTX. Only NVIDIA's driver runs it.
     Nvidia,

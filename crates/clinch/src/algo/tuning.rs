@@ -103,7 +103,8 @@ pub(super) fn runs_ptx(device: &DeviceInfo) -> bool {
 pub(super) fn best_path(device: &DeviceInfo) -> Path {
     match device.kind() {
         _ if runs_ptx(device) => Path::Nvidia,
-        DeviceKind::Cpu => Path::Cpu,
+        // llvmpipe silently ends a work-item's loops after 65,535 rounds in all.
+        DeviceKind::Cpu if !device.name().contains("llvmpipe") => Path::Cpu,
         _ => Path::Portable,
     }
 }

@@ -30,6 +30,25 @@ fn map_reads_arrays_values_and_the_position_and_works_in_place() {
 }
 
 #[test]
+fn an_expression_may_loop_for_every_element() -> Result<()> {
+    let rounds = "uint rounds(uint n) { uint t = 1; while (n--) t = t * t + n; return t; }";
+    let wanted = (0..50u32)
+        .rev()
+        .fold(1u32, |t, n| t.wrapping_mul(t).wrapping_add(n));
+    let (input, mut output) = (upload(&[50u32; 3000]), upload(&[0u32; 3000]));
+    // SAFETY: the code only does unsigned arithmetic.
+    unsafe {
+        algo::map(
+            &input,
+            &mut output,
+            algo::Expr::new("rounds(a)").with(rounds),
+        )
+    }?;
+    assert_same(&output.to_vec()?, &[wanted; 3000]);
+    Ok(())
+}
+
+#[test]
 fn select_keeps_the_order_and_leaves_the_rest_of_the_output() {
     for_all(|case| {
         let values = case.values::<f32>();
