@@ -188,7 +188,8 @@ pub(super) fn select<T: Element>(
         };
         return Err(error!(
             Argument,
-            "input `{}` is {kind} `{}`, but the output holds `{}`; put the array to copy from first",
+            "input `{}` is {kind} `{}`, but the output holds `{}`; \
+             put the array to copy from first",
             NAMES[0],
             first.element,
             T::TYPE

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use crate::{Buffer, Device, Result, Slice, ViewMut};
 
-/// What one call may use. A call that fails drops it, so the invariants below cannot be left broken.
+/// What one call may use. A call that fails drops it, so no invariant below is left broken.
 #[derive(Default)]
 pub(super) struct Scratch {
     /// Partial results and tables.

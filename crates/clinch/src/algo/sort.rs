@@ -39,7 +39,9 @@ pub(super) fn sort_by_key<K: Key, V: Pod>(
 ) -> Result<()> {
     require_len(("`values`", values.len()), ("`keys`", keys.len()))?;
     require_device(("`values`", values.device()), ("`keys`", keys.device()))?;
-    in_words!(V, up to u64, |Word| sort_words::<K, Word>(with, keys, &mut *values.cast_mut()?, bits))
+    in_words!(V, up to u64, |Word| {
+        sort_words::<K, Word>(with, keys, &mut *values.cast_mut()?, bits)
+    })
 }
 
 fn sort_words<K: Key, W: Element>(

@@ -1,6 +1,7 @@
-//! How each algorithm divides its work on each path. No result but a float's rounding depends on it.
+//! How each algorithm divides its work on each path. Only a float's rounding depends on it.
 //!
-//! The NVIDIA figures come from sweeps on an H200, and the CPU ones from PoCL.
+//! The NVIDIA figures for 32-bit elements come from sweeps on an H200. Other sizes keep the same
+//! bytes for each work-item.
 
 use super::Path;
 use crate::{DeviceInfo, DeviceKind, Launch};

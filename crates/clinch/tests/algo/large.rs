@@ -155,7 +155,8 @@ macro_rules! every_type {
             for_all(|case| first_extreme::<$number>(case, Greater));
             for_all_views(|case| {
                 // Small enough that floats add them exactly.
-                let values: Vec<$number> = case.values::<i8>().into_iter().map(|x| (x | 1) as $number).collect();
+                let small = case.values::<i8>().into_iter();
+                let values: Vec<$number> = small.map(|x| (x | 1) as $number).collect();
                 let total = values.iter().copied().fold(0 as $number, $add);
                 assert_eq!(case.with.sum(&case.place(&values).view())?, total);
                 sums(case, &values, $add)

@@ -19,7 +19,9 @@ macro_rules! calls {
     };
     (@each $safety:tt $notes:tt $with:ident: $(
         $(#[$doc:meta])+
-        fn $name:ident<$($generic:ident: $bound:path),*>($($parameter:ident: $type:ty),+ $(,)?) -> $result:ty
+        fn $name:ident<$($generic:ident: $bound:path),*>(
+            $($parameter:ident: $type:ty),+ $(,)?
+        ) -> $result:ty
         $body:block
     )+) => {$(
         calls!(
@@ -40,7 +42,9 @@ macro_rules! calls {
         }
 
         impl $crate::algo::Algorithms {
-            #[doc = concat!("As [`", stringify!($name), "`](crate::algo::", stringify!($name), "()).")]
+            #[doc = concat!(
+                "As [`", stringify!($name), "`](crate::algo::", stringify!($name), "())."
+            )]
             $(#[doc = $note])*
             pub $($unsafe)? fn $name<$($generics)*>(&self, $($parameter: $type),+) -> $result {
                 let $with = self;
