@@ -121,10 +121,7 @@ impl<'a> Table<'a> {
             ));
         };
         for ((other_len, other_device), name) in arrays {
-            let (name, first) = (
-                format_args!("input `{name}`"),
-                format_args!("input `{first}`"),
-            );
+            let (name, first) = (&format!("input `{name}`"), &format!("input `{first}`"));
             require_len((name, other_len), (first, len))?;
             require_device((name, other_device), (first, device))?;
         }

@@ -183,6 +183,12 @@ impl Device {
             })
     }
 
+    /// A number that equal devices share, and no other has while this one lives.
+    #[inline]
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.core).addr()
+    }
+
     /// Words for a device that was given where `self` was needed.
     pub(crate) fn contrast(&self, other: &Self) -> String {
         if self.index() == other.index() {

@@ -16,11 +16,7 @@ pub(crate) struct RawContext {
 }
 
 /// A buffer or an image.
-pub(crate) struct Mem(pub(super) Handle, pub(super) Serial);
-
-/// Tells memory objects apart, as their addresses cannot: a driver uses a freed one again.
-#[derive(Clone, Copy)]
-pub(super) struct Serial(pub u64);
+pub(crate) struct Mem(pub(super) Handle, u64);
 
 pub(crate) struct RawSampler(pub(super) Handle);
 
@@ -183,7 +179,13 @@ impl Mem {
     fn new(handle: Handle) -> Self {
         // Zero stands for the null pointer.
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(handle, Serial(NEXT.fetch_add(1, Ordering::Relaxed)))
+        Self(handle, NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Tells memory objects apart, as their addresses cannot: a driver uses a freed one again.
+    #[inline]
+    pub fn serial(&self) -> u64 {
+        self.1
     }
 
     pub fn as_raw(&self) -> Raw {

@@ -18,9 +18,6 @@ pub(crate) struct RawProgram {
 pub(crate) struct RawKernel {
     pub(super) handle: Handle,
     device: DeviceId,
-    /// A driver keeps a kernel's arguments between launches. For each parameter, this is the word
-    /// that stands for what it holds, if that is known.
-    held: Vec<Option<u64>>,
 }
 
 /// What the device's compiler says about one parameter.
@@ -153,7 +150,6 @@ impl RawProgram {
         Ok(RawKernel {
             handle,
             device: self.device,
-            held: Vec::new(),
         })
     }
 }
@@ -195,12 +191,8 @@ impl RawKernel {
     /// As `set`. The parameter must be plain data: a driver follows a handle that it expects.
     #[inline]
     pub unsafe fn set_value(&mut self, index: usize, bytes: &[u8]) -> Answer {
-        let word = match *bytes {
-            [a, b, c, d] => Some(u32::from_ne_bytes([a, b, c, d]).into()),
-            _ => bytes.try_into().ok().map(u64::from_ne_bytes),
-        };
         // SAFETY: the slice is readable for its length.
-        unsafe { self.set(index, word, bytes.len(), bytes.as_ptr().cast()) }
+        unsafe { self.set(index, bytes.len(), bytes.as_ptr().cast()) }
     }
 
     /// # Safety
@@ -208,66 +200,30 @@ impl RawKernel {
     #[inline]
     pub unsafe fn set_memory(&mut self, index: usize, memory: Option<&Mem>) -> Answer {
         let raw = memory.map_or(null_mut(), Mem::as_raw);
-        let serial = memory.map_or(0, |Mem(_, serial)| serial.0);
         // SAFETY: the value is one handle, live or null.
-        unsafe {
-            self.set(
-                index,
-                Some(serial),
-                size_of::<Raw>(),
-                (&raw const raw).cast(),
-            )
-        }
+        unsafe { self.set(index, size_of::<Raw>(), (&raw const raw).cast()) }
     }
 
     /// # Safety
     /// The parameter must be a `local` pointer.
     pub unsafe fn set_local(&mut self, index: usize, bytes: usize) -> Answer {
         // SAFETY: local memory is given as a size with no value.
-        unsafe { self.set(index, Some(bytes as u64), bytes, null()) }
+        unsafe { self.set(index, bytes, null()) }
     }
 
     /// # Safety
     /// The parameter must be a sampler.
     pub unsafe fn set_sampler(&mut self, index: usize, sampler: &RawSampler) -> Answer {
         // SAFETY: the value is one live handle.
-        unsafe {
-            self.set(
-                index,
-                None,
-                size_of::<Raw>(),
-                (&raw const sampler.0.raw).cast(),
-            )
-        }
+        unsafe { self.set(index, size_of::<Raw>(), (&raw const sampler.0.raw).cast()) }
     }
 
-    /// Sets a parameter, unless it holds `word` already.
-    ///
     /// # Safety
-    /// `value` must be what the parameter takes, and readable for `size` bytes. For one parameter,
-    /// equal words must stand for equal values.
+    /// `value` must be what the parameter takes, and readable for `size` bytes.
     #[inline]
-    unsafe fn set(
-        &mut self,
-        index: usize,
-        word: Option<u64>,
-        size: usize,
-        value: *const c_void,
-    ) -> Answer {
-        match self.held.get(index) {
-            Some(&held) if held.is_some() && held == word => return Ok(()),
-            Some(_) => {}
-            None => self.make_room(index),
-        }
+    unsafe fn set(&mut self, index: usize, size: usize, value: *const c_void) -> Answer {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: passed on to the caller; `&mut self` keeps other threads off this kernel.
-        let answer = unsafe { api.clSetKernelArg(raw, index as u32, size, value) };
-        self.held[index] = word.filter(|_| answer.is_ok());
-        answer
-    }
-
-    #[cold]
-    fn make_room(&mut self, index: usize) {
-        self.held.resize(index + 1, None);
+        unsafe { api.clSetKernelArg(raw, index as u32, size, value) }
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::Local;
+use super::repeat::Stamp;
 use crate::element::TypeInfo;
 use crate::image::{AnyImage, Storage};
 use crate::memory::Region;
@@ -31,6 +32,7 @@ use crate::{
 /// ```
 pub struct Arg<'a> {
     pub(super) payload: Payload<'a>,
+    pub(super) stamp: Stamp,
     /// The value's or the elements' type, where it has still to be checked.
     pub(super) ty: Option<&'static TypeInfo>,
     name: Option<&'a str>,
@@ -77,9 +79,10 @@ impl Payload<'_> {
 }
 
 impl<'a> Arg<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(payload: Payload<'a>) -> Self {
         Self {
+            stamp: Stamp::of(&payload),
             payload,
             ty: None,
             name: None,

@@ -18,10 +18,9 @@ use crate::{Device, Error, Result};
 /// What the later stages need to know about the arguments as a whole.
 #[derive(Default)]
 pub(super) struct Summary {
-    pub has_offsets: bool,
     /// Whether any is a `Memory`, or a view of one.
     pub has_host_sides: bool,
-    has_aliases: bool,
+    pub has_aliases: bool,
     /// The bytes of `Local` arguments, for each group and for each work-item.
     pub local_bytes: u128,
     pub local_bytes_per_item: u128,
@@ -262,7 +261,6 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         if rule.takes == Takes::Constant && !self.built.allow_large_constants {
             self.check_constant(slot, region)?;
         }
-        summary.has_offsets |= region.offset != 0;
         summary.has_host_sides |= allocation.has_host_side();
         summary.has_aliases |= region.aliased;
         Ok(())

@@ -39,6 +39,22 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         self.check_with(local, entry, summary).map(|()| local)
     }
 
+    /// An offset that the driver cuts short would give ids that no check has seen.
+    pub(super) fn check_offset(&self) -> Result<()> {
+        let info = self.built.device.info();
+        // A body that follows its tail starts less than one group further on.
+        let limit = (i32::MAX as usize).saturating_sub(info.max_group_size());
+        if info.quirks.takes_far_offsets || self.shape.offset.iter().all(|&start| start <= limit) {
+            return Ok(());
+        }
+        Err(error!(
+            Launch,
+            "the offset is {:?}, but {} takes offsets up to {limit}; pass a view that starts there, or add the offset in the kernel",
+            &self.shape.offset[..self.shape.dimensions.into()],
+            info.name()
+        ))
+    }
+
     #[inline]
     fn check_with(
         &self,

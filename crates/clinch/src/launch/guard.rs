@@ -6,7 +6,7 @@
 use std::borrow::Borrow;
 use std::ops::Range;
 
-use super::arguments::Summary;
+use super::repeat::{Latest, Settled, Slots};
 use super::rules::Takes;
 use super::{Arg, Call};
 use crate::error::error;
@@ -136,8 +136,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         &self,
         lane: Lane<'_>,
         entry: &Entry,
-        local: Option<[usize; 3]>,
-        items: usize,
+        latest: &mut Latest,
+        settled: Settled,
     ) -> Result<()> {
         let shadows = self
             .overlapping_sets()
@@ -160,17 +160,16 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             shape,
             ..
         } = *self;
-        let mut summary = Summary::default();
-        (summary.has_offsets, summary.has_host_sides) = (true, true);
-        Call {
+        let guarded = Call {
             built,
             index,
             kernel,
             rules,
             shape,
             args: &args,
-        }
-        .dispatch(lane, entry, local, items, &summary)?;
+        };
+        guarded.set_arguments(lane, entry, latest, &settled, Slots::ALL)?;
+        guarded.enqueue(lane, entry, latest, &settled)?;
         lane.context.finish(lane.line)?;
 
         // What the kernel wrote in bounds is kept, also when it wrote elsewhere too.

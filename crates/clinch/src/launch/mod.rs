@@ -1,7 +1,8 @@
 //! The one launch path, under generated bindings, `Program` and the command line.
 //!
 //! A launch checks its arguments, settles the local size against the device's limits and the
-//! kernel's contracts, and only then changes anything. Once warm it allocates only to fail.
+//! kernel's contracts, and only then changes anything. One that repeats the kernel's latest launch
+//! skips those steps. Once warm it allocates only to fail.
 
 mod arg;
 mod arguments;
@@ -11,7 +12,7 @@ mod grids;
 mod groups;
 mod guard;
 mod local;
-mod plan;
+mod repeat;
 mod rules;
 mod shape;
 
@@ -19,13 +20,15 @@ use std::borrow::Borrow;
 
 pub use arg::{Arg, ArgList, Arguments};
 pub use local::Local;
-pub(crate) use plan::Plan;
+pub(crate) use repeat::Latest;
 pub(crate) use rules::Rules;
 pub use shape::{Extent, Launch};
 
 use crate::error::error;
-use crate::program::Built;
+use crate::program::{Built, Entry};
+use crate::sync::lock;
 use crate::{ErrorKind, Queue, Result};
+use repeat::Settled;
 
 /// One launch, as its stages see it.
 struct Call<'c, A> {
@@ -71,20 +74,52 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             ));
         }
         let lane = queue.lane()?;
-        let mut entry = self.built.entry(self.index, false)?;
+        let offsets = self
+            .each_arg()
+            .fold(0, |bits, (arg, _)| bits | arg.stamp.offset());
+        let entry = self
+            .built
+            .entry(self.index, offsets != 0 || lane.context.guards)?;
+        let mut latest = lock(&entry.latest);
+        let (repeated, changed) = self.compare(&latest);
+        let settled = match repeated {
+            Some(settled) => settled,
+            None => match self.check(entry)? {
+                None => return lane.context.check_alive(),
+                Some(settled) if lane.context.guards => {
+                    return self.run_guarded(lane, entry, &mut latest, settled);
+                }
+                Some(settled) => settled,
+            },
+        };
+        self.set_arguments(lane, entry, &mut latest, &settled, changed)?;
+        if repeated.is_none() {
+            self.remember(&mut latest, settled);
+        }
+        self.enqueue(lane, entry, &latest, &settled)
+    }
+
+    /// Makes every check. `None` if there are no work-items to run.
+    #[inline(never)]
+    fn check(&self, entry: &Entry) -> Result<Option<Settled>> {
         let summary = self.check_arguments()?;
-        let items = self.shape.items(device.info().address_bits)?;
+        let items = self.shape.items(self.built.device.info().address_bits)?;
         if items == 0 {
-            return lane.context.check_alive();
+            return Ok(None);
         }
-        if summary.has_offsets || lane.context.guards {
-            entry = self.built.entry(self.index, true)?;
-        }
-        let local = self.plan(entry, &summary, items)?;
-        if lane.context.guards {
-            return self.run_guarded(lane, entry, local, items);
-        }
-        self.dispatch(lane, entry, local, items, &summary)
+        self.check_offset()?;
+        let local = self.settle_local_size(entry, &summary)?.or_else(|| {
+            let (group, _) = self.free_group(entry, items)?;
+            (0..3)
+                .all(|d| self.shape.global[d].is_multiple_of(group[d]))
+                .then_some(group)
+        });
+        Ok(Some(Settled {
+            local,
+            items,
+            has_host_sides: summary.has_host_sides,
+            is_unique: summary.has_aliases,
+        }))
     }
 
     #[inline]

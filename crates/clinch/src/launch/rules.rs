@@ -39,6 +39,8 @@ pub(super) struct SlotRule {
     pub size: usize,
     /// What a view's offset must be a multiple of.
     pub align: usize,
+    /// Where the form of the kernel that takes offsets has this buffer's.
+    pub offset_parameter: usize,
     /// The host type that last matched, so that a repeated launch compares only addresses.
     pub accepted: AtomicPtr<TypeInfo>,
 }
@@ -66,6 +68,7 @@ impl SlotRule {
             value_is_checked: false,
             size: or_one(ty.and_then(|ty| interface.size_of(ty))),
             align: or_one(ty.and_then(|ty| interface.align_of(ty))),
+            offset_parameter: 0,
             accepted: AtomicPtr::new(null_mut()),
         }
     }
@@ -95,6 +98,12 @@ impl Rules {
                     .checks
                     .iter()
                     .any(|check| check.reads_value(index));
+        }
+        let buffers = slots
+            .iter_mut()
+            .filter(|slot| matches!(slot.takes, Takes::Global | Takes::Constant));
+        for (parameter, slot) in (kernel.slots.len()..).zip(buffers) {
+            slot.offset_parameter = parameter;
         }
         for cast in &kernel.facts.wide_casts {
             slots[cast.slot].align = slots[cast.slot].align.max(cast.align as usize);

@@ -12,7 +12,7 @@ use super::{confirm, sources};
 use crate::cache::{Cache, Compiled, Key};
 use crate::driver::{Answer, Fault, RawContext, RawKernel, RawProgram};
 use crate::error::error;
-use crate::launch::{Plan, Rules};
+use crate::launch::{Latest, Rules};
 use crate::{Device, Error, ErrorKind, Result};
 
 /// A built driver program.
@@ -26,8 +26,8 @@ pub(super) struct Executable {
 /// A driver kernel and its limits.
 pub(crate) struct Entry {
     /// Locked from setting the arguments to enqueuing, which is what lets threads share it.
-    pub kernel: Mutex<RawKernel>,
-    pub plan: Mutex<Plan>,
+    pub latest: Mutex<Latest>,
+    pub takes_offsets: bool,
     /// The largest group that is not certain to fail.
     pub group_limit: usize,
     /// The largest group that is certain to run.
@@ -215,8 +215,8 @@ impl Job<'_> {
                 } else {
                     kernel.facts.static_local_bytes
                 },
-                kernel: Mutex::new(raw),
-                plan: Mutex::default(),
+                latest: Mutex::new(Latest::new(raw)),
+                takes_offsets: self.variant == Variant::Views,
             }));
         }
         Ok(entries)

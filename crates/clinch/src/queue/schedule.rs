@@ -151,7 +151,21 @@ impl Context {
             }
             return Ok(None);
         }
+        self.submit_with_event(line, work, ordered, uses, command)
+            .map(Some)
+    }
 
+    /// The caller holds the lines. Being apart keeps the usual path short.
+    #[inline(never)]
+    fn submit_with_event<'u>(
+        &self,
+        line: &Arc<Line>,
+        work: Work<'_>,
+        ordered: bool,
+        uses: impl IntoIterator<Item = Use<'u>> + Clone,
+        command: impl FnOnce(Command<'_>) -> Answer,
+    ) -> Result<Arc<Ticket>> {
+        let schedule = &self.schedule;
         let _ordering = ordered.then(|| lock(&schedule.ordering));
         let mut waits = Tickets::new();
         if ordered {
@@ -193,7 +207,7 @@ impl Context {
         if let Some((tracer, enqueued)) = traced {
             tracer.record(work, &ticket, enqueued);
         }
-        Ok(Some(ticket))
+        Ok(ticket)
     }
 
     /// Waits for one command. Even after an error it no longer uses the host's memory, unless the
