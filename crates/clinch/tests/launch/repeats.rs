@@ -1,6 +1,7 @@
 //! A kernel remembers its latest launch, which must never stand in for a different one.
 
-use clinch::{Buffer, DeviceOptions, ErrorKind, Launch, Local};
+use clinch::types::{Float4, Uint4};
+use clinch::{Arg, Buffer, BufferOptions, DeviceOptions, ErrorKind, Launch, Local, Memory};
 
 use crate::support::{buffer, build_on, device, kernel};
 
@@ -44,4 +45,87 @@ fn each_launch_gets_its_own_arguments() {
         kernel.launch(1, (&mut x, a, b, c)).unwrap();
         assert_eq!(x.get(0).unwrap(), u64::from(a) + u64::from(b) + c);
     }
+}
+
+#[test]
+fn a_value_wider_than_a_word_is_checked_and_set_again() {
+    let kernel = kernel(
+        "/// @clinch len(x) > sizes.w
+         kernel void k(global uint* x, uint4 sizes, float4 value) { x[sizes.w] = value.w; }",
+    );
+    let mut x = buffer(&[0u32; 2]);
+    let mut launch = |at, value| {
+        kernel.launch(
+            1,
+            (
+                &mut x,
+                Uint4::new(0, 0, 0, at),
+                Float4::new(0.0, 0.0, 0.0, value),
+            ),
+        )
+    };
+    for (at, value) in [(0, 1.0), (0, 2.0), (1, 3.0)] {
+        launch(at, value).unwrap();
+    }
+    assert_eq!(launch(2, 3.0).unwrap_err().kind(), ErrorKind::Contract);
+    assert_eq!(x.to_vec().unwrap(), [2, 3]);
+}
+
+#[test]
+fn a_change_in_any_of_many_arguments_arrives() {
+    let parameters: String = (0..70).map(|index| format!(", int a{index}")).collect();
+    let sum: String = (0..70).map(|index| format!(" + a{index}")).collect();
+    let kernel = kernel(&format!(
+        "kernel void k(global int* out{parameters}) {{ out[0] = 0{sum}; }}"
+    ));
+    let (mut values, mut out) = ([0; 70], buffer(&[0]));
+    for index in 0..70 {
+        values[index] = 1;
+        let mut args: Vec<Arg<'_>> = [Arg::from(&mut out)]
+            .into_iter()
+            .chain(values.map(Arg::from))
+            .collect();
+        kernel.launch_with(1, &mut args).unwrap();
+        drop(args);
+        assert_eq!(out.get(0).unwrap(), index as i32 + 1);
+    }
+}
+
+#[test]
+fn a_buffer_of_the_same_length_is_not_taken_for_the_last_one() {
+    let kernel = kernel(
+        "kernel void k(global const int* restrict from, global int* to) { to[0] = from[0]; }",
+    );
+    let (device, from, mut to) = (device(), buffer(&[1]), buffer(&[0]));
+    let mut read_only =
+        Buffer::<i32>::zeroed_with(&device, 1, &BufferOptions::new().read_only()).unwrap();
+    let mut foreign =
+        Buffer::<i32>::zeroed(&device.with_options(&DeviceOptions::new()), 1).unwrap();
+    let (mut floats, shared) = (buffer(&[0.0f32]), buffer(&[0]));
+    for wrong in [
+        Arg::from(&mut read_only),
+        Arg::from(&mut foreign),
+        Arg::from(&mut floats),
+        Arg::from(&shared),
+    ] {
+        kernel.launch(1, (&from, &mut to)).unwrap();
+        assert_eq!(
+            kernel.launch(1, (&from, wrong)).unwrap_err().kind(),
+            ErrorKind::Argument
+        );
+    }
+
+    let mut other = buffer(&[0]);
+    let ((input, output), (_, elsewhere)) = (to.aliased(), other.aliased());
+    kernel.launch(1, (input, elsewhere)).unwrap();
+    assert_eq!(
+        kernel.launch(1, (input, output)).unwrap_err().kind(),
+        ErrorKind::Argument
+    );
+
+    kernel.launch(1, (&from, &mut to)).unwrap();
+    let mut memory = Memory::from_buffer(from).unwrap();
+    memory.host_mut().unwrap()[0] = 5;
+    kernel.launch(1, (&memory, &mut to)).unwrap();
+    assert_eq!(to.to_vec().unwrap(), [5]);
 }
