@@ -21,6 +21,8 @@ pub(crate) struct Quirks {
     pub fills_initialize: bool,
     /// A launch's offset may be 2^31 or more. NVIDIA keeps it in an `int`.
     pub takes_far_offsets: bool,
+    /// A program with a kernel of no parameters builds with argument info. NVIDIA's assembler fails.
+    pub describes_empty_signatures: bool,
     /// Calls may come from several threads at once.
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
@@ -39,6 +41,7 @@ const CONFORMING: Quirks = Quirks {
     fills_far: true,
     takes_far_offsets: true,
     fills_initialize: true,
+    describes_empty_signatures: true,
     thread_safe: true,
     reloads_binaries: true,
     board_name_query: None,
@@ -53,6 +56,7 @@ const TABLE: &[(&str, Quirks)] = &[
         "NVIDIA",
         Quirks {
             allocates_past_stated_maximum: true,
+            describes_empty_signatures: false,
             fills_far: false,
             takes_far_offsets: false,
             reports_local_memory: false,

@@ -7,7 +7,6 @@ use clinch_syntax::{DriverSource, Unit, Variant};
 use opencl_sys as cl;
 
 use super::built::excerpt;
-use super::options::ARGUMENT_INFO;
 use super::{confirm, sources};
 use crate::cache::{Cache, Compiled, Key};
 use crate::driver::{Answer, Fault, RawContext, RawKernel, RawProgram};
@@ -51,12 +50,7 @@ impl Job<'_> {
         let source = self
             .unit
             .driver_source_for(self.variant, sources::macros_of(info));
-        let options = match info.quirks.large_buffers {
-            Some((_, option)) if info.global_memory() > 1 << 32 => {
-                format!("{} {option}", self.options)
-            }
-            _ => self.options.to_owned(),
-        };
+        let options = self.driver_options();
         let cache = info
             .quirks
             .reloads_binaries
@@ -75,7 +69,10 @@ impl Job<'_> {
                 ),
             }
         }
-        let (program, log) = self.compile(&context.raw, &source, &options)?;
+        let program = context.raw.program_from_source(&source.text)?;
+        let built = program.build(&options);
+        let log = program.log().unwrap_or_default();
+        built.map_err(|fault| self.explain(fault, &source, &log))?;
         let entries = self.entries(&program, &source, self.variant == Variant::Plain)?;
         let log = source.translate_log(&log);
         if let Some((cache, key)) = cache
@@ -96,27 +93,17 @@ impl Job<'_> {
         })
     }
 
-    /// The built program, and the driver's own log.
-    fn compile(
-        &self,
-        context: &RawContext,
-        source: &DriverSource,
-        options: &CStr,
-    ) -> Result<(RawProgram, String)> {
-        let program = context.program_from_source(&source.text)?;
-        let built = program.build(options);
-        let log = program.log().unwrap_or_default();
-        let Err(fault) = built else {
-            return Ok((program, log));
-        };
-        // NVIDIA's assembler rejects the argument info of a kernel that has no parameters.
-        if log.contains("Parsing error near '}'")
-            && let Some(rest) = options.to_bytes().strip_prefix(ARGUMENT_INFO.as_bytes())
-            && let Ok(rest) = CString::new(rest)
-        {
-            return self.compile(context, source, &rest);
+    /// The user's options, and those that clinch or this driver needs.
+    fn driver_options(&self) -> String {
+        let (info, kernels) = (self.device.info(), &self.unit.interface.kernels);
+        let mut options = self.options.to_owned();
+        if info.quirks.describes_empty_signatures || kernels.iter().all(|kernel| !kernel.params.is_empty()) {
+            options += " -cl-kernel-arg-info";
         }
-        Err(self.explain(fault, source, &log))
+        if let Some((_, option)) = info.quirks.large_buffers.filter(|_| info.global_memory() > 1 << 32) {
+            options += &format!(" {option}");
+        }
+        options.trim_start().to_owned()
     }
 
     /// The signatures were confirmed before the binary was stored.

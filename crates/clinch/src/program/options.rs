@@ -8,9 +8,6 @@ use clinch_syntax::Options;
 use crate::Result;
 use crate::error::error;
 
-/// The first of the compiler options, which lets signatures be confirmed.
-pub(super) const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
-
 /// Settings for a generated `load_with`, [`Program::build_with`](crate::Program::build_with) and
 /// [`Program::open`](crate::Program::open). A mistake in them is reported by that call.
 ///
@@ -104,7 +101,7 @@ impl BuildOptions {
                 ));
             }
         };
-        let mut options = ARGUMENT_INFO.to_owned();
+        let mut options = String::new();
         if let Some(version) = front_end.standard {
             options += &format!(" -cl-std=CL{}.{}", version / 100, version / 10 % 10);
         }

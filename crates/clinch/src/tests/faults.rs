@@ -155,6 +155,8 @@ fn building_survives_each_failure() {
 
 #[test]
 fn a_platform_that_fails_is_left_out() {
+    // PoCL crashes if two threads are the first to ask for its devices.
+    Device::best().unwrap();
     let (found, calls) = spy::record(None, || crate::device::discover().unwrap().len());
     for (first, call) in calls.iter().enumerate() {
         match spy::record(
