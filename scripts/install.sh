@@ -5,7 +5,7 @@ wanted=()
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-has_library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -F "$1" >/dev/null; }
+has_library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -E "$1" >/dev/null; }
 
 want() { wanted+=("$@"); }
 

@@ -3,7 +3,7 @@
 
 # The tests of crates/clinch that need a device and nothing else, which run on every driver.
 device_tests=(--lib)
-for name in algo bindings build bundles contracts images launch memory mistakes process; do
+for name in algo bindings build bundles contracts images language launch memory mistakes process; do
     device_tests+=(--test "$name")
 done
 
@@ -16,7 +16,7 @@ files_starting_with() {
 }
 
 need_mpi() {
-    { has mpicc && has mpirun && has pkg-config && has_library libclang; } || want mpi
+    { has mpicc && has mpirun && has pkg-config && has_library 'libclang(-[0-9]+)?\.so'; } || want mpi
     install_wanted
 }
 

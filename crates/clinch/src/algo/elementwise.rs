@@ -67,8 +67,11 @@ pub(super) fn gather<T: Pod, I: Index>(
 ) -> Result<()> {
     let inputs = Table::new(&indices)?;
     require_len(("the output", output.len()), ("`indices`", indices.len()))?;
-    inputs.require_beside("the output", output)?;
+    inputs.require_apart("the output", output)?;
     inputs.require_beside("the source", source)?;
+    if source.region().overlaps(output.region()) {
+        return Err(super::inputs::overlap());
+    }
     if indices.is_empty() {
         return Ok(());
     }

@@ -102,7 +102,7 @@ pub(super) fn histogram<T: Scalar>(
     range: impl RangeBounds<T>,
     counts: &mut Slice<u32>,
 ) -> Result<()> {
-    Table::new(&values)?.require_beside("`counts`", counts)?;
+    Table::new(&values)?.require_apart("`counts`", counts)?;
     require_u32(values.len())?;
     let (interval, bins) = (Interval::new(range)?, require_u32(counts.len())?);
     if bins == 0 {

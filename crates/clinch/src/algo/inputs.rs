@@ -3,6 +3,7 @@
 use super::job::{require_device, require_len};
 use crate::element::TypeInfo;
 use crate::error::error;
+use crate::memory::Region;
 use crate::{Arg, Buffer, Device, Element, Memory, Result, Slice, View, ViewMut};
 
 /// The names by which an expression knows its inputs.
@@ -148,13 +149,33 @@ impl<'a> Table<'a> {
             .collect()
     }
 
-    /// Checks that `output` matches the inputs, element for element.
+    /// Checks that `output` matches the inputs, element for element. It may be one of them.
     pub fn require_output<T>(&self, output: &Slice<T>) -> Result<()> {
         require_len(("the output", output.len()), ("the input", self.len))?;
-        self.require_beside("the output", output)
+        self.require_beside("the output", output)?;
+        let target = output.region();
+        self.require_none(|input| input.overlaps(target) && input.range() != target.range())
+    }
+
+    /// For a call that writes other positions than it reads.
+    pub fn require_apart<T>(&self, name: &str, output: &Slice<T>) -> Result<()> {
+        self.require_beside(name, output)?;
+        self.require_none(|input| input.overlaps(output.region()))
+    }
+
+    /// Work-items would otherwise read what others are writing.
+    fn require_none(&self, clashes: impl Fn(Region<'_>) -> bool) -> Result<()> {
+        if self.columns().iter().any(|column| column.arg.region().is_some_and(&clashes)) {
+            return Err(overlap());
+        }
+        Ok(())
     }
 
     pub fn require_beside<T>(&self, name: &str, other: &Slice<T>) -> Result<()> {
         require_device((name, other.device()), ("the input", self.device))
     }
+}
+
+pub(super) fn overlap() -> crate::Error {
+    error!(Argument, "the output overlaps an input, whose elements it would overwrite before they are read; give the output memory of its own")
 }

@@ -34,7 +34,7 @@ pub trait Scalar: Number + sealed::Sealed<Lane = Self> + std::fmt::Debug {}
 pub trait Key: Scalar {}
 
 /// What [`gather`](super::gather) takes as an index: an integer of 32 or 64 bits.
-pub trait Index: Key {}
+pub trait Index: Scalar {}
 
 macro_rules! numbers {
     ($limits:ident: $($lane:ty => $($vector:ty)+;)+) => {$(

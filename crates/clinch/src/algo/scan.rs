@@ -216,7 +216,7 @@ fn compact<T: Element>(
     predicate: Expr,
     chosen: &str,
 ) -> Result<usize> {
-    inputs.require_beside("the output", output)?;
+    inputs.require_apart("the output", output)?;
     if inputs.len == 0 {
         return Ok(0);
     }

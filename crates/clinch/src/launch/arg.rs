@@ -142,7 +142,7 @@ impl<'a> Arg<'a> {
     }
 
     #[inline]
-    pub(super) fn region(&self) -> Option<Region<'a>> {
+    pub(crate) fn region(&self) -> Option<Region<'a>> {
         match self.payload {
             Payload::Buffer { region, .. } => Some(region),
             _ => None,

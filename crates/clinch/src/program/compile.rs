@@ -72,7 +72,10 @@ impl Job<'_> {
         let program = context.raw.program_from_source(&source.text)?;
         let built = program.build(&options);
         let log = program.log().unwrap_or_default();
-        built.map_err(|fault| self.explain(fault, &source, &log))?;
+        built.map_err(|fault| match fault.may_follow_a_crash() {
+            true => context.explain(fault, &context.default_line, false),
+            false => self.explain(fault, &source, &log),
+        })?;
         let entries = self.entries(&program, &source, self.variant == Variant::Plain)?;
         let log = source.translate_log(&log);
         if let Some((cache, key)) = cache

@@ -211,3 +211,20 @@ fn null_views_are_empty() -> Result<()> {
     algo::exclusive_sum(&View::<u32>::null(), &mut ViewMut::null())?;
     algo::sort(&mut ViewMut::<u32>::null())
 }
+
+#[test]
+fn an_output_may_be_an_input_only_element_for_element() -> Result<()> {
+    let (mut data, indices) = (upload(&[1u32, 2, 3]), upload(&[2u32, 1, 0]));
+    let (input, mut output) = data.aliased();
+    let refusals = [
+        algo::exclusive_sum(&input.slice(..2)?, &mut output.slice_mut(1..)?),
+        algo::gather(&input, &indices, &mut output),
+        algo::histogram(&input, 0..3, &mut output),
+    ];
+    for refusal in refusals {
+        assert_fails(refusal, ErrorKind::Argument, "the output overlaps an input");
+    }
+    algo::inclusive_sum(&input, &mut output)?;
+    assert_eq!(data.to_vec()?, [1, 3, 6]);
+    Ok(())
+}

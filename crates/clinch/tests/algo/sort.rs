@@ -59,7 +59,7 @@ fn only_the_chosen_bits_are_compared() {
         let start = rng.u32(..=32);
         let bits = start..rng.u32(start..=32);
         let host = case.values::<i32>();
-        let compared = |key: i32| (u64::from(key as u32 ^ 1 << 31) % (1 << bits.end)) >> bits.start;
+        let compared = |key: i32| (u64::from(key as u32 ^ (1 << 31)) % (1 << bits.end)) >> bits.start;
         let mut order: Vec<u32> = (0..case.len as u32).collect();
         let (mut keys, mut alone, mut values) =
             (case.place(&host), case.place(&host), case.place(&order));

@@ -5,7 +5,7 @@ use clinch::types::{Float3, Float4};
 use clinch::{Buffer, Device, Element, Program, Result};
 
 use crate::device;
-use crate::refusal::assert_refused;
+use crate::support::assert_refused;
 
 clinch::kernels!(mod generated = "tests/bindings/kernels/records.cl");
 

@@ -8,11 +8,9 @@ mod options;
 mod parameters;
 mod random;
 mod records;
-mod refusal;
 mod vectors;
+#[path = "../support/mod.rs"]
+mod support;
 
-use clinch::Device;
+use support::{device};
 
-fn device() -> Device {
-    Device::best().expect("these tests need an OpenCL device")
-}

@@ -4,7 +4,7 @@ use clinch::bytemuck::{Pod, Zeroable};
 use clinch::{Buffer, BuildOptions, Result};
 
 use crate::device;
-use crate::refusal::assert_refused;
+use crate::support::assert_refused;
 
 clinch::kernels!(
     /// The file with nothing changed.

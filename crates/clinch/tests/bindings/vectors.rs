@@ -5,7 +5,7 @@ use clinch::types::*;
 use clinch::{Buffer, Result, bytemuck};
 
 use crate::device;
-use crate::refusal::assert_refused;
+use crate::support::assert_refused;
 
 clinch::kernels!(mod vectors = "tests/bindings/kernels/vectors.cl");
 clinch::kernels!(mod doubles = "tests/bindings/kernels/doubles.cl");

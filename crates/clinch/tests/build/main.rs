@@ -5,14 +5,13 @@
 mod layouts;
 mod logs;
 mod views;
+#[path = "../support/mod.rs"]
+mod support;
 
+use support::{assert_mentions, device};
 use std::fs;
 
-use clinch::{BuildOptions, Device, Program};
-
-fn device() -> Device {
-    Device::best().expect("these tests need an OpenCL device")
-}
+use clinch::{BuildOptions, Program};
 
 /// Builds the first of these files, from a folder that holds them all.
 fn open(files: &[(&str, &str)]) -> clinch::Result<Program> {
@@ -25,10 +24,3 @@ fn open(files: &[(&str, &str)]) -> clinch::Result<Program> {
     unsafe { Program::open(&device(), folder.path().join(files[0].0), &options) }
 }
 
-#[track_caller]
-fn assert_mentions(error: &clinch::Error, parts: &[&str]) {
-    let text = error.to_string();
-    for part in parts {
-        assert!(text.contains(part), "`{part}` is missing from:\n{text}");
-    }
-}

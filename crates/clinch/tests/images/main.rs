@@ -2,18 +2,15 @@
 
 mod kernels;
 mod mistakes;
-#[path = "../bindings/refusal.rs"]
-mod refusal;
 mod regions;
 mod samplers;
+#[path = "../support/mod.rs"]
+mod support;
 
+use support::{device};
 use clinch::{Device, Result};
 
 clinch::kernels!(mod generated = "tests/images/images.cl");
-
-fn device() -> Device {
-    Device::best().expect("these tests need an OpenCL device")
-}
 
 fn load() -> Result<(Device, generated::Kernels)> {
     let device = device();

@@ -4,7 +4,7 @@ use clinch::pixel::{Bgra, Rgba, Unorm8};
 use clinch::types::Float4;
 use clinch::{Addressing, Buffer, Coordinates, Filter, Image1dArray, Image2d, Result, Sampler};
 
-use crate::refusal::assert_refused;
+use crate::support::assert_refused;
 use crate::{device, load};
 
 #[test]

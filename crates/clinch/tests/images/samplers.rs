@@ -7,7 +7,7 @@ use clinch::pixel::Rgba;
 use clinch::{Buffer, Image2d, Result, Sampler};
 
 use crate::device;
-use crate::refusal::assert_refused;
+use crate::support::assert_refused;
 
 clinch::kernels!(mod generated = "tests/images/sample.cl");
 

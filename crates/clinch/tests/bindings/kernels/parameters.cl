@@ -3,8 +3,9 @@ typedef struct { Table table; constant void* bytes; struct { bool flip; }; } Job
 typedef struct { int values[200]; } Wide;
 
 kernel void untyped(global const void* from, global void* to, local void* scratch) {
-    *(local int*)scratch = *(global const int*)from;
-    *(global int*)to = *(local int*)scratch;
+    // NVIDIA aligns a `local` argument only as its type asks, so this one is used as bytes.
+    vstore4(vload4(0, (global const uchar*)from), 0, (local uchar*)scratch);
+    vstore4(vload4(0, (local uchar*)scratch), 0, (global uchar*)to);
 }
 
 kernel void sum_rows(global const int (*rows)[3], constant int bias[], global int sums[]) {
