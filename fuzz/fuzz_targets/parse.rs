@@ -25,11 +25,7 @@ struct Launch(i128, i128);
 
 impl LaunchValues for Launch {
     fn get(&self, term: Term) -> Option<i128> {
-        Some(if matches!(term, Term::Len(_)) {
-            self.0
-        } else {
-            self.1
-        })
+        Some(if matches!(term, Term::Len(_)) { self.0 } else { self.1 })
     }
 }
 
@@ -39,11 +35,7 @@ fn use_kernel(unit: &Unit, kernel: &Kernel) {
         unit.render(reason, false);
     }
     for check in &kernel.facts.checks {
-        for launch in [
-            Launch(0, 1),
-            Launch(3, 64),
-            Launch(1 << 40, i32::MAX.into()),
-        ] {
+        for launch in [Launch(0, 1), Launch(3, 64), Launch(1 << 40, i32::MAX.into())] {
             if !check.allows(&launch) {
                 assert!(!check.explain(kernel, &launch).is_empty());
             }

@@ -20,9 +20,7 @@ pub struct Rayon {
 }
 
 fn wrapping_sum(words: &[u32]) -> u32 {
-    words
-        .iter()
-        .fold(0, |total, &word| total.wrapping_add(word))
+    words.iter().fold(0, |total, &word| total.wrapping_add(word))
 }
 
 fn write_running_sum(words: &[u32], mut so_far: u32, output: &mut [u32]) {
@@ -42,11 +40,7 @@ impl Rayon {
                 let totals: Vec<u32> = totals.collect();
                 let mut starts = vec![0; totals.len()];
                 write_running_sum(&totals, 0, &mut starts);
-                (
-                    self.input.par_chunks(CHUNK),
-                    starts,
-                    self.output.par_chunks_mut(CHUNK),
-                )
+                (self.input.par_chunks(CHUNK), starts, self.output.par_chunks_mut(CHUNK))
                     .into_par_iter()
                     .for_each(|(words, start, output)| write_running_sum(words, start, output));
             }
@@ -86,13 +80,7 @@ impl Contestant for Rayon {
 
     fn result(&mut self, job: Job) -> Result<u64> {
         let half = |shift: u32| {
-            digest(
-                &self
-                    .pairs
-                    .par_iter()
-                    .map(|pair| (pair >> shift) as u32)
-                    .collect::<Vec<_>>(),
-            )
+            digest(&self.pairs.par_iter().map(|pair| (pair >> shift) as u32).collect::<Vec<_>>())
         };
         Ok(match job {
             Job::Scan | Job::Sort => digest(&self.output),

@@ -20,14 +20,8 @@ pub enum Job {
 }
 
 impl Job {
-    pub const ALL: [Self; 6] = [
-        Self::Sum,
-        Self::SumInto,
-        Self::SumF64,
-        Self::Scan,
-        Self::Sort,
-        Self::SortByKey,
-    ];
+    pub const ALL: [Self; 6] =
+        [Self::Sum, Self::SumInto, Self::SumF64, Self::Scan, Self::Sort, Self::SortByKey];
 
     pub fn name(self) -> &'static str {
         ["sum", "sum_into", "sum_f64", "scan", "sort", "sort_by_key"][self as usize]
@@ -50,10 +44,8 @@ pub trait Contestant {
 
 /// The sum of each word times its position, counted from one.
 pub fn digest(words: &[u32]) -> u64 {
-    let terms = words
-        .par_iter()
-        .enumerate()
-        .map(|(i, &word)| (i as u64 + 1).wrapping_mul(word.into()));
+    let terms =
+        words.par_iter().enumerate().map(|(i, &word)| (i as u64 + 1).wrapping_mul(word.into()));
     terms.reduce(|| 0, u64::wrapping_add)
 }
 

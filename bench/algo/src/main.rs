@@ -28,32 +28,18 @@ use peer::{BOOST, CUB, PYOPENCL, Peer};
 fn main() -> Result {
     let device = Device::best()?;
     let is_cpu = device.info().kind() == DeviceKind::Cpu;
-    let sizes: Option<Vec<u32>> = std::env::args()
-        .skip(1)
-        .map(|size| size.parse().ok())
-        .collect();
+    let sizes: Option<Vec<u32>> = std::env::args().skip(1).map(|size| size.parse().ok()).collect();
     let mut sizes = sizes
         .filter(|sizes| sizes.iter().all(|size| (1..=29).contains(size)))
         .ok_or("usage: algo [LOG2_SIZE]…, each from 1 to 29")?;
     if sizes.is_empty() {
-        sizes = if is_cpu {
-            vec![24]
-        } else {
-            vec![16, 20, 24, 28]
-        };
+        sizes = if is_cpu { vec![24] } else { vec![16, 20, 24, 28] };
     }
     let folder = std::env::current_exe()?.with_file_name("algo-peers");
     std::fs::create_dir_all(&folder)?;
     let mut contestants = contestants(&device, is_cpu, &folder);
     for size in sizes {
-        compare(
-            &device,
-            is_cpu,
-            size,
-            &mut contestants,
-            &folder.join("input"),
-        )?
-        .print();
+        compare(&device, is_cpu, size, &mut contestants, &folder.join("input"))?.print();
     }
     Ok(())
 }
@@ -70,11 +56,7 @@ fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Cont
     }
     if device.info().platform().contains("NVIDIA") {
         let portable = Algorithms::new().path(algo::Path::Portable);
-        all.push(Box::new(Clinch::new(
-            "clinch's portable path",
-            device,
-            portable,
-        )));
+        all.push(Box::new(Clinch::new("clinch's portable path", device, portable)));
         peers.insert(0, CUB);
     }
     for name in peers {
@@ -142,11 +124,7 @@ fn compare(
         "sort's scratch over its input",
         "",
         scratch,
-        if size >= 20 {
-            Target::AtMost(1.1)
-        } else {
-            Target::None
-        },
+        if size >= 20 { Target::AtMost(1.1) } else { Target::None },
     );
     Ok(table)
 }

@@ -27,12 +27,7 @@ struct Data {
 
 impl Clinch {
     pub fn new(name: &'static str, device: &Device, with: Algorithms) -> Self {
-        Self {
-            name,
-            device: device.clone(),
-            with,
-            data: None,
-        }
+        Self { name, device: device.clone(), with, data: None }
     }
 }
 

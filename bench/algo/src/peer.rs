@@ -40,26 +40,13 @@ impl Peer {
             )?,
             _ => {
                 let mut python = Command::new("python3");
-                python.args([
-                    "-W",
-                    "ignore",
-                    "-c",
-                    include_str!("../peers/with_pyopencl.py"),
-                ]);
+                python.args(["-W", "ignore", "-c", include_str!("../peers/with_pyopencl.py")]);
                 python
             }
         };
-        let mut child = command
-            .arg(device)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut child = command.arg(device).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or("it has no output")?);
-        let mut peer = Self {
-            name,
-            child,
-            answers,
-        };
+        let mut peer = Self { name, child, answers };
         peer.answer()?;
         Ok(peer)
     }
@@ -74,11 +61,7 @@ impl Peer {
 
     fn ask(&mut self, command: &str, operand: impl std::fmt::Display) -> Result<String> {
         let line = format!("{command} {operand}\n");
-        self.child
-            .stdin
-            .as_mut()
-            .ok_or("it has no input")?
-            .write_all(line.as_bytes())?;
+        self.child.stdin.as_mut().ok_or("it has no input")?.write_all(line.as_bytes())?;
         self.answer()
     }
 }
@@ -100,10 +83,7 @@ fn compiled(folder: &Path, file: &str, text: &str, compiler: &str) -> Result<Com
             .arg(&program)
             .args(flags.split(' '))
             .status();
-        if !status
-            .map_err(|error| format!("cannot run `{compiler}`: {error}"))?
-            .success()
-        {
+        if !status.map_err(|error| format!("cannot run `{compiler}`: {error}"))?.success() {
             return Err(format!("`{compiler}` could not build {file}").into());
         }
     }

@@ -52,13 +52,7 @@ impl<'a> Job<'a> {
             inputs.push(Buffer::from_slice(device, &input)?);
         }
         let out = RefCell::new(Buffer::zeroed(device, items)?);
-        Ok(Self {
-            device,
-            kernels,
-            inputs,
-            out,
-            expected,
-        })
+        Ok(Self { device, kernels, inputs, out, expected })
     }
 
     /// The seconds that each of `batch` launches takes, counting one wait after them.
@@ -70,26 +64,8 @@ impl<'a> Job<'a> {
         let [a, b, c, d, e, f, g, h] = inputs;
         let [na, nb, nc, nd, ne, nf, ng, nh, nout] = sizes;
         let out = out.view_mut();
-        let mut all = nine::Fields {
-            a,
-            b,
-            c,
-            d,
-            e,
-            f,
-            g,
-            h,
-            out,
-            na,
-            nb,
-            nc,
-            nd,
-            ne,
-            nf,
-            ng,
-            nh,
-            nout,
-        };
+        let mut all =
+            nine::Fields { a, b, c, d, e, f, g, h, out, na, nb, nc, nd, ne, nf, ng, nh, nout };
         match form {
             Form::Separate => self.time(batch, || {
                 let out = &mut all.out;
@@ -101,11 +77,7 @@ impl<'a> Job<'a> {
             Form::Value => self.time(batch, || kernels.by_value(shape, &mut all)),
             Form::Pointer => self.time(batch, || kernels.by_pointer(shape, &mut all)),
             Form::Unrolled | Form::Indexed => {
-                let mut all = nine::Arrays {
-                    inputs,
-                    out: all.out,
-                    sizes,
-                };
+                let mut all = nine::Arrays { inputs, out: all.out, sizes };
                 self.time(batch, || match form {
                     Form::Unrolled => kernels.by_arrays(shape, &mut all),
                     _ => kernels.by_index(shape, &mut all, 8),
@@ -135,11 +107,7 @@ impl<'a> Job<'a> {
         table.figure(FORMS[0].1, seconds(medians[0]));
         for (&(form, name), &median) in FORMS.iter().zip(&medians).skip(1) {
             // Separate parameters cannot be indexed, so that form has no equal to keep up with.
-            let target = if matches!(form, Form::Indexed) {
-                Target::None
-            } else {
-                target
-            };
+            let target = if matches!(form, Form::Indexed) { Target::None } else { target };
             table.ratio(name, seconds(median), median / medians[0], target);
         }
         table.print();

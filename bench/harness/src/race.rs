@@ -13,10 +13,7 @@ pub struct Race<'a> {
 impl<'a> Race<'a> {
     /// A race of `rounds` timed rounds, after one that only warms up.
     pub fn new(rounds: usize) -> Self {
-        Self {
-            rounds,
-            entries: Vec::new(),
-        }
+        Self { rounds, entries: Vec::new() }
     }
 
     /// Adds a contestant that is timed from call to return, so it must wait for the device.

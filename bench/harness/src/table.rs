@@ -55,8 +55,7 @@ impl Table {
     }
 
     fn push(&mut self, case: impl Display, figure: impl Display, ratio: String, verdict: String) {
-        self.rows
-            .push([case.to_string(), figure.to_string(), ratio, verdict]);
+        self.rows.push([case.to_string(), figure.to_string(), ratio, verdict]);
     }
 }
 
@@ -73,10 +72,7 @@ impl Display for Table {
         let [w0, w1, w2, w3] = widths;
         writeln!(f, "### {}\n", self.heading)?;
         for (index, [case, figure, ratio, verdict]) in self.rows.iter().enumerate() {
-            writeln!(
-                f,
-                "| {case:w0$} | {figure:>w1$} | {ratio:>w2$} | {verdict:w3$} |"
-            )?;
+            writeln!(f, "| {case:w0$} | {figure:>w1$} | {ratio:>w2$} | {verdict:w3$} |")?;
             if index == 0 {
                 let rules = widths.map(|width| "-".repeat(width + 2));
                 writeln!(f, "|{}|", rules.join("|"))?;

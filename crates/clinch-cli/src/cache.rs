@@ -5,9 +5,7 @@ use crate::output::{self, counted, size};
 
 pub fn show() -> Result {
     let usage = clinch::cache::usage()?;
-    let state = usage
-        .disabled
-        .map_or("on".to_owned(), |reason| format!("off: {reason}"));
+    let state = usage.disabled.map_or("on".to_owned(), |reason| format!("off: {reason}"));
     Ok(output::print(format_args!(
         "Folder    {}\nState     {state}\nPrograms  {}\nSize      {} of {}\n",
         usage.folder.display(),

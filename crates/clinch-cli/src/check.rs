@@ -20,11 +20,8 @@ pub fn check(request: &Check) -> Result {
             "{summary}, no errors in declarations and contracts (`--device` compiles the bodies too)\n"
         ))?);
     };
-    let binary = request
-        .binary
-        .as_deref()
-        .map(|path| Target::new(path, &unit.paths()))
-        .transpose()?;
+    let binary =
+        request.binary.as_deref().map(|path| Target::new(path, &unit.paths())).transpose()?;
     let device = Device::select(spec)?;
     let program = source.build(&device, &source.build_options())?;
     warn_of_differences(&unit, &program);
@@ -45,11 +42,7 @@ pub fn check(request: &Check) -> Result {
 /// Names the kernels that have bindings, but that this device cannot run through them.
 fn warn_of_differences(unit: &Unit, program: &Program) {
     let (generated, built) = (&unit.interface, &clinch::__private::unit(program).interface);
-    for kernel in generated
-        .kernels
-        .iter()
-        .filter(|kernel| kernel.unbindable.is_none())
-    {
+    for kernel in generated.kernels.iter().filter(|kernel| kernel.unbindable.is_none()) {
         if let Err(error) = program.kernel(&kernel.name) {
             output::warn(error);
         } else if let Some(twin) = built.kernels.iter().find(|twin| twin.name == kernel.name) {

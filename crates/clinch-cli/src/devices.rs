@@ -12,25 +12,14 @@ pub fn devices(as_json: bool) -> Result {
     let best = Device::best().inspect_err(|error| output::warn(error)).ok();
     let is_best = |device: &Device| Some(device) == best.as_ref();
     if as_json {
-        let list: Value = all
-            .iter()
-            .map(|device| describe(device, is_best(device)))
-            .collect();
+        let list: Value = all.iter().map(|device| describe(device, is_best(device))).collect();
         return Ok(output::print(format_args!("{list:#}\n"))?);
     }
-    let mut rows = vec![
-        [
-            "#", "Device", "Platform", "Kind", "TFLOPS", "Memory", "Features",
-        ]
-        .map(String::from),
-    ];
+    let mut rows =
+        vec![["#", "Device", "Platform", "Kind", "TFLOPS", "Memory", "Features"].map(String::from)];
     rows.extend(all.iter().map(|device| row(device, is_best(device))));
     let lines = output::table(&rows, &[0, 4, 5]);
-    let mut text = format!(
-        "{STRONG}{}{STRONG:#}\n{}\n\n",
-        lines[0],
-        lines[1..].join("\n")
-    );
+    let mut text = format!("{STRONG}{}{STRONG:#}\n{}\n\n", lines[0], lines[1..].join("\n"));
     if best.is_some() {
         text += "* is the one that `Device::best()` and `clinch run` take; CLINCH_DEVICE chooses another.\n";
     }
@@ -57,10 +46,8 @@ fn row(device: &Device, is_best: bool) -> [String; 7] {
         ("images", info.has_images()),
         ("unified memory", info.has_unified_memory()),
     ];
-    let features: Vec<&str> = features
-        .iter()
-        .filter_map(|&(name, has)| has.then_some(name))
-        .collect();
+    let features: Vec<&str> =
+        features.iter().filter_map(|&(name, has)| has.then_some(name)).collect();
     [
         format!("{}{}", if is_best { "* " } else { "" }, device.index()),
         info.name().to_owned(),

@@ -37,9 +37,7 @@ fn dispatch(command: Command) -> Result {
         Command::Inspect(request) => inspect::inspect(&request),
         Command::Run(request) => run::run(&request),
         Command::Cache { action: None } => cache::show(),
-        Command::Cache {
-            action: Some(CacheAction::Clear),
-        } => cache::clear(),
+        Command::Cache { action: Some(CacheAction::Clear) } => cache::clear(),
         Command::Completions { shell } => {
             // The generator panics if it cannot write, so it gets memory and not the pipe.
             let mut script = Vec::new();

@@ -65,14 +65,12 @@ pub fn table<const N: usize>(rows: &[[String; N]], numeric: &[usize]) -> Vec<Str
         widths.max().unwrap_or(0)
     });
     let line = |row: &[String; N]| {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .enumerate()
-            .map(|(column, (cell, width))| match numeric.contains(&column) {
-                true => format!("{cell:>width$}"),
-                false => format!("{cell:<width$}"),
-            });
+        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| match numeric
+            .contains(&column)
+        {
+            true => format!("{cell:>width$}"),
+            false => format!("{cell:<width$}"),
+        });
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect()

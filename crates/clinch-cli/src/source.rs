@@ -31,10 +31,7 @@ pub struct Source {
 }
 
 fn contract(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let is_name = |name: &str| {
-        name.chars()
-            .all(|c| c.is_alphanumeric() || "_$".contains(c))
-    };
+    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
     text.split_once('=')
         .map(|(kernel, contract)| (kernel.trim().to_owned(), contract.to_owned()))
         .filter(|(kernel, _)| !kernel.is_empty() && is_name(kernel))
@@ -49,9 +46,7 @@ impl Source {
 
     pub fn options(&self) -> Options {
         let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
-        let standard = STANDARDS
-            .iter()
-            .find(|(name, _)| Some(*name) == self.standard.as_deref());
+        let standard = STANDARDS.iter().find(|(name, _)| Some(*name) == self.standard.as_deref());
         Options {
             defines: self.defines().map(owned).collect(),
             include_dirs: self.includes.clone(),
@@ -68,16 +63,12 @@ impl Source {
             output::note(format_args!("{}\n", unit.render(diagnostic, true)));
         }
         let diagnostics = unit.diagnostics.iter();
-        match diagnostics
-            .filter(|d| d.severity == Severity::Error)
-            .count()
-        {
+        match diagnostics.filter(|d| d.severity == Severity::Error).count() {
             0 => Ok(unit),
             1 => Err(Failure::Faults(Vec::new())),
-            errors => Err(Failure::new(format_args!(
-                "`{}` has {errors} errors",
-                self.path.display()
-            ))),
+            errors => {
+                Err(Failure::new(format_args!("`{}` has {errors} errors", self.path.display())))
+            }
         }
     }
 

@@ -22,19 +22,11 @@ impl Target {
     /// Makes sure that `path` can be written and is none of `sources`, and leaves nothing behind.
     pub fn new(path: &Path, sources: &[PathBuf]) -> Result<Self> {
         let resolved = resolve(path).map_err(|error| failure(path, &error))?;
-        if sources
-            .iter()
-            .any(|source| source.canonicalize().is_ok_and(|source| source == resolved))
+        if sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == resolved))
         {
-            return Err(failure(
-                path,
-                &io::Error::other("it is the kernel's source"),
-            ));
+            return Err(failure(path, &io::Error::other("it is the kernel's source")));
         }
-        let target = Self {
-            shown: path.to_owned(),
-            path: resolved,
-        };
+        let target = Self { shown: path.to_owned(), path: resolved };
         target.draft(|_| Ok(()))?;
         Ok(target)
     }
@@ -62,9 +54,7 @@ impl Draft<'_> {
     pub fn commit(self) -> Result {
         let Self(target, file) = self;
         let persisted = file.persist(&target.path);
-        persisted
-            .map(drop)
-            .map_err(|failed| failure(&target.shown, &failed.error))
+        persisted.map(drop).map_err(|failed| failure(&target.shown, &failed.error))
     }
 }
 

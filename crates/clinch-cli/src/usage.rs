@@ -156,10 +156,7 @@ pub struct Run {
 pub struct Sides(pub Vec<usize>);
 
 fn sides(text: &str) -> Result<Sides, &'static str> {
-    let sides: Option<Vec<usize>> = text
-        .split(',')
-        .map(|side| side.trim().parse().ok())
-        .collect();
+    let sides: Option<Vec<usize>> = text.split(',').map(|side| side.trim().parse().ok()).collect();
     sides.filter(|sides| sides.len() <= 3).map(Sides).ok_or(
         "expected one to three whole numbers with commas between them, such as 1024 or 64,64",
     )
@@ -174,13 +171,8 @@ pub struct Named {
 
 fn named(expected: &'static str) -> impl TypedValueParser<Value = Named> {
     OsStringValueParser::new().try_map(move |text| {
-        let (name, value) = text
-            .split_once("=")
-            .filter(|(name, _)| !name.is_empty())
-            .ok_or(expected)?;
-        Ok::<_, &str>(Named {
-            name: name.to_string_lossy().into_owned(),
-            value: value.to_owned(),
-        })
+        let (name, value) =
+            text.split_once("=").filter(|(name, _)| !name.is_empty()).ok_or(expected)?;
+        Ok::<_, &str>(Named { name: name.to_string_lossy().into_owned(), value: value.to_owned() })
     })
 }

@@ -65,9 +65,7 @@ pub fn expand(scope: &Scope, ty: &Type) -> Option<TokenStream> {
     let list = locals.claim("list");
     let pattern = take_apart(scope, ty, "field", &mut locals, &mut leaves)?;
     let arguments = leaves.iter().map(Leaf::dynamic_argument);
-    let (lifetime, elided) = borrows(scope, ty)
-        .then(|| (quote!(<'a>), quote!(<'_>)))
-        .unzip();
+    let (lifetime, elided) = borrows(scope, ty).then(|| (quote!(<'a>), quote!(<'_>))).unzip();
     Some(quote! {
         #docs
         #[derive(Debug)]

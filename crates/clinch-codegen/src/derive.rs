@@ -74,8 +74,6 @@ pub fn expand(mut input: DeriveInput) -> Result<TokenStream> {
 fn is_transparent(input: &DeriveInput) -> bool {
     input.attrs.iter().any(|attribute| {
         attribute.path().is_ident("repr")
-            && attribute
-                .parse_args::<Ident>()
-                .is_ok_and(|repr| repr == "transparent")
+            && attribute.parse_args::<Ident>().is_ok_and(|repr| repr == "transparent")
     })
 }

@@ -14,22 +14,13 @@ pub fn attributes(comment: &str, markdown: &str) -> TokenStream {
         lines.push(String::new());
     }
     lines.extend(markdown.lines().map(str::to_owned));
-    let lines = lines
-        .iter()
-        .map(|line| format!(" {line}").trim_end().to_owned());
+    let lines = lines.iter().map(|line| format!(" {line}").trim_end().to_owned());
     quote!(#(#[doc = #lines])*)
 }
 
 /// The doc attributes for a user's comment, or for `fallback` where there is none.
 pub fn comment_or(comment: &str, fallback: &str) -> TokenStream {
-    attributes(
-        comment,
-        if comment.trim().is_empty() {
-            fallback
-        } else {
-            ""
-        },
-    )
+    attributes(comment, if comment.trim().is_empty() { fallback } else { "" })
 }
 
 /// `text` as a code span on one line.
@@ -56,10 +47,8 @@ fn from_comment(comment: &str) -> Vec<String> {
             output.push(escape_line(line));
             continue;
         };
-        let longest_run = block
-            .iter()
-            .flat_map(|line| line.split(|c| c != '`').map(str::len))
-            .max();
+        let longest_run =
+            block.iter().flat_map(|line| line.split(|c| c != '`').map(str::len)).max();
         let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
         output.push(format!("{fence}text"));
         output.extend(block.into_iter().map(str::to_owned));
@@ -133,10 +122,7 @@ mod tests {
 
     #[test]
     fn nothing_becomes_a_doctest() {
-        assert_eq!(
-            from_comment("a\n\n\tb();"),
-            ["a", "", "```text", "    b();", "```"]
-        );
+        assert_eq!(from_comment("a\n\n\tb();"), ["a", "", "```text", "    b();", "```"]);
         assert_eq!(from_comment("```rust\nb();"), ["```text", "b();", "```"]);
         assert_eq!(from_comment("    ````"), ["```text", "```"]);
         assert_eq!(from_comment("    x ```"), ["````text", "    x ```", "````"]);

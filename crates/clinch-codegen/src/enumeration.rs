@@ -20,20 +20,14 @@ pub fn expand(scope: &Scope, item: &Enum, name: &Ident) -> TokenStream {
 
     let idents = Namespace::default().claim_all(item.variants.iter().map(|(name, _)| name));
     let constants = item.variants.iter().zip(idents).map(|((_, value), ident)| {
-        let (docs, value) = (
-            docs::attributes("", &format!("The value {value}.")),
-            number(*value),
-        );
+        let (docs, value) = (docs::attributes("", &format!("The value {value}.")), number(*value));
         quote!(#docs pub const #ident: Self = Self(#value);)
     });
 
     let mut locals = scope.locals();
     let (f, value) = (locals.claim("f"), locals.claim("value"));
     let mut seen = HashSet::new();
-    let arms = item
-        .variants
-        .iter()
-        .filter(|(_, value)| seen.insert(*value));
+    let arms = item.variants.iter().filter(|(_, value)| seen.insert(*value));
     let arms = arms.map(|(label, value)| {
         let value = number(*value);
         quote!(#value => #f.write_str(#label),)

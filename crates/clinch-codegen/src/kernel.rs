@@ -59,25 +59,15 @@ fn method(
     let mut locals = scope.locals();
     let variables = locals.claim_all(kernel.params.iter().map(|param| &param.name));
     let launch = locals.claim("launch");
-    let mut call = Call {
-        locals,
-        statements: Vec::new(),
-        arguments: Vec::new(),
-    };
+    let mut call = Call { locals, statements: Vec::new(), arguments: Vec::new() };
     let mut parameters = Vec::new();
     for (position, (param, variable)) in kernel.params.iter().zip(variables).enumerate() {
-        let slots = kernel
-            .slots
-            .iter()
-            .take_while(|slot| slot.param <= position)
-            .count();
+        let slots = kernel.slots.iter().take_while(|slot| slot.param <= position).count();
         match call.pass(scope, param, &variable) {
             Some(ty) if call.arguments.len() == slots => parameters.push(quote!(#variable: #ty)),
             _ => {
-                let (ty, place) = (
-                    scope.interface.type_name(&param.ty),
-                    scope.unit.describe(param.location),
-                );
+                let (ty, place) =
+                    (scope.interface.type_name(&param.ty), scope.unit.describe(param.location));
                 return Err(format!(
                     "{place}: `{}` has type `{ty}`, which has no Rust form",
                     param.name
@@ -87,11 +77,7 @@ fn method(
     }
     let docs = docs::attributes(&kernel.doc, &notes(scope, kernel));
     let index = Literal::usize_unsuffixed(index);
-    let Call {
-        statements,
-        arguments,
-        ..
-    } = call;
+    let Call { statements, arguments, .. } = call;
     Ok(quote! {
         #docs
         #[inline]
@@ -117,8 +103,7 @@ impl Call<'_> {
             let mut leaves = Vec::new();
             let pattern = bundle::take_apart(scope, referent, "", &mut self.locals, &mut leaves)?;
             self.statements.push(quote!(let #pattern = #variable;));
-            self.arguments
-                .extend(leaves.iter().map(bundle::Leaf::argument));
+            self.arguments.extend(leaves.iter().map(bundle::Leaf::argument));
             let lifetime = bundle::borrows(scope, referent).then(|| quote!(<'_>));
             return Some(quote!(&mut #name #lifetime));
         }
@@ -131,15 +116,9 @@ impl Call<'_> {
                 if pointer.space == Space::Local {
                     (quote!(::clinch::Local<#element>), quote!(local(#variable)))
                 } else if pointer.is_const {
-                    (
-                        quote!(&::clinch::Slice<#element>),
-                        quote!(buffer(#variable)),
-                    )
+                    (quote!(&::clinch::Slice<#element>), quote!(buffer(#variable)))
                 } else {
-                    (
-                        quote!(&mut ::clinch::Slice<#element>),
-                        quote!(buffer_mut(#variable)),
-                    )
+                    (quote!(&mut ::clinch::Slice<#element>), quote!(buffer_mut(#variable)))
                 }
             }
             Type::Image(kind, access) => {
@@ -180,11 +159,7 @@ fn notes(scope: &Scope, kernel: &Kernel) -> String {
         text += "\n# Checked before each launch\n\n";
     }
     for check in checks {
-        let origin = if check.inferred {
-            "inferred"
-        } else {
-            "contract"
-        };
+        let origin = if check.inferred { "inferred" } else { "contract" };
         let _ = writeln!(text, "- {} ({origin})", docs::code(&check.text));
     }
     let (mut whole, mut partly, mut unchecked) = (Vec::new(), Vec::new(), Vec::new());
@@ -211,12 +186,7 @@ fn notes(scope: &Scope, kernel: &Kernel) -> String {
     ];
     let mut heading = "\n# Pointers\n\n";
     for (names, verdict) in verdicts.iter().filter(|(names, _)| !names.is_empty()) {
-        let _ = writeln!(
-            text,
-            "{}- {}: {verdict}",
-            std::mem::take(&mut heading),
-            names.join(", ")
-        );
+        let _ = writeln!(text, "{}- {}: {verdict}", std::mem::take(&mut heading), names.join(", "));
     }
     text
 }
@@ -227,17 +197,12 @@ fn refuse(kernel: &Kernel, name: &Ident, reason: &str, output: &mut Methods) {
     let headline = format!("kernel `{}` cannot be called from Rust", kernel.name);
     let indented: Vec<String> = reason.lines().map(|line| format!("    {line}")).collect();
     let docs = docs::attributes(&format!("The {headline}:\n\n{}", indented.join("\n")), "");
-    let message = format!("{headline}: {reason}")
-        .replace('{', "{{")
-        .replace('}', "}}");
+    let message = format!("{headline}: {reason}").replace('{', "{{").replace('}', "}}");
     output.refusals.push(quote! {
         #[diagnostic::on_unimplemented(message = #message, label = "in this call")]
         pub trait #name {}
     });
-    let parameters = kernel
-        .params
-        .iter()
-        .map(|_| quote!(_: impl ::core::marker::Sized));
+    let parameters = kernel.params.iter().map(|_| quote!(_: impl ::core::marker::Sized));
     output.methods.push(quote! {
         #docs
         pub fn #name(&self, _: impl __unbindable::#name, #(#parameters),*) -> ::clinch::Result<()> {

@@ -36,12 +36,7 @@ pub fn kernels(input: TokenStream) -> TokenStream {
     let expanded = read(&request).and_then(|unit| module::expand(&unit, &request));
     expanded.unwrap_or_else(|errors| {
         // Inside the module they obey its `cfg`, and rustc does not also call the module unknown.
-        let Request {
-            attributes,
-            visibility,
-            name,
-            ..
-        } = &request;
+        let Request { attributes, visibility, name, .. } = &request;
         let errors = errors.into_compile_error();
         quote!(#(#attributes)* #visibility mod #name { #errors })
     })
@@ -49,9 +44,7 @@ pub fn kernels(input: TokenStream) -> TokenStream {
 
 /// Expands `#[derive(clinch::Element)]`.
 pub fn derive_element(input: TokenStream) -> TokenStream {
-    syn::parse2(input)
-        .and_then(derive::expand)
-        .unwrap_or_else(syn::Error::into_compile_error)
+    syn::parse2(input).and_then(derive::expand).unwrap_or_else(syn::Error::into_compile_error)
 }
 
 /// The module that `kernels!` generates for `unit`, named after the file.
@@ -71,15 +64,11 @@ fn read(request: &Request) -> syn::Result<Unit> {
     };
     let files = DiskFiles { root: root.into() };
     let unit = clinch_syntax::parse(Path::new(&request.path), &request.options, &files);
-    if let Some(missing) = unit
-        .diagnostics
-        .first()
-        .filter(|_| !files.root.join(&request.path).exists())
+    if let Some(missing) =
+        unit.diagnostics.first().filter(|_| !files.root.join(&request.path).exists())
     {
-        let message = format!(
-            "{}; paths start at the folder of the crate's Cargo.toml",
-            missing.message
-        );
+        let message =
+            format!("{}; paths start at the folder of the crate's Cargo.toml", missing.message);
         return Err(syn::Error::new(request.path_span, message));
     }
     let errors = unit
@@ -97,8 +86,6 @@ fn read(request: &Request) -> syn::Result<Unit> {
 /// A diagnostic's text, for rustc to put its own `error: ` in front of.
 fn quoted(unit: &Unit, diagnostic: &Diagnostic) -> String {
     let text = unit.render(diagnostic, false);
-    let bare = ["error: ", "warning: "]
-        .into_iter()
-        .find_map(|label| text.strip_prefix(label));
+    let bare = ["error: ", "warning: "].into_iter().find_map(|label| text.strip_prefix(label));
     bare.unwrap_or(&text).trim_end().to_owned()
 }

@@ -17,20 +17,11 @@ pub fn expand(unit: &Unit, request: &Request) -> syn::Result<TokenStream> {
     let types = types(&scope, request)?;
     let kernels = kernels(&scope, request);
 
-    let Request {
-        attributes,
-        visibility,
-        name,
-        variables,
-        ..
-    } = request;
+    let Request { attributes, visibility, name, variables, .. } = request;
     let is_documented = attributes.iter().any(|attribute| {
         attribute.path().is_ident("doc") && attribute.meta.require_name_value().is_ok()
     });
-    let summary = format!(
-        "Bindings for the OpenCL C in {}.",
-        docs::code(&request.path)
-    );
+    let summary = format!("Bindings for the OpenCL C in {}.", docs::code(&request.path));
     let summary = (!is_documented).then(|| docs::attributes("", &summary));
     Ok(quote! {
         #summary
@@ -87,11 +78,7 @@ fn types(scope: &Scope, request: &Request) -> syn::Result<TokenStream> {
 
 /// `Kernels`, `load` and `load_with`.
 fn kernels(scope: &Scope, request: &Request) -> TokenStream {
-    let kernel::Methods {
-        methods,
-        refusals,
-        bound,
-    } = kernel::expand(scope);
+    let kernel::Methods { methods, refusals, bound } = kernel::expand(scope);
     let refusals = (!refusals.is_empty()).then(|| quote!(mod __unbindable { #(#refusals)* }));
     let embedded = embedded(scope.unit, request, &bound);
     let mut locals = scope.locals();

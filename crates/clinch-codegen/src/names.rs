@@ -27,18 +27,12 @@ pub struct Namespace<'a> {
 impl<'a> Namespace<'a> {
     /// A namespace in which `names`, separated by spaces, are taken.
     pub fn reserving(names: &str) -> Self {
-        Self {
-            taken: names.split(' ').map(str::to_owned).collect(),
-            outer: None,
-        }
+        Self { taken: names.split(' ').map(str::to_owned).collect(), outer: None }
     }
 
     /// A namespace whose names must also differ from this one's.
     pub fn inner(&'a self) -> Self {
-        Self {
-            taken: HashSet::new(),
-            outer: Some(self),
-        }
+        Self { taken: HashSet::new(), outer: Some(self) }
     }
 
     pub fn reserve(&mut self, ident: &Ident) {
@@ -89,11 +83,7 @@ impl<'a> Namespace<'a> {
 
 fn legal_characters(name: &str) -> String {
     let legal = |c| {
-        if unicode_ident::is_xid_continue(c) {
-            c
-        } else {
-            '_'
-        }
+        if unicode_ident::is_xid_continue(c) { c } else { '_' }
     };
     let mut name: String = name.chars().map(legal).collect();
     if name.starts_with(|c| c != '_' && !unicode_ident::is_xid_start(c)) {

@@ -55,14 +55,7 @@ pub fn expand(scope: &Scope, id: RecordId, name: &Ident) -> Option<TokenStream> 
     let mut fields = Namespace::default();
     let parts = parts(scope, record, align, &mut fields, &mut methods)?;
     let fillers = fillers(&parts, size, &mut fields);
-    let generator = Generator {
-        scope,
-        record,
-        name,
-        size,
-        parts,
-        fillers,
-    };
+    let generator = Generator { scope, record, name, size, parts, fillers };
 
     let definition = generator.definition(align, scope.reached.contains(&ty));
     let constructors = generator.constructors(&mut methods);
@@ -78,15 +71,8 @@ pub fn expand(scope: &Scope, id: RecordId, name: &Ident) -> Option<TokenStream> 
         }
     });
     let (equality, debug) = (generator.equality(), generator.debug());
-    let members = generator
-        .parts
-        .iter()
-        .map(|part| part.member.description(scope));
-    let shape = if record.is_union {
-        quote!(Union)
-    } else {
-        quote!(Struct)
-    };
+    let members = generator.parts.iter().map(|part| part.member.description(scope));
+    let shape = if record.is_union { quote!(Union) } else { quote!(Struct) };
     let plain_data = plain_data_impls(name, size, &quote!(#shape(&[#(#members),*])));
     Some(quote! {
         #definition
@@ -109,18 +95,13 @@ fn parts<'a>(
     methods: &mut Namespace,
 ) -> Option<Vec<Part<'a>>> {
     let members = members::flatten(record, scope.interface);
-    let is_packed = members
-        .iter()
-        .filter(|member| !member.overlaps)
-        .any(|member| {
-            let needed = scope.rust_align(member.ty);
-            needed > align || member.offset % needed != 0
-        });
+    let is_packed = members.iter().filter(|member| !member.overlaps).any(|member| {
+        let needed = scope.rust_align(member.ty);
+        needed > align || member.offset % needed != 0
+    });
     let is_field = |member: &Member| !is_packed && !member.overlaps;
     let names = |of_fields| {
-        let chosen = members
-            .iter()
-            .filter(move |member| is_field(member) == of_fields);
+        let chosen = members.iter().filter(move |member| is_field(member) == of_fields);
         chosen.map(|member| member.name)
     };
     let mut field_names = fields.claim_all(names(true)).into_iter();
@@ -133,11 +114,7 @@ fn parts<'a>(
         } else {
             let get = getters.next()?;
             let set = methods.claim(&format!("set_{}", member.name));
-            if size <= STACK_LIMIT {
-                Access::Methods { get, set }
-            } else {
-                Access::Bytes
-            }
+            if size <= STACK_LIMIT { Access::Methods { get, set } } else { Access::Bytes }
         };
         parts.push(Part {
             rust_type: scope.data_type(member.ty)?,
@@ -150,21 +127,12 @@ fn parts<'a>(
 }
 
 fn fillers(parts: &[Part], size: u64, fields: &mut Namespace) -> Vec<(u64, Ident, u64)> {
-    let occupied = parts
-        .iter()
-        .filter(|part| matches!(part.access, Access::Field(_)));
+    let occupied = parts.iter().filter(|part| matches!(part.access, Access::Field(_)));
     let mut fillers = Vec::new();
     let mut end = 0;
-    for next in occupied
-        .map(|part| part.bytes.clone())
-        .chain(Some(size..size))
-    {
+    for next in occupied.map(|part| part.bytes.clone()).chain(Some(size..size)) {
         if next.start > end {
-            fillers.push((
-                end,
-                fields.claim(&format!("_pad{}", fillers.len())),
-                next.start - end,
-            ));
+            fillers.push((end, fields.claim(&format!("_pad{}", fillers.len())), next.start - end));
         }
         end = next.end;
     }
@@ -191,22 +159,15 @@ impl Generator<'_> {
 
         let mut note = format!(
             "The {} at {}: {} bytes, aligned to {align}.",
-            if self.record.is_union {
-                "union"
-            } else {
-                "struct"
-            },
+            if self.record.is_union { "union" } else { "struct" },
             docs::code(&self.scope.unit.describe(self.record.location)),
             self.size,
         );
         if !is_confirmed {
             note += "\nNo kernel's parameter reaches it, so loading does not confirm its layout.";
         }
-        let (docs, name, align) = (
-            docs::attributes(&self.record.doc, &note),
-            self.name,
-            number(align),
-        );
+        let (docs, name, align) =
+            (docs::attributes(&self.record.doc, &note), self.name, number(align));
         quote! {
             #docs
             #[derive(Clone, Copy)]
@@ -306,9 +267,7 @@ impl Generator<'_> {
         };
         let mut ranges: Vec<&Range<u64>> = Vec::new();
         let covered = |ranges: &[&Range<u64>], part: &Part| {
-            ranges
-                .iter()
-                .any(|r| r.start <= part.bytes.start && part.bytes.end <= r.end)
+            ranges.iter().any(|r| r.start <= part.bytes.start && part.bytes.end <= r.end)
         };
         for part in self.parts.iter().filter(by_bits) {
             if !covered(&ranges, part) {
@@ -316,9 +275,7 @@ impl Generator<'_> {
             }
         }
         let values = self.parts.iter().filter(|part| !covered(&ranges, part));
-        let values = values
-            .filter_map(Part::read)
-            .map(|read| quote!(self.#read == #other.#read));
+        let values = values.filter_map(Part::read).map(|read| quote!(self.#read == #other.#read));
         let bits = ranges.iter().map(|range| {
             let (start, end) = (number(range.start), number(range.end));
             quote!(::clinch::__private::same_bytes(self, #other, #start..#end))
@@ -375,11 +332,7 @@ fn is_dense(scope: &Scope, ty: &Type) -> bool {
         Type::Record(id) => {
             let record = &scope.interface.records[id.0];
             let sizes = record.fields.iter().map(|field| scope.size(&field.ty));
-            let filled = if record.is_union {
-                sizes.max()
-            } else {
-                Some(sizes.sum())
-            };
+            let filled = if record.is_union { sizes.max() } else { Some(sizes.sum()) };
             let mut types: Vec<&Type> = record.fields.iter().map(|field| &field.ty).collect();
             types.dedup();
             filled == Some(scope.size(ty)) && types.into_iter().all(|ty| is_dense(scope, ty))

@@ -181,9 +181,6 @@ fn read_standard(input: ParseStream) -> Result<u32> {
         "CL1.2" => Ok(120),
         "CL2.0" => Ok(200),
         "CL3.0" => Ok(300),
-        _ => Err(Error::new(
-            version.span(),
-            "expected \"CL1.2\", \"CL2.0\" or \"CL3.0\"",
-        )),
+        _ => Err(Error::new(version.span(), "expected \"CL1.2\", \"CL2.0\" or \"CL3.0\"")),
     }
 }

@@ -28,11 +28,7 @@ impl<'a> Shared<'a> {
                 let mut known: Vec<String> = replaceable.iter().map(|r| docs::code(r.0)).collect();
                 known.sort();
                 known.dedup();
-                let list = if known.is_empty() {
-                    "none".to_owned()
-                } else {
-                    known.join(", ")
-                };
+                let list = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 let message =
                     format!("the file has no struct, union or enum `{name}`; it has {list}");
                 return Err(Error::new(substitute.span, message));
@@ -42,10 +38,7 @@ impl<'a> Shared<'a> {
                 return Err(Error::new(substitute.span, message));
             }
         }
-        Ok(Self {
-            by_type,
-            resolved: Vec::new(),
-        })
+        Ok(Self { by_type, resolved: Vec::new() })
     }
 
     /// The alias and the layout check that take the place of `ty`'s definition, if it is replaced.
@@ -59,14 +52,10 @@ impl<'a> Shared<'a> {
         // A bundle has no layout: each launch takes it apart, field by field, with types checked.
         let (lifetime, check) = match scope.bundle(ty) {
             Some(_) => (bundle::borrows(scope, ty).then(|| quote!(<'a>)), None),
-            None => (
-                None,
-                Some(layout_check(scope, ty, name, substitute, &written)),
-            ),
+            None => (None, Some(layout_check(scope, ty, name, substitute, &written))),
         };
         let hidden = quote::format_ident!("__{}", self.resolved.len());
-        self.resolved
-            .push(quote!(pub type #hidden #lifetime = #target #lifetime;));
+        self.resolved.push(quote!(pub type #hidden #lifetime = #target #lifetime;));
         let docs = docs::attributes("", &format!("Shared with {}.", docs::code(&written)));
         Some(quote! {
             #docs
@@ -91,10 +80,7 @@ impl<'a> Shared<'a> {
 /// Every C name of a generated struct, union or enum, typedef names first.
 fn replaceable<'a>(scope: &Scope<'a>) -> Vec<(&'a str, Type)> {
     let interface = scope.interface;
-    let typedefs = interface
-        .typedefs
-        .iter()
-        .map(|t| (t.name.as_str(), t.ty.clone()));
+    let typedefs = interface.typedefs.iter().map(|t| (t.name.as_str(), t.ty.clone()));
     let records = (interface.records.iter().enumerate())
         .map(|(index, record)| (record.name.as_str(), Type::Record(RecordId(index))));
     let enums = (interface.enums.iter().enumerate())
@@ -104,11 +90,7 @@ fn replaceable<'a>(scope: &Scope<'a>) -> Vec<(&'a str, Type)> {
         Type::Enum(id) => scope.enums[id.0].is_some(),
         _ => false,
     };
-    typedefs
-        .chain(records)
-        .chain(enums)
-        .filter(is_generated)
-        .collect()
+    typedefs.chain(records).chain(enums).filter(is_generated).collect()
 }
 
 fn layout_check(
@@ -122,10 +104,7 @@ fn layout_check(
     let (size_literal, align_literal) = (number(size), number(align));
     let info = quote!(<#name as ::clinch::Element>::TYPE);
     let mut conditions = vec![
-        (
-            quote!(::core::mem::size_of::<#name>() == #size_literal),
-            format!("be {size} bytes"),
-        ),
+        (quote!(::core::mem::size_of::<#name>() == #size_literal), format!("be {size} bytes")),
         (
             quote!(::core::mem::align_of::<#name>() <= #align_literal),
             format!("be aligned to at most {align} bytes"),
@@ -134,14 +113,10 @@ fn layout_check(
     match ty {
         Type::Record(id) => {
             for member in members::flatten(&scope.interface.records[id.0], scope.interface) {
-                let (description, ty) = (
-                    member.description(scope),
-                    scope.interface.type_name(member.ty),
-                );
-                let need = format!(
-                    "have the `{ty}` field `{}` at byte {}",
-                    member.name, member.offset
-                );
+                let (description, ty) =
+                    (member.description(scope), scope.interface.type_name(member.ty));
+                let need =
+                    format!("have the `{ty}` field `{}` at byte {}", member.name, member.offset);
                 conditions.push((quote!(#info.has_member(&#description)), need));
             }
         }

@@ -36,11 +36,7 @@ pub(crate) fn lex(text: &str, file: u32, names: &mut Names) -> Lexed {
 /// As [`lex`], but it stops once the result weighs more than `most`.
 pub(crate) fn lex_up_to(most: usize, text: &str, file: u32, names: &mut Names) -> Lexed {
     let (text, splices) = remove_splices(text);
-    let mut places = Places {
-        file,
-        splices: &splices,
-        removed: 0,
-    };
+    let mut places = Places { file, splices: &splices, removed: 0 };
     let text: &str = &text;
     let bytes = text.as_bytes();
     let mut newest = names.newest();
@@ -107,13 +103,7 @@ pub(crate) fn lex_up_to(most: usize, text: &str, file: u32, names: &mut Names) -
         }
         lexed.weight += 1;
         let location = places.locate(start, end);
-        lexed.tokens.push(Token {
-            kind,
-            flags,
-            text: symbol,
-            spelled: location,
-            site: location,
-        });
+        lexed.tokens.push(Token { kind, flags, text: symbol, spelled: location, site: location });
         count += 1;
         flags = 0;
         start = end;
@@ -164,11 +154,7 @@ impl Places<'_> {
             self.removed += *length;
             self.splices = rest;
         }
-        Location {
-            file: self.file,
-            start: original_start as u32,
-            end: (end + self.removed) as u32,
-        }
+        Location { file: self.file, start: original_start as u32, end: (end + self.removed) as u32 }
     }
 }
 

@@ -51,10 +51,7 @@ impl Files for DiskFiles {
         // Opening a FIFO blocks, and a device may never end.
         let kind = path.metadata()?.file_type();
         if kind.is_dir() {
-            return Err(io::Error::new(
-                io::ErrorKind::IsADirectory,
-                "it is a folder",
-            ));
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"));
         }
         if !kind.is_file() {
             return Err(io::Error::other("it is not a regular file"));

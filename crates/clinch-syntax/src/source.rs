@@ -126,11 +126,7 @@ fn directives(tokens: &[Token], starts: &[usize]) -> Vec<Directive> {
         while end < tokens.len() && tokens[end].flags & Token::STARTS_LINE == 0 {
             end += 1;
         }
-        let name = if end > start + 1 {
-            tokens[start + 1].text
-        } else {
-            sym::EMPTY
-        };
+        let name = if end > start + 1 { tokens[start + 1].text } else { sym::EMPTY };
         match name {
             sym::IF | sym::IFDEF | sym::IFNDEF => open_branches.push(index),
             sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF | sym::ELSE | sym::ENDIF => {
@@ -143,12 +139,7 @@ fn directives(tokens: &[Token], starts: &[usize]) -> Vec<Directive> {
             }
             _ => {}
         }
-        directives.push(Directive {
-            name,
-            start,
-            end,
-            branch_end: None,
-        });
+        directives.push(Directive { name, start, end, branch_end: None });
     }
     directives
 }

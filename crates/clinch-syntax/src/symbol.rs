@@ -53,11 +53,7 @@ const VACANT: u32 = u32::MAX;
 
 impl Default for Names {
     fn default() -> Self {
-        let mut names = Self {
-            texts: Vec::new(),
-            hashes: Vec::new(),
-            table: vec![VACANT; 4096],
-        };
+        let mut names = Self { texts: Vec::new(), hashes: Vec::new(), table: vec![VACANT; 4096] };
         for text in KNOWN {
             names.intern(text);
         }
@@ -159,11 +155,7 @@ pub(crate) struct SymbolMap<T>(Vec<T>);
 impl<T: Copy + Default> SymbolMap<T> {
     pub fn get(&self, symbol: Symbol) -> T {
         let values = self.0.as_slice();
-        if (symbol.0 as usize) < values.len() {
-            values[symbol.0 as usize]
-        } else {
-            T::default()
-        }
+        if (symbol.0 as usize) < values.len() { values[symbol.0 as usize] } else { T::default() }
     }
 
     /// The values up to the last that was set, for loops that cannot afford a call to `get`.

@@ -49,9 +49,7 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
 impl Unit {
     /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
-        self.diagnostics
-            .iter()
-            .any(|d| d.severity == Severity::Error)
+        self.diagnostics.iter().any(|d| d.severity == Severity::Error)
     }
 
     /// Every file that was read, as it was passed to [`Files::read`]: the main file first, and

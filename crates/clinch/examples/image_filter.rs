@@ -18,17 +18,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     // SAFETY: the sampler keeps reads inside `input`, and the launch has the size of `output`.
     let filter = unsafe { filter::load(&device) }?;
 
-    let pixels: Vec<_> = (0..WIDTH * HEIGHT)
-        .map(|i| Rgba(pattern(i, 0, 0).map(Unorm8)))
-        .collect();
+    let pixels: Vec<_> = (0..WIDTH * HEIGHT).map(|i| Rgba(pattern(i, 0, 0).map(Unorm8))).collect();
     let input = Image2d::from_slice(&device, [WIDTH, HEIGHT], &pixels)?;
     let mut output = Image2d::<Rgba<Unorm8>>::zeroed(&device, input.size())?;
-    let sampler = Sampler::new(
-        &device,
-        Coordinates::Pixels,
-        Addressing::ClampToEdge,
-        Filter::Nearest,
-    )?;
+    let sampler =
+        Sampler::new(&device, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)?;
     filter.blur(output.size(), &input, &sampler, RADIUS, &mut output)?;
     let blurred = output.to_vec()?;
 
@@ -38,27 +32,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     let path = std::env::args_os().nth(1);
-    let path = path.map_or_else(
-        || std::env::temp_dir().join("clinch-blurred.png"),
-        PathBuf::from,
-    );
+    let path = path.map_or_else(|| std::env::temp_dir().join("clinch-blurred.png"), PathBuf::from);
     write_png(&path, &blurred)?;
-    println!(
-        "{}: blurred {WIDTH} x {HEIGHT} pixels into {}",
-        device.info().name(),
-        path.display()
-    );
+    println!("{}: blurred {WIDTH} x {HEIGHT} pixels into {}", device.info().name(), path.display());
     Ok(())
 }
 
 /// The pixel `dx` and `dy` away from the `i`th of a chequerboard over a gradient.
 fn pattern(i: usize, dx: i32, dy: i32) -> [u8; 4] {
-    let x = (i % WIDTH)
-        .saturating_add_signed(dx as isize)
-        .min(WIDTH - 1);
-    let y = (i / WIDTH)
-        .saturating_add_signed(dy as isize)
-        .min(HEIGHT - 1);
+    let x = (i % WIDTH).saturating_add_signed(dx as isize).min(WIDTH - 1);
+    let y = (i / WIDTH).saturating_add_signed(dy as isize).min(HEIGHT - 1);
     match (x / 16 + y / 16) % 2 {
         0 => [x as u8, 2 * y as u8, 160, 255],
         _ => [255; 4],

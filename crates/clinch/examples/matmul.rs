@@ -21,9 +21,7 @@ fn main() -> clinch::Result<()> {
     let b_buffer = Buffer::from_slice(&device, &b)?;
     let mut c = Buffer::zeroed(&device, m * n)?;
     let launch = Launch::covering([n, m], [tile, tile]);
-    matmul.multiply(
-        launch, &a_buffer, &b_buffer, &mut c, m as u32, k as u32, n as u32,
-    )?;
+    matmul.multiply(launch, &a_buffer, &b_buffer, &mut c, m as u32, k as u32, n as u32)?;
 
     for (index, found) in c.to_vec()?.into_iter().enumerate() {
         let (row, column) = (index / n, index % n);

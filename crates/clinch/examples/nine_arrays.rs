@@ -27,9 +27,6 @@ fn main() -> clinch::Result<()> {
         let used = if i % 100 == 0 { &host[..] } else { &host[..2] };
         assert_eq!(sum, used.iter().map(|table| table[i % table.len()]).sum());
     }
-    println!(
-        "item 99 adds two tables: {}; item 100 adds nine: {}",
-        sums[99], sums[100]
-    );
+    println!("item 99 adds two tables: {}; item 100 adds nine: {}", sums[99], sums[100]);
     Ok(())
 }

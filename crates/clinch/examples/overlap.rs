@@ -20,9 +20,7 @@ fn process(
     steps: u32,
 ) -> clinch::Result<Duration> {
     for batch in batches.iter_mut() {
-        (0..)
-            .zip(batch.host_mut()?)
-            .for_each(|(seed, state)| *state = seed);
+        (0..).zip(batch.host_mut()?).for_each(|(seed, state)| *state = seed);
     }
 
     let start = Instant::now();
@@ -38,9 +36,7 @@ fn process(
 
     // The steps add up to one multiplication and one addition.
     let advance = |seed| {
-        (0..steps).fold(seed, |state: u32, _| {
-            state.wrapping_mul(MULTIPLIER).wrapping_add(1)
-        })
+        (0..steps).fold(seed, |state: u32, _| state.wrapping_mul(MULTIPLIER).wrapping_add(1))
     };
     let (first, gap) = (advance(0), advance(1).wrapping_sub(advance(0)));
     for batch in batches.iter() {

@@ -12,11 +12,8 @@ fn main() -> clinch::Result<()> {
     // SAFETY: `advance` indexes only by its global id, which clinch checks against the buffer.
     let motion = unsafe { motion::load(&device) }?;
 
-    let thrown_up = |id| Particle {
-        id,
-        velocity: Float3::new(0.0, 0.0, id as f32),
-        ..Default::default()
-    };
+    let thrown_up =
+        |id| Particle { id, velocity: Float3::new(0.0, 0.0, id as f32), ..Default::default() };
     let start: Vec<Particle> = (0..1000).map(thrown_up).collect();
     let mut particles = Buffer::from_slice(&device, &start)?;
     let (wind, dt) = (Float3::new(2.0, 0.0, 0.0), 0.5);
@@ -29,11 +26,6 @@ fn main() -> clinch::Result<()> {
         assert_eq!(particle.position.to_array(), [1.0, 0.0, speed * dt]);
         assert_eq!(particle.velocity[2], speed + GRAVITY * dt);
     }
-    println!(
-        "{}: moved {} particles, such as {:?}",
-        device.info().name(),
-        end.len(),
-        end[10]
-    );
+    println!("{}: moved {} particles, such as {:?}", device.info().name(), end.len(), end[10]);
     Ok(())
 }

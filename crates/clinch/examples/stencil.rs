@@ -31,10 +31,7 @@ fn main() -> clinch::Result<()> {
 
     let found = now.host()?;
     for (index, (found, expected)) in found.iter().zip(&plate).enumerate() {
-        assert!(
-            (found - expected).abs() < 1e-3,
-            "cell {index} is {found}, not {expected}"
-        );
+        assert!((found - expected).abs() < 1e-3, "cell {index} is {found}, not {expected}");
     }
     println!(
         "{}: after {STEPS} steps, five cells from the hot edge it is {:.1} degrees",

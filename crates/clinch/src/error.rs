@@ -58,11 +58,7 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
-            kind,
-            message: message.into(),
-            status: None,
-        }))
+        Self(Box::new(Details { kind, message: message.into(), status: None }))
     }
 
     /// The class of the error.
@@ -102,16 +98,9 @@ pub(crate) use error;
 impl From<Fault> for Error {
     #[cold]
     fn from(fault: Fault) -> Self {
-        let kind = if fault.is_out_of_memory() {
-            ErrorKind::OutOfMemory
-        } else {
-            ErrorKind::Driver
-        };
-        Self(Box::new(Details {
-            kind,
-            message: fault.to_string(),
-            status: Some(fault.status),
-        }))
+        let kind =
+            if fault.is_out_of_memory() { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
+        Self(Box::new(Details { kind, message: fault.to_string(), status: Some(fault.status) }))
     }
 }
 

@@ -59,9 +59,7 @@ pub unsafe fn adopt_device(queue: *mut c_void) -> Result<Device> {
     let context = unsafe { RawContext::of_queue(&driver::library()?.api, queue, &ids)? };
     let found = context.and_then(|context| {
         Some((
-            adapters
-                .iter()
-                .find(|adapter| adapter.id.as_raw() == context.device().as_raw())?,
+            adapters.iter().find(|adapter| adapter.id.as_raw() == context.device().as_raw())?,
             context,
         ))
     });
@@ -96,10 +94,7 @@ pub unsafe fn adopt_buffer<T: Pod>(device: &Device, mem: *mut c_void) -> Result<
             "the memory object is an image or a pipe; only a buffer can be adopted"
         ));
     }
-    let (bytes, flags) = (
-        mem.info(cl::CL_MEM_SIZE)?,
-        mem.info::<u64>(cl::CL_MEM_FLAGS)?,
-    );
+    let (bytes, flags) = (mem.info(cl::CL_MEM_SIZE)?, mem.info::<u64>(cl::CL_MEM_FLAGS)?);
     let access = if flags & cl::CL_MEM_READ_ONLY != 0 {
         KernelAccess::ReadOnly
     } else if flags & cl::CL_MEM_WRITE_ONLY != 0 {
@@ -107,11 +102,8 @@ pub unsafe fn adopt_buffer<T: Pod>(device: &Device, mem: *mut c_void) -> Result<
     } else {
         KernelAccess::ReadWrite
     };
-    let buffer = Buffer::<T>::from_owner(Owner::borrowed(
-        device,
-        Block::new(mem, bytes, flags),
-        access,
-    ));
+    let buffer =
+        Buffer::<T>::from_owner(Owner::borrowed(device, Block::new(mem, bytes, flags), access));
     buffer.cast::<T>()?;
     Ok(buffer)
 }
@@ -124,11 +116,7 @@ pub fn with<'a, R>(
     queue: &'a Queue,
     work: impl FnOnce(&mut Handles<'a>) -> Result<R>,
 ) -> Result<R> {
-    let mut handles = Handles {
-        queue,
-        lane: queue.lane()?,
-        uses: Vec::new(),
-    };
+    let mut handles = Handles { queue, lane: queue.lane()?, uses: Vec::new() };
     let result = work(&mut handles);
     let returned = handles.give_back();
     result.and_then(|value| returned.map(|()| value))
@@ -172,11 +160,7 @@ impl<'a> Handles<'a> {
     fn lend<T: Pod>(&mut self, slice: &'a Slice<T>, writes: bool) -> Result<RawSlice> {
         let (lane, region) = (self.queue.lane_for(slice.device())?, slice.region());
         let (Some(allocation), Some(block)) = (region.allocation, region.block()) else {
-            return Ok(RawSlice {
-                mem: null_mut(),
-                offset: 0,
-                len: 0,
-            });
+            return Ok(RawSlice { mem: null_mut(), offset: 0, len: 0 });
         };
         if !region.offset.is_multiple_of(size_of::<T>()) {
             return Err(error!(
@@ -188,10 +172,7 @@ impl<'a> Handles<'a> {
         // The other library may keep a reference of its own.
         allocation.forbid_reuse();
         region.prepare(lane, writes)?;
-        let used = Use {
-            order: &block.order,
-            writes,
-        };
+        let used = Use { order: &block.order, writes };
         lane.enqueue(Work::Bookkeeping, [used], |command| command.marker())?;
         self.uses.push(used);
         Ok(RawSlice {
@@ -206,8 +187,7 @@ impl<'a> Handles<'a> {
         if uses.is_empty() {
             Ok(())
         } else {
-            self.lane
-                .enqueue(Work::Bookkeeping, uses, |command| command.marker())
+            self.lane.enqueue(Work::Bookkeeping, uses, |command| command.marker())
         }
     }
 }
@@ -221,8 +201,6 @@ impl Drop for Handles<'_> {
 
 impl std::fmt::Debug for Handles<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Handles")
-            .field("queue", self.queue)
-            .finish_non_exhaustive()
+        f.debug_struct("Handles").field("queue", self.queue).finish_non_exhaustive()
     }
 }

@@ -28,9 +28,5 @@ pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
 /// `` `a`, `b`, `c` ``, or `none`.
 pub(crate) fn quoted<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    if names.is_empty() {
-        "none".to_owned()
-    } else {
-        names.join(", ")
-    }
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

@@ -77,8 +77,7 @@ impl Output {
 
 fn append(file: &mut File, events: &str) -> io::Result<()> {
     file.write_all([events, CLOSING].concat().as_bytes())?;
-    file.seek(SeekFrom::Current(-(CLOSING.len() as i64)))
-        .map(drop)
+    file.seek(SeekFrom::Current(-(CLOSING.len() as i64))).map(drop)
 }
 
 fn json_string(text: &str) -> String {
@@ -95,21 +94,13 @@ fn json_string(text: &str) -> String {
 impl Tracer {
     pub fn for_device(info: &DeviceInfo) -> Result<Option<Self>> {
         static OUTPUT: OnceLock<Result<Option<Output>>> = OnceLock::new();
-        let Some(output) = OUTPUT
-            .get_or_init(Output::open)
-            .as_ref()
-            .map_err(Clone::clone)?
-        else {
+        let Some(output) = OUTPUT.get_or_init(Output::open).as_ref().map_err(Clone::clone)? else {
             return Ok(None);
         };
         let process = output.contexts.fetch_add(1, Ordering::Relaxed) + 1;
         let name = json_string(info.name());
         output.write(&format!(",\n{{\"ph\":\"M\",\"pid\":{process},\"name\":\"process_name\",\"args\":{{\"name\":{name}}}}}"));
-        Ok(Some(Self {
-            output,
-            process,
-            state: Mutex::default(),
-        }))
+        Ok(Some(Self { output, process, state: Mutex::default() }))
     }
 
     pub fn record(&self, work: Work<'_>, ticket: &Arc<Ticket>, enqueued: Instant) {
@@ -119,12 +110,7 @@ impl Tracer {
             Work::Bookkeeping => return,
         };
         let mut state = lock(&self.state);
-        state.unwritten.push_back(Command {
-            ticket: Arc::clone(ticket),
-            name,
-            bytes,
-            enqueued,
-        });
+        state.unwritten.push_back(Command { ticket: Arc::clone(ticket), name, bytes, enqueued });
         if state.unwritten.len().is_multiple_of(BACKLOG) {
             drop(state);
             self.write_finished();
@@ -158,29 +144,24 @@ impl Tracer {
             time(cl::CL_PROFILING_COMMAND_START)?,
             time(cl::CL_PROFILING_COMMAND_END)?,
         );
-        let on_host = command
-            .enqueued
-            .saturating_duration_since(self.output.start)
-            .as_nanos() as i128;
+        let on_host =
+            command.enqueued.saturating_duration_since(self.output.start).as_nanos() as i128;
         let offset = *state.clock_offset.get_or_insert(on_host - queued);
         let queue = command.ticket.line.number;
         // Viewers give thread 0 a meaning of their own.
         let track = format!("\"pid\":{},\"tid\":{}", self.process, queue + 1);
         if !state.named_queues.contains(&queue) {
             state.named_queues.push(queue);
-            let name = if queue == 0 {
-                "default queue".to_owned()
-            } else {
-                format!("queue {queue}")
-            };
+            let name =
+                if queue == 0 { "default queue".to_owned() } else { format!("queue {queue}") };
             let _ = write!(
                 events,
                 ",\n{{\"ph\":\"M\",{track},\"name\":\"thread_name\",\"args\":{{\"name\":\"{name}\"}}}}"
             );
         }
-        let (category, arguments) = command.bytes.map_or(("kernel", String::new()), |bytes| {
-            ("transfer", format!("\"bytes\":{bytes}"))
-        });
+        let (category, arguments) = command
+            .bytes
+            .map_or(("kernel", String::new()), |bytes| ("transfer", format!("\"bytes\":{bytes}")));
         let [begins, lasts] =
             [start + offset, end - start].map(|nanoseconds| nanoseconds.max(0) as f64 / 1e3);
         let name = json_string(&command.name);

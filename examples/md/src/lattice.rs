@@ -6,12 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::system::System;
 
-const BASIS: [[f64; 3]; 4] = [
-    [0.0, 0.0, 0.0],
-    [0.5, 0.5, 0.0],
-    [0.5, 0.0, 0.5],
-    [0.0, 0.5, 0.5],
-];
+const BASIS: [[f64; 3]; 4] = [[0.0, 0.0, 0.0], [0.5, 0.5, 0.0], [0.5, 0.0, 0.5], [0.0, 0.5, 0.5]];
 
 /// A face-centred cubic crystal at rest, with four atoms in each of its cells.
 ///
@@ -36,20 +31,14 @@ pub fn fcc(cells: [usize; 3], density: f64, mix: &[(String, f64)], seed: u64) ->
     let (mut kinds, mut so_far) = (Vec::new(), 0.0);
     for (name, share) in mix {
         so_far += share;
-        kinds.resize(
-            (so_far / total * count as f64).round() as usize,
-            system.kind(name),
-        );
+        kinds.resize((so_far / total * count as f64).round() as usize, system.kind(name));
     }
     fastrand::Rng::with_seed(!seed).shuffle(&mut kinds);
 
     for (index, kind) in kinds.into_iter().enumerate() {
         let (cell, offset) = (index / BASIS.len(), BASIS[index % BASIS.len()]);
         let corner = [cell % nx, cell / nx % ny, cell / (nx * ny)];
-        system.add(
-            kind,
-            from_fn(|axis| (corner[axis] as f64 + offset[axis]) * spacing),
-        );
+        system.add(kind, from_fn(|axis| (corner[axis] as f64 + offset[axis]) * spacing));
     }
     Ok(system)
 }

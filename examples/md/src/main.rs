@@ -52,9 +52,7 @@ fn on_all_ranks(run: &Run) -> Result<()> {
 #[cfg(not(feature = "mpi"))]
 fn on_all_ranks(run: &Run) -> Result<()> {
     anyhow::ensure!(
-        std::env::var("OMPI_COMM_WORLD_SIZE")
-            .ok()
-            .is_none_or(|ranks| ranks == "1"),
+        std::env::var("OMPI_COMM_WORLD_SIZE").ok().is_none_or(|ranks| ranks == "1"),
         "this clinch-md was built without MPI, so each rank would run the whole system; build it with `--features mpi`"
     );
     run.execute(&clinch_md::ranks::Alone)

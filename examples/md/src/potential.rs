@@ -16,11 +16,7 @@ pub struct Pair {
 impl Pair {
     /// Reduced units: epsilon and sigma are 1.
     pub fn reduced(cutoff: f64) -> Self {
-        Self {
-            epsilon: 1.0,
-            sigma: 1.0,
-            cutoff,
-        }
+        Self { epsilon: 1.0, sigma: 1.0, cutoff }
     }
 
     /// The Lorentz-Berthelot rule.
@@ -46,11 +42,7 @@ impl Potential {
     /// moved so that it is zero at the cutoff.
     pub fn new(kinds: &[Pair], shifted: bool) -> Self {
         let pairs = kinds.iter().flat_map(|a| kinds.iter().map(|b| a.mixed(*b)));
-        Self {
-            kinds: kinds.len(),
-            pairs: pairs.collect(),
-            shifted,
-        }
+        Self { kinds: kinds.len(), pairs: pairs.collect(), shifted }
     }
 
     /// Sets one pair's parameters in place of the mixed ones.
@@ -66,18 +58,12 @@ impl Potential {
 
     /// The longest cutoff.
     pub fn cutoff(&self) -> f64 {
-        self.pairs
-            .iter()
-            .map(|pair| pair.cutoff)
-            .fold(0.0, f64::max)
+        self.pairs.iter().map(|pair| pair.cutoff).fold(0.0, f64::max)
     }
 
     /// The smallest sigma.
     pub fn smallest_sigma(&self) -> f64 {
-        self.pairs
-            .iter()
-            .map(|pair| pair.sigma)
-            .fold(f64::INFINITY, f64::min)
+        self.pairs.iter().map(|pair| pair.sigma).fold(f64::INFINITY, f64::min)
     }
 
     /// Checks that an atom can be in range of only one image of another, in a box with these sides.
@@ -92,32 +78,11 @@ impl Potential {
 
     /// The table that `kernels/forces.h` describes.
     pub(crate) fn table(&self) -> impl Iterator<Item = [f64; 8]> {
-        self.pairs.iter().map(
-            |&Pair {
-                 epsilon,
-                 sigma,
-                 cutoff,
-             }| {
-                let (c12, c6) = (
-                    4.0 * epsilon * sigma.powi(12),
-                    4.0 * epsilon * sigma.powi(6),
-                );
-                let shift = if self.shifted {
-                    c12 / cutoff.powi(12) - c6 / cutoff.powi(6)
-                } else {
-                    0.0
-                };
-                [
-                    cutoff * cutoff,
-                    12.0 * c12,
-                    6.0 * c6,
-                    c12,
-                    c6,
-                    shift,
-                    0.0,
-                    0.0,
-                ]
-            },
-        )
+        self.pairs.iter().map(|&Pair { epsilon, sigma, cutoff }| {
+            let (c12, c6) = (4.0 * epsilon * sigma.powi(12), 4.0 * epsilon * sigma.powi(6));
+            let shift =
+                if self.shifted { c12 / cutoff.powi(12) - c6 / cutoff.powi(6) } else { 0.0 };
+            [cutoff * cutoff, 12.0 * c12, 6.0 * c6, c12, c6, shift, 0.0, 0.0]
+        })
     }
 }

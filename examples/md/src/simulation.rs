@@ -80,10 +80,7 @@ pub fn start<'a>(
         settings.skin
     );
     ensure!(
-        system
-            .atoms
-            .iter()
-            .all(|atom| (atom.kind as usize) < potential.kinds()),
+        system.atoms.iter().all(|atom| (atom.kind as usize) < potential.kinds()),
         "the potential has {} kinds, which is fewer than the system has",
         potential.kinds()
     );
@@ -94,12 +91,10 @@ pub fn start<'a>(
                 device.info().has_fp64(),
                 "{name} has no double precision; use --precision single"
             );
-            Box::new(double::engine::Engine::new(
-                device, ranks, system, potential, settings,
-            )?)
+            Box::new(double::engine::Engine::new(device, ranks, system, potential, settings)?)
         }
-        Precision::Single => Box::new(single::engine::Engine::new(
-            device, ranks, system, potential, settings,
-        )?),
+        Precision::Single => {
+            Box::new(single::engine::Engine::new(device, ranks, system, potential, settings)?)
+        }
     })
 }

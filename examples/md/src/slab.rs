@@ -17,12 +17,7 @@ pub struct Slab<'a> {
 
 impl<'a> Slab<'a> {
     pub fn new(ranks: &'a dyn Ranks, [_, _, height]: [f64; 3], sight: f64) -> Self {
-        Self {
-            ranks,
-            height,
-            thickness: height / ranks.count() as f64,
-            sight,
-        }
+        Self { ranks, height, thickness: height / ranks.count() as f64, sight }
     }
 
     pub fn holds(&self, atom: &Atom) -> bool {
@@ -53,9 +48,7 @@ impl<'a> Slab<'a> {
             (0..own.len()).filter(is_shown).collect()
         });
         let shown: Vec<Vec<usize>> = shown.collect();
-        let parcels = shown
-            .iter()
-            .map(|indices| indices.iter().map(|&index| own[index]).collect());
+        let parcels = shown.iter().map(|indices| indices.iter().map(|&index| own[index]).collect());
         let ghosts = self.ranks.all_to_all(&Vec::from_iter(parcels));
         (shown, ghosts)
     }

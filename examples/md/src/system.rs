@@ -49,23 +49,13 @@ impl System {
 
     /// An empty box.
     pub fn new(sides: [f64; 3]) -> Self {
-        Self {
-            sides,
-            kinds: Vec::new(),
-            atoms: Vec::new(),
-        }
+        Self { sides, kinds: Vec::new(), atoms: Vec::new() }
     }
 
     /// Adds an atom of mass 1 at rest.
     pub fn add(&mut self, kind: u32, position: [f64; 3]) -> &mut Atom {
         let id = self.atoms.len();
-        self.atoms.push(Atom {
-            position,
-            velocity: [0.0; 3],
-            mass: 1.0,
-            kind,
-            id: id as u32,
-        });
+        self.atoms.push(Atom { position, velocity: [0.0; 3], mass: 1.0, kind, id: id as u32 });
         &mut self.atoms[id]
     }
 
@@ -95,11 +85,7 @@ impl System {
             atom.velocity = from_fn(|axis| atom.velocity[axis] - wind[axis]);
         }
         let drawn = self.temperature(self.sum(|atom| atom.mass * squared(atom.velocity) / 2.0));
-        let scale = if drawn > 0.0 {
-            (temperature / drawn).sqrt()
-        } else {
-            0.0
-        };
+        let scale = if drawn > 0.0 { (temperature / drawn).sqrt() } else { 0.0 };
         for atom in &mut self.atoms {
             atom.velocity = atom.velocity.map(|speed| speed * scale);
         }

@@ -19,10 +19,7 @@ fn resident_bytes() -> Result<i64> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
     let kib = line.and_then(|line| line.split_whitespace().next());
-    Ok(kib
-        .ok_or("the system does not report resident memory")?
-        .parse::<i64>()?
-        << 10)
+    Ok(kib.ok_or("the system does not report resident memory")?.parse::<i64>()? << 10)
 }
 
 /// Whether the context's reference count follows its buffers and events on this driver.
@@ -82,10 +79,7 @@ fn long_runs(table: &mut Table, device: &Device, queue_count: usize) -> Result {
     let kernels = unsafe { kernels::load(device) }?;
     let kernels: Vec<_> = queues.iter().map(|queue| kernels.on(queue)).collect();
     let host = random_words(ITEMS);
-    let (step, mut total) = (
-        Buffer::from_slice(device, &host)?,
-        Buffer::zeroed(device, ITEMS)?,
-    );
+    let (step, mut total) = (Buffer::from_slice(device, &host)?, Buffer::zeroed(device, ITEMS)?);
     let queues = ["one queue", "two queues"][queue_count - 1];
 
     let name = format!("{LAUNCHES} launches, {queues}");
@@ -101,10 +95,7 @@ fn long_runs(table: &mut Table, device: &Device, queue_count: usize) -> Result {
         kernels.add(ITEMS, &mut total, &temporary)
     })?;
     let additions = (LAUNCHES + ALLOCATIONS) as u32 / 10 * 11;
-    let expected: Vec<u32> = host
-        .iter()
-        .map(|word| word.wrapping_mul(additions))
-        .collect();
+    let expected: Vec<u32> = host.iter().map(|word| word.wrapping_mul(additions)).collect();
     check("the total", &total.to_vec()?, &expected)
 }
 
@@ -128,17 +119,13 @@ fn large_sizes(table: &mut Table, device: &Device) -> Result {
     let kernels = unsafe { kernels::load(device) }?;
     let stamped = |i: usize| (i % 251) as u8;
 
-    for (name, shape) in [
-        ("chosen", Launch::new([32, ROWS])),
-        ("given", Launch::new([32, ROWS]).local([32, 1])),
-    ] {
+    for (name, shape) in
+        [("chosen", Launch::new([32, ROWS])), ("given", Launch::new([32, ROWS]).local([32, 1]))]
+    {
         let mut rows = Buffer::zeroed(device, 32 * ROWS)?;
         kernels.stamp_rows(shape, &mut rows, 32)?;
         check_bytes(name, &rows, stamped)?;
-        table.figure(
-            format!("a launch of [32, {ROWS}], local size {name}"),
-            "right",
-        );
+        table.figure(format!("a launch of [32, {ROWS}], local size {name}"), "right");
     }
 
     let mut buffer = match Buffer::filled(device, LEN, 255u8) {
@@ -152,16 +139,9 @@ fn large_sizes(table: &mut Table, device: &Device) -> Result {
     check_bytes("the fill", &buffer, |_| 255)?;
     table.figure(format!("a fill of {LEN} bytes"), "right");
 
-    let taken = time(|| {
-        Ok(kernels
-            .stamp(LEN, &mut buffer)
-            .and_then(|()| device.finish())?)
-    })?;
+    let taken = time(|| Ok(kernels.stamp(LEN, &mut buffer).and_then(|()| device.finish())?))?;
     check_bytes("the launch", &buffer, stamped)?;
-    table.figure(
-        format!("a launch of {LEN} items"),
-        format!("right, in {}", seconds(taken)),
-    );
+    table.figure(format!("a launch of {LEN} items"), format!("right, in {}", seconds(taken)));
 
     kernels.stamp(LEN - VIEW, &mut buffer.slice_mut(VIEW..)?)?;
     buffer.slice_mut(LEN - 2..)?.write(&[255, 255])?;
@@ -171,10 +151,7 @@ fn large_sizes(table: &mut Table, device: &Device) -> Result {
         _ => 255,
     };
     check_bytes("the views", &buffer, expected)?;
-    table.figure(
-        format!("a launch and a write on views from byte {VIEW}"),
-        "right",
-    );
+    table.figure(format!("a launch and a write on views from byte {VIEW}"), "right");
 
     let whole = buffer.to_vec()?;
     let first_wrong = (0..LEN).step_by(4093).find(|&i| whole[i] != expected(i));

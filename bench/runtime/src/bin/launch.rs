@@ -54,9 +54,7 @@ impl Case {
     fn new(kernel: &'static str, inputs: usize, factors: usize) -> Self {
         let factors = random_words(factors);
         let scalars = |shift: i32| {
-            let shifted = factors
-                .iter()
-                .map(|factor| factor.wrapping_add_signed(shift));
+            let shifted = factors.iter().map(|factor| factor.wrapping_add_signed(shift));
             shifted.chain([ITEMS as u32]).collect()
         };
         Self {
@@ -68,23 +66,17 @@ impl Case {
     }
 
     fn inputs_on(&self, device: &Device) -> clinch::Result<Vec<Buffer<u32>>> {
-        self.inputs
-            .iter()
-            .map(|host| Buffer::from_slice(device, host))
-            .collect()
+        self.inputs.iter().map(|host| Buffer::from_slice(device, host)).collect()
     }
 
     fn total_after(&self, launches: usize) -> Vec<u32> {
         let factors = self.scalars[..self.scalars.len() - 1].iter().chain([&1]);
         let step = |i: usize| {
             let terms = self.inputs.iter().zip(factors.clone());
-            terms.fold(0u32, |sum, (input, &factor)| {
-                sum.wrapping_add(input[i].wrapping_mul(factor))
-            })
+            terms
+                .fold(0u32, |sum, (input, &factor)| sum.wrapping_add(input[i].wrapping_mul(factor)))
         };
-        (0..ITEMS)
-            .map(|i| step(i).wrapping_mul(launches as u32))
-            .collect()
+        (0..ITEMS).map(|i| step(i).wrapping_mul(launches as u32)).collect()
     }
 }
 
@@ -138,23 +130,17 @@ impl Contestant {
             (Way::Bindings(kernels), [a, b], &[p, n]) => kernels.five(shape, total, a, b, p, n),
             (Way::Program(kernel), [a, b], &[p, n]) => kernel.launch(shape, (total, a, b, p, n)),
             (way, [a, b, c, d, e, f, g, h], &[p, q, r, s, t, u, v, w, n]) => match way {
-                Way::Bindings(kernels) => kernels.eighteen(
-                    shape, total, a, b, c, d, e, f, g, h, p, q, r, s, t, u, v, w, n,
-                ),
-                Way::Program(kernel) => kernel.launch(
-                    shape,
-                    (total, (a, b, c, d, e, f, g, h), (p, q, r, s, t, u, v, w), n),
-                ),
+                Way::Bindings(kernels) => kernels
+                    .eighteen(shape, total, a, b, c, d, e, f, g, h, p, q, r, s, t, u, v, w, n),
+                Way::Program(kernel) => kernel
+                    .launch(shape, (total, (a, b, c, d, e, f, g, h), (p, q, r, s, t, u, v, w), n)),
             },
             _ => unreachable!("a case fits one of the two kernels"),
         }
     }
 
     fn batch(&mut self, case: &Case) -> Result<f64> {
-        let (queue, before) = (
-            self.total.device().queue(),
-            ALLOCATIONS.load(Ordering::Relaxed),
-        );
+        let (queue, before) = (self.total.device().queue(), ALLOCATIONS.load(Ordering::Relaxed));
         let mut turn = 0;
         let launch = || match &mut self.twins {
             None => self.launch(&case.scalars),
@@ -198,16 +184,9 @@ fn measure(device: &Device, case: &Case) -> Result {
     };
     let c_api = || CApi::new(device, SOURCE, &hosts);
     let mut peers: Vec<(&str, Box<dyn Peer>)> = Vec::new();
-    peers.extend(
-        peers::all(device, SOURCE, &hosts)?
-            .into_iter()
-            .map(|peer| (peer.name(), peer)),
-    );
+    peers.extend(peers::all(device, SOURCE, &hosts)?.into_iter().map(|peer| (peer.name(), peer)));
     peers.push(("C API again, to show the noise", Box::new(c_api()?)));
-    peers.push((
-        "C API, profiling queue",
-        Box::new(c_api()?.with_profiling()?),
-    ));
+    peers.push(("C API, profiling queue", Box::new(c_api()?.with_profiling()?)));
     peers.push(("C API, an event a launch", Box::new(c_api()?.with_events())));
     peers.push((
         "C API, an event a launch, profiling queue",
@@ -287,10 +266,7 @@ fn marks(device: &Device) -> Result {
     let mut table = Table::new("Marks", device);
     table.figure("one mark", seconds(cost));
     table.figure("the time between two, with no work", seconds(empty));
-    table.figure(
-        "the time between two, around a sleep of 2 ms",
-        seconds(paused),
-    );
+    table.figure("the time between two, around a sleep of 2 ms", seconds(paused));
     table.print();
     Ok(())
 }

@@ -55,28 +55,16 @@ impl Rig {
     fn check(&self, name: &str, actual: &[u32], factor: u32) -> Result {
         let mut pairs = actual.iter().zip(&self.host);
         let first_wrong = pairs.position(|(&out, input)| out != input.wrapping_mul(factor));
-        check(
-            &format!("{name}'s first wrong item"),
-            &[first_wrong],
-            &[None],
-        )
+        check(&format!("{name}'s first wrong item"), &[first_wrong], &[None])
     }
 
     fn check_ours(&self, items: usize, factor: u32) -> Result {
-        self.check(
-            "clinch",
-            &self.output.borrow().slice(..items)?.to_vec()?,
-            factor,
-        )
+        self.check("clinch", &self.output.borrow().slice(..items)?.to_vec()?, factor)
     }
 
     /// Enough launches for the wait after them not to count.
     fn batch(&self, items: usize) -> usize {
-        let items_a_batch = if is_gpu(&self.device) {
-            400_000_000
-        } else {
-            20_000_000
-        };
+        let items_a_batch = if is_gpu(&self.device) { 400_000_000 } else { 20_000_000 };
         (items_a_batch / items).clamp(1, 200)
     }
 
@@ -91,21 +79,12 @@ impl Rig {
         self.time_ours(&[PRIME], prime_factor, 1)?;
         self.check_ours(PRIME, prime_factor)?;
         let untouched = self.host[PRIME].wrapping_mul(factor);
-        check(
-            "the item past the launch",
-            &[self.output.borrow().get(PRIME)?],
-            &[untouched],
-        )?;
+        check("the item past the launch", &[self.output.borrow().get(PRIME)?], &[untouched])?;
 
         let mut table = Table::new(format!("{PRIME} items, against {ROUNDED}"), &self.device);
         let against = |prime, rounded| format!("{} against {}", seconds(prime), seconds(rounded));
         let limit = if is_gpu(&self.device) { 1.1 } else { 1.2 };
-        table.ratio(
-            "clinch",
-            against(prime, rounded),
-            prime / rounded,
-            Target::AtMost(limit),
-        );
+        table.ratio("clinch", against(prime, rounded), prime / rounded, Target::AtMost(limit));
         for peer in &self.peers {
             let scalars = [factor];
             let mut race = Race::new(3);
@@ -115,22 +94,14 @@ impl Rig {
             }
             let [prime, rounded] = race.medians()?;
             self.check(peer.name(), &peer.to_vec(0, ROUNDED)?, factor)?;
-            table.ratio(
-                peer.name(),
-                against(prime, rounded),
-                prime / rounded,
-                Target::None,
-            );
+            table.ratio(peer.name(), against(prime, rounded), prime / rounded, Target::None);
         }
         table.print();
         Ok(())
     }
 
     fn well_shaped(&self) -> Result {
-        let mut table = Table::new(
-            "clinch's work-groups, against the driver's own",
-            &self.device,
-        );
+        let mut table = Table::new("clinch's work-groups, against the driver's own", &self.device);
         let c_api = &self.peers[0];
         for global in WELL_SHAPED {
             let (factor, items) = (fastrand::u32(1..), global.iter().product());
@@ -146,12 +117,7 @@ impl Rig {
             self.check_ours(items, factor)?;
             self.check(c_api.name(), &c_api.to_vec(0, items)?, factor)?;
             let figure = format!("{} against {}", seconds(ours), seconds(theirs));
-            table.ratio(
-                format!("{global:?}"),
-                figure,
-                ours / theirs,
-                Target::AtMost(1.05),
-            );
+            table.ratio(format!("{global:?}"), figure, ours / theirs, Target::AtMost(1.05));
         }
         table.print();
         Ok(())
@@ -160,11 +126,7 @@ impl Rig {
 
 fn call<'a>(global: &'a [usize], scalars: &'a [u32]) -> Call<'a> {
     Call {
-        kernel: if global.len() == 1 {
-            "scale"
-        } else {
-            "scale_grid"
-        },
+        kernel: if global.len() == 1 { "scale" } else { "scale_grid" },
         buffers: &[0, 1],
         scalars,
         global,

@@ -42,23 +42,14 @@ fn start_once(kernels: usize) -> Result {
     let program = unsafe { Program::build(&device, &source) }?;
     let loaded = start.elapsed().as_secs_f64();
     let kernel = program.kernel("stir0")?;
-    let mut launch = || {
-        time_each(
-            1,
-            || kernel.launch(ITEMS, (&mut output, &input)),
-            || device.finish(),
-        )
-    };
+    let mut launch =
+        || time_each(1, || kernel.launch(ITEMS, (&mut output, &input)), || device.finish());
     launch()?;
     let first_result = start.elapsed().as_secs_f64();
     let later = median((0..21).map(|_| launch()).collect::<Result<_>>()?);
 
     let stir = |&word: &u32| (0..STIRS).fold(word, |x, _| (x ^ x >> 15).wrapping_mul(69_069));
-    check(
-        "the result",
-        &output.to_vec()?,
-        &Vec::from_iter(host.iter().map(stir)),
-    )?;
+    check("the result", &output.to_vec()?, &Vec::from_iter(host.iter().map(stir)))?;
     println!("{loaded} {first_result} {later}");
     Ok(())
 }
@@ -86,18 +77,12 @@ fn spawn(kernels: usize, caches: Caches, folder: &Path) -> Result<Vec<f64>> {
         return Err(format!("a start-up ended with {}", output.status).into());
     }
     let text = String::from_utf8(output.stdout)?;
-    text.split_whitespace()
-        .map(|number| Ok(number.parse()?))
-        .collect()
+    text.split_whitespace().map(|number| Ok(number.parse()?)).collect()
 }
 
 fn measure(device: &Device, kernels: usize, driver: bool) -> Result {
-    const CASES: [&str; 4] = [
-        "no clinch cache, first run",
-        "no clinch cache, later run",
-        "cold",
-        "warm",
-    ];
+    const CASES: [&str; 4] =
+        ["no clinch cache, first run", "no clinch cache, later run", "cold", "warm"];
     let mut samples: [Vec<Vec<f64>>; 4] = Default::default();
     for _ in 0..ROUNDS {
         for (clinch, runs) in [false, true].into_iter().zip(samples.chunks_mut(2)) {
@@ -112,24 +97,15 @@ fn measure(device: &Device, kernels: usize, driver: bool) -> Result {
         format!("Start-up of a {kernels}-kernel program, the driver's own cache {state}"),
         device,
     );
-    for (stage, name) in ["load", "first result", "a later launch"]
-        .into_iter()
-        .enumerate()
-    {
-        let times = samples
-            .each_ref()
-            .map(|runs| median(runs.iter().map(|run| run[stage]).collect()));
+    for (stage, name) in ["load", "first result", "a later launch"].into_iter().enumerate() {
+        let times =
+            samples.each_ref().map(|runs| median(runs.iter().map(|run| run[stage]).collect()));
         for (case, time) in CASES.into_iter().zip(times) {
             let target = match (name, case) {
                 ("load", "warm") if !is_gpu(device) => Target::AtLeast(20.0),
                 _ => Target::None,
             };
-            table.ratio(
-                format!("{name}: {case}"),
-                seconds(time),
-                times[2] / time,
-                target,
-            );
+            table.ratio(format!("{name}: {case}"), seconds(time), times[2] / time, target);
         }
     }
     table.print();

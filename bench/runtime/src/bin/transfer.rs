@@ -25,10 +25,7 @@ impl Rig {
     fn checked_download(&self, name: &str, read: impl FnOnce(&mut [u32]) -> Result) -> Result<f64> {
         let landing = &mut self.landing.borrow_mut();
         // A download leaves out whole chunks or nothing, so one spoiled word a page is enough.
-        landing
-            .iter_mut()
-            .step_by(1024)
-            .for_each(|word| *word = !*word);
+        landing.iter_mut().step_by(1024).for_each(|word| *word = !*word);
         let taken = time(|| read(landing))?;
         check(name, landing, &self.host).map(|()| taken)
     }
@@ -92,12 +89,7 @@ impl Rig {
             ("C API, pinned memory", pinned, pinned, Target::None),
             ("clinch, Memory", memory, pinned, Target::AtLeast(0.95)),
         ] {
-            table.ratio(
-                name,
-                bandwidth(size, time),
-                baseline / time,
-                on_gpu(device, target),
-            );
+            table.ratio(name, bandwidth(size, time), baseline / time, on_gpu(device, target));
         }
         table.print();
     }
@@ -113,18 +105,11 @@ impl Rig {
             .self_timed(|| checked("C API", &|| self.c_api.to_vec(0, len)))
             .self_timed(|| checked("to_vec", &|| Ok(self.buffer.to_vec()?)))
             .medians()?;
-        let mut table = Table::new(
-            format!("Download into a new vector, {}", bytes(size)),
-            &self.device,
-        );
+        let mut table =
+            Table::new(format!("Download into a new vector, {}", bytes(size)), &self.device);
         table.figure("C API", bandwidth(size, plain));
         let target = on_gpu(&self.device, Target::AtLeast(3.0));
-        table.ratio(
-            "clinch, to_vec",
-            bandwidth(size, ours),
-            plain / ours,
-            target,
-        );
+        table.ratio("clinch, to_vec", bandwidth(size, ours), plain / ours, target);
         table.print();
         Ok(())
     }
@@ -155,12 +140,7 @@ impl Rig {
             for (way, [ours, plain]) in [("up", uploads), ("down", downloads)] {
                 let figure = format!("{} against {}", seconds(ours), seconds(plain));
                 let target = on_gpu(device, Target::AtMost(1.05));
-                table.ratio(
-                    format!("{} {way}", bytes(size)),
-                    figure,
-                    ours / plain,
-                    target,
-                );
+                table.ratio(format!("{} {way}", bytes(size)), figure, ours / plain, target);
             }
         }
         table.print();
@@ -178,11 +158,7 @@ impl Rig {
         for size in [4 << 10, 16 << 20] {
             let len = size / WORD;
             let zeroed = |on: &Device| {
-                time_each(
-                    10,
-                    || Buffer::<u32>::zeroed(on, len).map(drop),
-                    || on.finish(),
-                )
+                time_each(10, || Buffer::<u32>::zeroed(on, len).map(drop), || on.finish())
             };
             let [pooled, fresh, theirs] = Race::new(10)
                 .self_timed(|| zeroed(device))
@@ -198,11 +174,7 @@ impl Rig {
                 &vec![0; len],
             )?;
             row(format!("zeroed and drop, {}", bytes(size)), pooled, theirs);
-            row(
-                format!("zeroed and drop, {}, no pool", bytes(size)),
-                fresh,
-                theirs,
-            );
+            row(format!("zeroed and drop, {}, no pool", bytes(size)), fresh, theirs);
         }
         let (len, value) = (self.host.len(), fastrand::u32(..));
         let [ours, theirs] = Race::new(10)

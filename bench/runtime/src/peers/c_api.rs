@@ -143,17 +143,7 @@ impl CApi {
         let (queue, pattern) = (self.queue.0, (&raw const value).cast());
         // SAFETY: the driver copies the pattern, and checks the range.
         checked(unsafe {
-            clEnqueueFillBuffer(
-                queue,
-                buffer.0,
-                pattern,
-                4,
-                0,
-                4 * len,
-                0,
-                null(),
-                null_mut(),
-            )
+            clEnqueueFillBuffer(queue, buffer.0, pattern, 4, 0, 4 * len, 0, null(), null_mut())
         })
     }
 
@@ -161,11 +151,7 @@ impl CApi {
     /// The kernel must take the call's arguments, and stay within its buffers.
     unsafe fn launch(&self, &Owned(kernel, _): &Owned, call: &Call<'_>) -> Result {
         let mut event = null_mut();
-        let place = if self.events {
-            &raw mut event
-        } else {
-            null_mut()
-        };
+        let place = if self.events { &raw mut event } else { null_mut() };
         let (dimensions, global) = (call.global.len() as u32, call.global.as_ptr());
         let local = call.local.map_or(null(), <[usize]>::as_ptr);
         // SAFETY: each pointer is to a value of the size beside it; the caller vouches for the rest.
@@ -175,12 +161,7 @@ impl CApi {
                 checked(clSetKernelArg(kernel, index, size_of::<cl_mem>(), value))?;
             }
             for (index, scalar) in (call.buffers.len() as u32..).zip(call.scalars) {
-                checked(clSetKernelArg(
-                    kernel,
-                    index,
-                    4,
-                    (&raw const *scalar).cast(),
-                ))?;
+                checked(clSetKernelArg(kernel, index, 4, (&raw const *scalar).cast()))?;
             }
             checked(clEnqueueNDRangeKernel(
                 self.queue.0,

@@ -20,19 +20,11 @@ impl Ocl {
         let (platform, device) = devices
             .find(|(_, device)| device.as_core().as_raw() == id)
             .ok_or("`ocl` does not list the device")?;
-        let program = ProQue::builder()
-            .platform(platform)
-            .device(device)
-            .src(source)
-            .build()?;
-        let mut peer = Self {
-            program,
-            buffers: Vec::new(),
-        };
+        let program = ProQue::builder().platform(platform).device(device).src(source).build()?;
+        let mut peer = Self { program, buffers: Vec::new() };
         for (index, host) in buffers.iter().enumerate() {
             let queue = peer.program.queue().clone();
-            peer.buffers
-                .push(Buffer::builder().queue(queue).len(host.len()).build()?);
+            peer.buffers.push(Buffer::builder().queue(queue).len(host.len()).build()?);
             peer.write(index, host)?;
         }
         Ok(peer)

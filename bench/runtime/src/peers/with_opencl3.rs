@@ -70,20 +70,14 @@ impl Peer for Opencl3 {
     fn write(&self, buffer: usize, host: &[u32]) -> Result {
         let buffer = &mut self.buffers.borrow_mut()[buffer];
         // SAFETY: the call blocks.
-        unsafe {
-            self.queue
-                .enqueue_write_buffer(buffer, CL_BLOCKING, 0, host, &[])
-        }?;
+        unsafe { self.queue.enqueue_write_buffer(buffer, CL_BLOCKING, 0, host, &[]) }?;
         Ok(())
     }
 
     fn read(&self, buffer: usize, host: &mut [u32]) -> Result {
         let buffer = &self.buffers.borrow()[buffer];
         // SAFETY: the call blocks.
-        unsafe {
-            self.queue
-                .enqueue_read_buffer(buffer, CL_BLOCKING, 0, host, &[])
-        }?;
+        unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, host, &[]) }?;
         Ok(())
     }
 

@@ -56,11 +56,7 @@ impl Form {
     }
 
     pub fn number(scalar: Scalar, swapped: bool, names: &[(String, i128)]) -> Self {
-        let number = Number {
-            scalar,
-            swapped,
-            names: names.into(),
-        };
+        let number = Number { scalar, swapped, names: names.into() };
         Self {
             size: number.size(),
             packed_size: number.size(),
@@ -94,20 +90,13 @@ impl Form {
 
     /// The form of a kernel's type. `void` counts as bytes.
     pub fn of(ty: &Type, interface: &Interface) -> Result<Self, Fault> {
-        Reader {
-            interface,
-            fields: 0,
-        }
-        .form(ty)
+        Reader { interface, fields: 0 }.form(ty)
     }
 
     /// The same layout in the host's byte order.
     pub fn native(&self) -> Self {
         let kind = match &self.kind {
-            Kind::Number(number) => Kind::Number(Number {
-                swapped: false,
-                ..number.clone()
-            }),
+            Kind::Number(number) => Kind::Number(Number { swapped: false, ..number.clone() }),
             Kind::Array(element, len) => Kind::Array(Box::new(element.native()), *len),
             Kind::Record(fields) => {
                 let native = |field: &Field| Field {
@@ -146,9 +135,7 @@ impl Form {
 
     /// Visits the numbers of one element in the order of a flat list.
     pub fn each_number(&self, visit: &mut impl FnMut(&Number)) {
-        self.each_run(0, &mut |_, number, count| {
-            (0..count).for_each(|_| visit(number))
-        });
+        self.each_run(0, &mut |_, number, count| (0..count).for_each(|_| visit(number)));
     }
 
     /// Visits each run of adjacent numbers of one type, with its offset and its count.
@@ -239,19 +226,15 @@ impl Reader<'_> {
                 let item = &interface.enums[id.0];
                 Form::number(item.repr, false, &item.variants)
             }
-            (Type::Vector(scalar, lanes), Some(size)) => Form {
-                size,
-                ..Form::array(Form::scalar(*scalar), (*lanes).into())
-            },
+            (Type::Vector(scalar, lanes), Some(size)) => {
+                Form { size, ..Form::array(Form::scalar(*scalar), (*lanes).into()) }
+            }
             (Type::Array(element, len), Some(_)) => Form::array(self.form(element)?, *len as usize),
             (Type::Record(id), Some(size)) => {
                 Form::record(self.fields(&interface.records[id.0])?, size)
             }
             _ => {
-                return Err(format!(
-                    "the layout of `{}` is not known",
-                    interface.type_name(ty)
-                ));
+                return Err(format!("the layout of `{}` is not known", interface.type_name(ty)));
             }
         })
     }
@@ -267,13 +250,7 @@ impl Reader<'_> {
             let (form, offset) = (self.form(&field.ty)?, field.offset as usize);
             members.push(match (field.name.clone(), form) {
                 (Some(name), form) => vec![Field { name, offset, form }],
-                (
-                    None,
-                    Form {
-                        kind: Kind::Record(mut inner),
-                        ..
-                    },
-                ) => {
+                (None, Form { kind: Kind::Record(mut inner), .. }) => {
                     inner.iter_mut().for_each(|field| field.offset += offset);
                     inner
                 }
@@ -286,10 +263,6 @@ impl Reader<'_> {
         let bytes = |member: &Vec<Field>| -> usize {
             member.iter().map(|field| field.form.packed_size).sum()
         };
-        Ok(members
-            .into_iter()
-            .rev()
-            .max_by_key(bytes)
-            .unwrap_or_default())
+        Ok(members.into_iter().rev().max_by_key(bytes).unwrap_or_default())
     }
 }

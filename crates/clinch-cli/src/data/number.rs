@@ -47,9 +47,7 @@ fn push_integer(word: &str, number: &Number, packed: &mut Vec<u8>) -> Result<(),
     };
     if !range.contains(&value) {
         let (least, most) = range.into_inner();
-        return Err(format!(
-            "is outside the range of `{name}`, {least} to {most}"
-        ));
+        return Err(format!("is outside the range of `{name}`, {least} to {most}"));
     }
     match number.size() {
         1 => packed.push(value as u8),
@@ -87,9 +85,7 @@ fn digits(text: &str, radix: u32) -> Option<i128> {
 
 fn hexadecimal(word: &str) -> Option<i128> {
     let (sign, rest) = split_sign(word);
-    let rest = rest
-        .strip_prefix("0x")
-        .or_else(|| rest.strip_prefix("0X"))?;
+    let rest = rest.strip_prefix("0x").or_else(|| rest.strip_prefix("0X"))?;
     Some(sign * digits(rest, 16)?)
 }
 
@@ -135,10 +131,7 @@ fn push_float(word: &str, scalar: Scalar, packed: &mut Vec<u8>) -> Result<(), St
         }
     };
     if is_infinite && word.contains(|c: char| c.is_ascii_digit()) {
-        return Err(format!(
-            "is outside the range of `{}`, ±{largest}",
-            scalar.name()
-        ));
+        return Err(format!("is outside the range of `{}`, ±{largest}", scalar.name()));
     }
     Ok(())
 }

@@ -17,14 +17,10 @@ const MEND_DRIVER: &str =
     "Update or reinstall its driver, or choose another device with CLINCH_DEVICE.";
 
 pub fn doctor() -> Result {
-    let seconds = std::env::var("CLINCH_DOCTOR_SECONDS")
-        .ok()
-        .and_then(|seconds| seconds.parse().ok());
+    let seconds =
+        std::env::var("CLINCH_DOCTOR_SECONDS").ok().and_then(|seconds| seconds.parse().ok());
     let patience = Duration::from_secs(seconds.unwrap_or(60));
-    let prober = Prober {
-        patience,
-        vendors: None,
-    };
+    let prober = Prober { patience, vendors: None };
     let mut report = Report::default();
     report.heading("Loader")?;
     let loader = prober.ask(Question::Loader, "");
@@ -52,10 +48,7 @@ pub fn doctor() -> Result {
                     "One faulty driver stops every OpenCL program. Mend it as said above.",
                 )?;
                 for folder in &working {
-                    let alone = Prober {
-                        vendors: Some(folder.path()),
-                        ..prober
-                    };
+                    let alone = Prober { vendors: Some(folder.path()), ..prober };
                     if let Answer::Good(names) = alone.ask(Question::Devices, "") {
                         test_devices(&mut report, alone, &names)?;
                     }
@@ -65,10 +58,7 @@ pub fn doctor() -> Result {
     }
     match report.problems {
         0 => Ok(output::print("\nEverything works.\n")?),
-        problems => Err(Failure::new(format_args!(
-            "found {}",
-            counted(problems, "problem")
-        ))),
+        problems => Err(Failure::new(format_args!("found {}", counted(problems, "problem")))),
     }
 }
 
@@ -101,9 +91,7 @@ impl Report {
 
     fn line(&self, style: Style, label: &str, text: impl Display) -> Result {
         let text = text.to_string().trim_end().replace('\n', "\n           ");
-        Ok(output::print(format_args!(
-            "  {style}{label:<7}{style:#}  {text}\n"
-        ))?)
+        Ok(output::print(format_args!("  {style}{label:<7}{style:#}  {text}\n"))?)
     }
 
     fn good(&self, text: impl Display) -> Result {

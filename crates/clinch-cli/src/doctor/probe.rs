@@ -55,10 +55,9 @@ pub struct Prober<'a> {
 
 impl Prober<'_> {
     pub fn ask(&self, question: Question, subject: impl AsRef<OsStr>) -> Answer {
-        self.try_ask(question, subject.as_ref())
-            .unwrap_or_else(|error| {
-                Answer::Bad(format!("cannot start a process to test it: {error}"))
-            })
+        self.try_ask(question, subject.as_ref()).unwrap_or_else(|error| {
+            Answer::Bad(format!("cannot start a process to test it: {error}"))
+        })
     }
 
     fn try_ask(&self, question: Question, subject: &OsStr) -> io::Result<Answer> {
@@ -66,16 +65,11 @@ impl Prober<'_> {
         let (answer, noise) = (folder.path().join("answer"), folder.path().join("noise"));
         let question = question.to_possible_value().unwrap_or_default();
         let mut command = Command::new(std::env::current_exe()?);
-        command
-            .args([MARKER, question.get_name()])
-            .arg(&answer)
-            .arg(subject);
+        command.args([MARKER, question.get_name()]).arg(&answer).arg(subject);
         command.env("CLINCH_CACHE", "0").env_remove("CLINCH_TRACE");
         if let Some(vendors) = self.vendors {
             // Khronos's loader joins file names to it with no separator of its own.
-            command
-                .env("OCL_ICD_VENDORS", vendors.join(""))
-                .env_remove("OCL_ICD_FILENAMES");
+            command.env("OCL_ICD_VENDORS", vendors.join("")).env_remove("OCL_ICD_FILENAMES");
         }
         let mut child = command
             .stdin(Stdio::null())
@@ -106,15 +100,9 @@ impl Prober<'_> {
             None => {
                 let noise = fs::read(noise)?;
                 let noise = String::from_utf8_lossy(&noise);
-                let last_words = noise
-                    .trim()
-                    .lines()
-                    .last()
-                    .map(|line| format!(" after saying: {line}"));
-                Answer::Died(format!(
-                    "crashed ({status}){}",
-                    last_words.unwrap_or_default()
-                ))
+                let last_words =
+                    noise.trim().lines().last().map(|line| format!(" after saying: {line}"));
+                Answer::Died(format!("crashed ({status}){}", last_words.unwrap_or_default()))
             }
         })
     }
@@ -146,10 +134,9 @@ impl Probe {
         match self.question {
             Question::Loader => Ok(clinch::raw::library_name()?.to_owned()),
             Question::Vendor => vendor(&self.subject),
-            Question::Devices => Ok(Device::all()?
-                .iter()
-                .map(|device| format!("{device}\n"))
-                .collect()),
+            Question::Devices => {
+                Ok(Device::all()?.iter().map(|device| format!("{device}\n")).collect())
+            }
             Question::Best => Ok(Device::best()?.to_string()),
             Question::Kernel => kernel(&Device::select(&self.subject.to_string_lossy())?),
         }

@@ -11,11 +11,8 @@ use crate::failure::Result;
 
 /// Tests each driver alone. For each one that works, gives a folder with only its vendor file.
 pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
-    let variable = |name| {
-        std::env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let usual = variable("OPENCL_VENDOR_PATH").unwrap_or("/etc/OpenCL/vendors".into());
     let place = variable("OCL_ICD_VENDORS").unwrap_or(usual.clone());
     report.heading(format_args!("Drivers, from {}", place.display()))?;
@@ -53,10 +50,8 @@ pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
         report.heading("Drivers, from OCL_ICD_FILENAMES")?;
         for library in std::env::split_paths(&libraries).filter(|path| !path.as_os_str().is_empty())
         {
-            let (library, mend) = (
-                library.to_string_lossy(),
-                "Correct or unset OCL_ICD_FILENAMES.",
-            );
+            let (library, mend) =
+                (library.to_string_lossy(), "Correct or unset OCL_ICD_FILENAMES.");
             working.extend(examine_library(report, prober, &library, &library, mend)?);
         }
     }
@@ -84,13 +79,7 @@ fn examine_file(report: &mut Report, prober: Prober, file: &Path) -> Result<Opti
         report.problem(format_args!("{shown} holds {text:?}"), &mend)?;
         return Ok(None);
     }
-    examine_library(
-        report,
-        prober,
-        &format!("{shown}: {library}"),
-        library,
-        &mend,
-    )
+    examine_library(report, prober, &format!("{shown}: {library}"), library, &mend)
 }
 
 fn examine_library(
@@ -111,11 +100,7 @@ fn examine_library(
                 .map(|()| None);
         }
     };
-    let answer = Prober {
-        vendors: Some(alone.path()),
-        ..prober
-    }
-    .ask(Question::Vendor, library);
+    let answer = Prober { vendors: Some(alone.path()), ..prober }.ask(Question::Vendor, library);
     let has_devices = matches!(&answer, Answer::Good(text) if text.starts_with(char::is_numeric));
     judge(report, shown, answer, mend)?;
     Ok(has_devices.then_some(alone))

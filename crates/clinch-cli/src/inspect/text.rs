@@ -7,14 +7,11 @@ use crate::output::{STRONG, counted, table};
 
 pub fn describe(interface: &Interface) -> String {
     let kernels = interface.kernels.iter().map(|each| kernel(interface, each));
-    let types = interface
-        .reached_by(&interface.kernels)
-        .into_iter()
-        .filter_map(|ty| match ty {
-            Type::Record(id) => Some(record(interface, &interface.records[id.0])),
-            Type::Enum(id) => Some(enumeration(&interface.enums[id.0])),
-            _ => None,
-        });
+    let types = interface.reached_by(&interface.kernels).into_iter().filter_map(|ty| match ty {
+        Type::Record(id) => Some(record(interface, &interface.records[id.0])),
+        Type::Enum(id) => Some(enumeration(&interface.enums[id.0])),
+        _ => None,
+    });
     let sections: Vec<String> = kernels.chain(types).collect();
     match sections.is_empty() {
         true => "The file has no kernels.\n".to_owned(),
@@ -31,30 +28,17 @@ fn kernel(interface: &Interface, kernel: &Kernel) -> String {
     let title = format!("kernel {}", kernel.name);
     if let Some(reason) = &kernel.unbindable {
         let params = kernel.params.iter();
-        let rows: Vec<_> = params
-            .map(|param| [param.name.clone(), interface.type_name(&param.ty)])
-            .collect();
+        let rows: Vec<_> =
+            params.map(|param| [param.name.clone(), interface.type_name(&param.ty)]).collect();
         let mut lines = table(&rows, &[]);
-        let help = reason
-            .help
-            .as_ref()
-            .map_or(String::new(), |help| format!("; {help}"));
-        lines.push(format!(
-            "cannot be called from the host: {}{help}",
-            reason.message
-        ));
+        let help = reason.help.as_ref().map_or(String::new(), |help| format!("; {help}"));
+        lines.push(format!("cannot be called from the host: {}{help}", reason.message));
         return section(&title, "", &lines);
     }
     let mut rows: Vec<[String; 3]> = kernel
         .slots
         .iter()
-        .map(|slot| {
-            [
-                slot.name.clone(),
-                slot_type(interface, &slot.kind),
-                String::new(),
-            ]
-        })
+        .map(|slot| [slot.name.clone(), slot_type(interface, &slot.kind), String::new()])
         .collect();
     for coverage in kernel.coverage() {
         rows[coverage.slot][2] = coverage.to_string();
@@ -66,11 +50,7 @@ fn kernel(interface: &Interface, kernel: &Kernel) -> String {
         .map(|line| format!("// {}", line.trim()))
         .collect();
     lines.extend(table(&rows, &[]));
-    let other_checks = kernel
-        .facts
-        .checks
-        .iter()
-        .filter(|check| check.bounds.is_empty());
+    let other_checks = kernel.facts.checks.iter().filter(|check| check.bounds.is_empty());
     lines.extend(other_checks.map(|check| format!("also checked: `{}`", check.text)));
     if let Some([x, y, z]) = kernel.required_group {
         lines.push(format!("local size: {x},{y},{z} (`reqd_work_group_size`)"));
@@ -83,11 +63,7 @@ fn kernel(interface: &Interface, kernel: &Kernel) -> String {
 }
 
 fn record(interface: &Interface, record: &Record) -> String {
-    let title = format!(
-        "{} {}",
-        if record.is_union { "union" } else { "struct" },
-        record.name
-    );
+    let title = format!("{} {}", if record.is_union { "union" } else { "struct" }, record.name);
     let mut members = members(interface, record);
     let Layout { size, align } = match &record.layout {
         _ if record.is_bundle => {
@@ -129,12 +105,6 @@ fn record(interface: &Interface, record: &Record) -> String {
 
 fn enumeration(item: &Enum) -> String {
     let variants = item.variants.iter();
-    let rows: Vec<_> = variants
-        .map(|(name, value)| [name.clone(), value.to_string()])
-        .collect();
-    section(
-        &format!("enum {}", item.name),
-        &format!(": {}", item.repr.name()),
-        &table(&rows, &[1]),
-    )
+    let rows: Vec<_> = variants.map(|(name, value)| [name.clone(), value.to_string()]).collect();
+    section(&format!("enum {}", item.name), &format!(": {}", item.repr.name()), &table(&rows, &[1]))
 }

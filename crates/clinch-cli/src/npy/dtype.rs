@@ -6,11 +6,7 @@ use super::literal::Literal;
 use crate::data::{Field, Form, Kind};
 use crate::output::excerpt;
 
-const NATIVE: char = if cfg!(target_endian = "little") {
-    '<'
-} else {
-    '>'
-};
+const NATIVE: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
 const SCALARS: [(Scalar, &str, &str); 12] = [
     (Scalar::Bool, "b1", "bool"),
@@ -44,21 +40,13 @@ pub fn describe(form: &Form) -> String {
         Kind::Number(number) => name(number.scalar),
         _ => "a structured type",
     };
-    if sides.is_empty() {
-        inner.to_owned()
-    } else {
-        format!("{inner} of shape {}", tuple(&sides))
-    }
+    if sides.is_empty() { inner.to_owned() } else { format!("{inner} of shape {}", tuple(&sides)) }
 }
 
 /// `()`, `(3,)`, `(2, 3)`.
 pub fn tuple(sides: &[usize]) -> String {
     let texts: Vec<String> = sides.iter().map(usize::to_string).collect();
-    format!(
-        "({}{})",
-        texts.join(", "),
-        if sides.len() == 1 { "," } else { "" }
-    )
+    format!("({}{})", texts.join(", "), if sides.len() == 1 { "," } else { "" })
 }
 
 pub fn shape(literal: &Literal) -> Option<Vec<usize>> {
@@ -79,12 +67,8 @@ pub fn read(descr: &Literal) -> Result<Form, String> {
     let malformed = || "its dtype is malformed".to_owned();
     let entries = match descr {
         Literal::Text(code) => {
-            let unusable = || {
-                format!(
-                    "it has the dtype `{}`, which no kernel can take",
-                    excerpt(code)
-                )
-            };
+            let unusable =
+                || format!("it has the dtype `{}`, which no kernel can take", excerpt(code));
             return plain(code).ok_or_else(unusable);
         }
         Literal::List(entries) => entries,
@@ -110,11 +94,7 @@ pub fn read(descr: &Literal) -> Result<Form, String> {
         let form = sides.into_iter().rfold(read(descr)?, Form::array);
         let size = form.size;
         if form.numbers > 0 {
-            fields.push(Field {
-                name: name.clone(),
-                offset,
-                form,
-            });
+            fields.push(Field { name: name.clone(), offset, form });
         }
         offset = offset.saturating_add(size);
     }

@@ -46,11 +46,7 @@ impl Array {
 
     fn check_shape(&self, element: &Form) -> Result<(), Fault> {
         let (sides, inner) = self.header.item.sides();
-        self.check_shape_in(
-            element,
-            inner,
-            &[self.header.shape.as_slice(), &sides].concat(),
-        )
+        self.check_shape_in(element, inner, &[self.header.shape.as_slice(), &sides].concat())
     }
 
     /// An array of `unit`s must be flat, or end in dimensions that make up one element. Longer rows
@@ -100,9 +96,7 @@ fn arrange(given: &Form, wanted: &Form, path: &str) -> Result<Form, String> {
         }
         (Kind::Record(given), Kind::Record(wanted)) => {
             let wanted = wanted.iter().filter(|field| field.form.numbers > 0);
-            let wanted: Vec<_> = wanted
-                .map(|field| (field.name.clone(), &field.form))
-                .collect();
+            let wanted: Vec<_> = wanted.map(|field| (field.name.clone(), &field.form)).collect();
             by_name(given, &wanted, path)?
         }
         (Kind::Record(given), Kind::Array(lane, lanes @ ..=16)) if lane.numbers == 1 => {
@@ -116,10 +110,7 @@ fn arrange(given: &Form, wanted: &Form, path: &str) -> Result<Form, String> {
         }
         _ => return Err(differs()),
     };
-    Ok(Form {
-        size: given.size,
-        ..arranged
-    })
+    Ok(Form { size: given.size, ..arranged })
 }
 
 fn by_name(given: &[Field], wanted: &[(String, &Form)], path: &str) -> Result<Form, String> {

@@ -37,10 +37,7 @@ impl Header {
     /// The natural array for elements in this `shape`: a vector's lanes are one more dimension.
     pub fn of(element: &Form, shape: &[usize]) -> Self {
         let (sides, item) = element.sides();
-        Self {
-            shape: [shape, &sides].concat(),
-            item: item.clone(),
-        }
+        Self { shape: [shape, &sides].concat(), item: item.clone() }
     }
 
     /// Writes a file of packed items, in C order and the host's byte order.
@@ -64,9 +61,7 @@ impl Header {
 impl Array {
     pub fn read(path: &Path) -> Result<Self, Fault> {
         let name = format!("`{}`", path.display());
-        let read = File::open(path)
-            .map_err(|error| error.to_string())
-            .and_then(read_file);
+        let read = File::open(path).map_err(|error| error.to_string()).and_then(read_file);
         let (header, data) = read.map_err(|reason| format!("{name} cannot be read: {reason}"))?;
         Ok(Self { name, header, data })
     }
@@ -82,9 +77,7 @@ fn take(file: &mut File, count: usize) -> Result<Vec<u8>, String> {
 fn read_file(mut file: File) -> Result<(Header, Vec<u8>), String> {
     let (header, is_fortran) = interpret(&header_text(&mut file)?)?;
     let Header { shape, item } = &header;
-    let wanted = shape
-        .iter()
-        .fold(item.size, |bytes, &side| bytes.saturating_mul(side));
+    let wanted = shape.iter().fold(item.size, |bytes, &side| bytes.saturating_mul(side));
     if wanted == usize::MAX || item.size == usize::MAX {
         return Err(format!(
             "its header claims more bytes than there can be, in the shape {}",
@@ -140,9 +133,7 @@ fn header_text(file: &mut File) -> Result<String, String> {
             ));
         }
     };
-    let length = length
-        .iter()
-        .rfold(0, |length, &byte| length << 8 | usize::from(byte));
+    let length = length.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
     if length > LONGEST_HEADER {
         return Err(format!(
             "its header claims {length} bytes, and at most {LONGEST_HEADER} are read"
@@ -163,9 +154,7 @@ fn interpret(text: &str) -> Result<(Header, bool), String> {
     let entry = |wanted: &str| {
         let is_wanted = |key: &Literal| matches!(key, Literal::Text(key) if key == wanted);
         let found = entries.iter().rfind(|(key, _)| is_wanted(key));
-        found
-            .map(|(_, value)| value)
-            .ok_or(format!("its header has no `{wanted}`"))
+        found.map(|(_, value)| value).ok_or(format!("its header has no `{wanted}`"))
     };
     let item = dtype::read(entry("descr")?)?;
     if item.numbers == 0 {

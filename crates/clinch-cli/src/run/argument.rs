@@ -77,11 +77,7 @@ impl Argument {
                 Some(Self::Local(value::bytes(value::count(count)?, &element)?))
             }
             (SlotKind::Image(kind, _), _) => {
-                let used = kernel
-                    .facts
-                    .image_uses
-                    .iter()
-                    .find(|used| used.slot == slot);
+                let used = kernel.facts.image_uses.iter().find(|used| used.slot == slot);
                 image::new(device, *kind, used.map(|used| used.class), value)?.map(Self::Memory)
             }
             (SlotKind::Sampler, Value::Sampler(settings)) => {
@@ -202,11 +198,7 @@ fn buffer(
         store: Store::Buffer(buffer.map_err(mends::in_value)?),
         header: header.unwrap_or_else(|| Header::of(&element, &[len])),
         summary: format!("{len} × {unit}"),
-        initial: if pointer.is_const {
-            Vec::new()
-        } else {
-            initial
-        },
+        initial: if pointer.is_const { Vec::new() } else { initial },
         element,
     }))
 }

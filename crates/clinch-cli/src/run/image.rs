@@ -103,10 +103,8 @@ pub fn new(
             (array.header.clone(), array.into_packed())
         }
         Value::Zeros(sides) if sides.split(',').count() == dimensions => {
-            let shape: Vec<usize> = sides
-                .rsplit(',')
-                .map(value::count)
-                .collect::<Result<_, _>>()?;
+            let shape: Vec<usize> =
+                sides.rsplit(',').map(value::count).collect::<Result<_, _>>()?;
             let channel = Form::scalar(match class {
                 Some(PixelClass::Signed) => Scalar::Int,
                 Some(PixelClass::Unsigned) => Scalar::Uint,
@@ -136,10 +134,7 @@ pub fn new(
         .map_err(mends::in_value)?;
     let (element, lanes) = match channels {
         1 => (Form::scalar(scalar), String::new()),
-        _ => (
-            Form::array(Form::scalar(scalar), channels),
-            channels.to_string(),
-        ),
+        _ => (Form::array(Form::scalar(scalar), channels), channels.to_string()),
     };
     let size: String = size.iter().map(|side| format!("{side} × ")).collect();
     Ok(Some(Memory {
@@ -173,16 +168,11 @@ pub fn sampler(device: &Device, settings: &str) -> Result<Sampler, Fault> {
             }
         };
         if is_second {
-            return Err(format!(
-                "`{word}` follows another setting of its kind; remove one"
-            ));
+            return Err(format!("`{word}` follows another setting of its kind; remove one"));
         }
     }
     if coordinates.is_none()
-        && matches!(
-            addressing,
-            Some(Addressing::Repeat | Addressing::MirroredRepeat)
-        )
+        && matches!(addressing, Some(Addressing::Repeat | Addressing::MirroredRepeat))
     {
         return Err("repeating is undefined for pixel coordinates; add `normalized`".to_owned());
     }

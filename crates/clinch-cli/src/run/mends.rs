@@ -5,15 +5,9 @@ use crate::failure::Failure;
 use crate::usage::Run;
 
 const REWORDINGS: [(&str, &str); 6] = [
-    (
-        "load with `BuildOptions::allow_large_constants()`",
-        "pass `--allow-large-constants`",
-    ),
+    ("load with `BuildOptions::allow_large_constants()`", "pass `--allow-large-constants`"),
     (" and pass the buffer by `&mut`", ""),
-    (
-        "`f32`, `f16` or `Unorm8` channels",
-        "float32 or float16 channels",
-    ),
+    ("`f32`, `f16` or `Unorm8` channels", "float32 or float16 channels"),
     (", as `Ragged` does", ""),
     ("`Launch::local` or `Launch::covering`", "`--local`"),
     ("Drop buffers that are no longer needed, or work", "Work"),
@@ -36,19 +30,15 @@ pub fn reword(error: &clinch::Error, request: &Run) -> Failure {
     {
         // The group may be the kernel's `reqd_work_group_size`, which only the message has.
         let numbers = sizes.split(|c: char| !c.is_ascii_digit());
-        let group = numbers
-            .filter_map(|side| side.parse::<u128>().ok())
-            .skip(request.global.0.len());
+        let group =
+            numbers.filter_map(|side| side.parse::<u128>().ok()).skip(request.global.0.len());
         let rounded = request
             .global
             .0
             .iter()
             .zip(group)
             .map(|(&global, side)| (global as u128).next_multiple_of(side.max(1)).to_string());
-        message = format!(
-            "{before}`--global {}`{after}",
-            rounded.collect::<Vec<_>>().join(",")
-        );
+        message = format!("{before}`--global {}`{after}", rounded.collect::<Vec<_>>().join(","));
     }
     Failure::new(message)
 }

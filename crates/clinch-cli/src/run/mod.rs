@@ -57,11 +57,7 @@ pub fn run(request: &Run) -> Result {
     let mut outputs = Vec::new();
     for (slot, argument) in declared.slots.iter().zip(&arguments) {
         if let (true, Argument::Memory(memory)) = (is_output(&slot.kind), argument) {
-            outputs.push(Output {
-                name: &slot.name,
-                memory,
-                packed: memory.read()?,
-            });
+            outputs.push(Output { name: &slot.name, memory, packed: memory.read()? });
         }
     }
     save(&targets, &outputs)?;
@@ -105,18 +101,12 @@ fn arguments(
     for Named { name, .. } in &request.values {
         if kernel.slots.iter().all(|slot| slot.name != *name) {
             let names = quoted(kernel.slots.iter().map(|slot| &slot.name));
-            faults.push(format!(
-                "`{}` has no parameter `{name}`; it has {names}",
-                kernel.name
-            ));
+            faults.push(format!("`{}` has no parameter `{name}`; it has {names}", kernel.name));
         }
     }
     let mut arguments = Vec::new();
     for (index, slot) in kernel.slots.iter().enumerate() {
-        let mut given = request
-            .values
-            .iter()
-            .filter(|given| given.name == slot.name);
+        let mut given = request.values.iter().filter(|given| given.name == slot.name);
         let made = match (given.next(), given.next()) {
             (Some(given), None) => Value::parse(&given.value)
                 .and_then(|value| Argument::new(device, interface, kernel, index, &value)),

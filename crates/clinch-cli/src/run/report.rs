@@ -34,12 +34,7 @@ pub fn for_people(kernel: &str, outputs: &[Output], saves: &[Named]) -> String {
         return format!("`{kernel}` ran, and has no buffer that it may write\n");
     }
     let mut text = String::new();
-    for Output {
-        name,
-        memory,
-        packed,
-    } in outputs
-    {
+    for Output { name, memory, packed } in outputs {
         text += &format!("{STRONG}{name}{STRONG:#}: {}", memory.summary);
         let saves = saves.iter().filter(|save| save.name == *name);
         text.extend(saves.map(|save| format!(", saved to {}", save.value.display())));

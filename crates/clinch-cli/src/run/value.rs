@@ -63,12 +63,7 @@ pub fn count(text: &str) -> Result<usize, Fault> {
     let packed = data::parse(&[text.trim()], &Form::scalar(clinch_syntax::Scalar::Ulong)).ok();
     packed
         .and_then(|bytes| u64::from_ne_bytes(bytes.try_into().ok()?).try_into().ok())
-        .ok_or_else(|| {
-            format!(
-                "`{}` is not a count; give a whole number from 0 up",
-                excerpt(text)
-            )
-        })
+        .ok_or_else(|| format!("`{}` is not a count; give a whole number from 0 up", excerpt(text)))
 }
 
 /// The bytes of `count` elements.

@@ -5,10 +5,7 @@ use clinch::Device;
 use crate::support::Folder;
 
 fn on_device(rest: &str) -> String {
-    format!(
-        "check k.cl --device {} {rest}",
-        Device::best().unwrap().index()
-    )
+    format!("check k.cl --device {} {rest}", Device::best().unwrap().index())
 }
 
 #[test]
@@ -26,10 +23,7 @@ fn all_faults_are_shown_at_once_without_a_driver() {
     ] {
         assert!(fault.contains(part), "{part} is not in {fault}");
     }
-    assert_eq!(
-        folder.fault("check none.cl"),
-        "cannot read `none.cl`: there is no such file"
-    );
+    assert_eq!(folder.fault("check none.cl"), "cannot read `none.cl`: there is no such file");
     folder.write("k.cl", "kernel void a(uint n) {}");
     assert_eq!(
         folder.out("check k.cl"),
@@ -41,10 +35,7 @@ fn all_faults_are_shown_at_once_without_a_driver() {
 fn a_device_compiles_the_bodies() {
     let fault =
         Folder::with("kernel void a(global int* x) {\n  x[0] = missing;\n}").fault(&on_device(""));
-    assert!(
-        fault.contains("k.cl:2:") && fault.contains("missing"),
-        "{fault}"
-    );
+    assert!(fault.contains("k.cl:2:") && fault.contains("missing"), "{fault}");
 }
 
 #[test]
@@ -52,10 +43,7 @@ fn the_log_and_the_binary_can_be_had() {
     let folder = Folder::with("#warning mind the gap\nkernel void a(global int* x) { x[0] = 1; }");
     let shown = folder.out(&on_device("--log --binary k.bin"));
     let (summary, log) = shown.split_once('\n').unwrap();
-    assert_eq!(
-        summary,
-        format!("k.cl: 1 kernel, built on {}", Device::best().unwrap())
-    );
+    assert_eq!(summary, format!("k.cl: 1 kernel, built on {}", Device::best().unwrap()));
     // rusticl keeps no log of a build that succeeds.
     let expected = match crate::support::device().platform() {
         "rusticl" => "The build log is empty.",

@@ -8,24 +8,14 @@ use crate::support::{Folder, Outcome};
 
 /// Oclgrind takes the loader's place when it runs the tests, and these are about the loader.
 fn doctor(folder: &Folder) -> Outcome {
-    Outcome::of(
-        folder
-            .command("doctor")
-            .env_remove("LD_PRELOAD")
-            .env_remove("CLINCH_DEVICE"),
-    )
+    Outcome::of(folder.command("doctor").env_remove("LD_PRELOAD").env_remove("CLINCH_DEVICE"))
 }
 
 /// Builds a shared library from C, and gives its path.
 fn library(folder: &Folder, name: &str, source: &str, links: &[&str]) -> String {
-    folder.write(
-        "library.c",
-        format!("#include <stdlib.h>\n#include <unistd.h>\n{source}"),
-    );
+    folder.write("library.c", format!("#include <stdlib.h>\n#include <unistd.h>\n{source}"));
     let mut compiler = Command::new("cc");
-    compiler
-        .current_dir(folder.path(""))
-        .args(["-shared", "-fPIC", "library.c", "-o", name]);
+    compiler.current_dir(folder.path("")).args(["-shared", "-fPIC", "library.c", "-o", name]);
     assert!(compiler.args(links).status().unwrap().success());
     folder.path(name).display().to_string()
 }
@@ -42,11 +32,7 @@ fn with_own_vendors() -> Folder {
 fn assert_problems(outcome: &Outcome, parts: &[&str]) {
     assert_eq!(outcome.status, Some(1), "{}", outcome.out);
     for part in parts {
-        assert!(
-            outcome.out.contains(part),
-            "`{part}` is not in\n{}",
-            outcome.out
-        );
+        assert!(outcome.out.contains(part), "`{part}` is not in\n{}", outcome.out);
     }
 }
 
@@ -54,10 +40,7 @@ fn assert_problems(outcome: &Outcome, parts: &[&str]) {
 fn every_device_runs_the_test_kernel() {
     let shown = Folder::with("").out("doctor");
     for device in Device::all().unwrap() {
-        let line = format!(
-            "  ok       {}: {device}: ran a test kernel\n",
-            device.index()
-        );
+        let line = format!("  ok       {}: {device}: ran a test kernel\n", device.index());
         assert!(shown.contains(&line), "{shown}");
     }
     assert!(shown.ends_with("\nEverything works.\n"), "{shown}");
@@ -111,10 +94,7 @@ fn each_faulty_vendor_file_is_named() {
 fn a_driver_that_crashes_does_not_hide_the_others() {
     let folder = with_own_vendors();
     let source = r#"__attribute__((constructor)) static void start(void) { write(2, "bad luck\n", 9); abort(); }"#;
-    folder.write(
-        "vendors/crash.icd",
-        library(&folder, "crash.so", source, &[]),
-    );
+    folder.write("vendors/crash.icd", library(&folder, "crash.so", source, &[]));
     let system = std::env::var("OCL_ICD_VENDORS").unwrap_or("/etc/OpenCL/vendors".to_owned());
     for file in std::fs::read_dir(system).unwrap().flatten() {
         std::fs::copy(file.path(), folder.path("vendors").join(file.file_name())).unwrap();
@@ -136,11 +116,7 @@ fn drivers_that_the_environment_lists_are_tested_too() {
         with_own_vendors().env("OCL_ICD_FILENAMES", "/nowhere/first.so:/nowhere/second.so");
     assert_problems(
         &doctor(&folder),
-        &[
-            "first.so does not load",
-            "second.so does not load",
-            "unset OCL_ICD_FILENAMES",
-        ],
+        &["first.so does not load", "second.so does not load", "unset OCL_ICD_FILENAMES"],
     );
 }
 
@@ -156,19 +132,10 @@ fn a_driver_that_hangs_is_given_up_on() {
 fn a_device_that_crashes_on_a_kernel_is_named() {
     let folder = Folder::with("");
     let links = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1"];
-    let loader = library(
-        &folder,
-        "loader.so",
-        "int clBuildProgram(void) { abort(); }",
-        &links,
-    );
+    let loader = library(&folder, "loader.so", "int clBuildProgram(void) { abort(); }", &links);
     let outcome = doctor(&folder.env("CLINCH_OPENCL_LIBRARY", &loader));
     assert_problems(
         &outcome,
-        &[
-            "problem  0: ",
-            "): crashed (signal: 6 (SIGABRT)",
-            "Update or reinstall its driver",
-        ],
+        &["problem  0: ", "): crashed (signal: 6 (SIGABRT)", "Update or reinstall its driver"],
     );
 }

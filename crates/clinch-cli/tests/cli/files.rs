@@ -11,10 +11,7 @@ fn a_file_that_cannot_be_saved_stops_the_launch() {
     );
     folder.write("sub/old.npy", "old");
     for (saves, fault) in [
-        (
-            "b=none/b.npy",
-            "cannot write `none/b.npy`: its folder does not exist",
-        ),
+        ("b=none/b.npy", "cannot write `none/b.npy`: its folder does not exist"),
         ("b=sub", "cannot write `sub`: it is a folder"),
         ("b=", "cannot write ``: it names no file"),
         ("b=k.cl", "cannot write `k.cl`: it is the kernel's source"),
@@ -22,10 +19,7 @@ fn a_file_that_cannot_be_saved_stops_the_launch() {
             "b=./sub/old.npy",
             "cannot save both `a` and `b` to `./sub/old.npy`; give each its own file",
         ),
-        (
-            "c=c.npy",
-            "cannot save `c`: it is not a buffer that `k` may write; those are `a`, `b`",
-        ),
+        ("c=c.npy", "cannot save `c`: it is not a buffer that `k` may write; those are `a`, `b`"),
     ] {
         let line =
             format!("run k.cl k --global 1 a=[1] b=[1] c=[1] --save a=sub/old.npy --save {saves}");
@@ -42,19 +36,11 @@ fn saving_keeps_links_and_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = Folder::new();
-    let mode = |name| {
-        fs::metadata(folder.path(name))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777
-    };
+    let mode = |name| fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
     folder.write("real.npy", "old");
     fs::set_permissions(folder.path("real.npy"), fs::Permissions::from_mode(0o640)).unwrap();
     symlink("real.npy", folder.path("link.npy")).unwrap();
-    folder.out(&format!(
-        "{SUBTRACT} {VALUES} --save result=link.npy --save result=new.npy"
-    ));
+    folder.out(&format!("{SUBTRACT} {VALUES} --save result=link.npy --save result=new.npy"));
     assert!(folder.path("link.npy").is_symlink());
     assert_eq!(folder.read("real.npy"), folder.read("new.npy"));
     assert_eq!((mode("real.npy"), mode("new.npy")), (0o640, mode("k.cl")));
@@ -76,15 +62,8 @@ fn paths_need_not_be_utf8() {
     );
     folder.write(name(b"\xe9/h.h"), "#define N 2");
     folder.write(name(b"a=\xe9.npy"), npy("'<i4'", "(1,)", &[5]));
-    let words: [&[u8]; 7] = [
-        b"caf\xe9 1/\xff.cl",
-        b"k",
-        b"-I",
-        b"\xe9",
-        b"x=@a=\xe9.npy",
-        b"--save",
-        b"x=\xfe.npy",
-    ];
+    let words: [&[u8]; 7] =
+        [b"caf\xe9 1/\xff.cl", b"k", b"-I", b"\xe9", b"x=@a=\xe9.npy", b"--save", b"x=\xfe.npy"];
     let outcome = Outcome::of(folder.command("run --global 1").args(words.map(name)));
     assert_eq!(outcome.status, Some(0), "{}", outcome.err);
     assert_eq!(folder.read(name(b"\xfe.npy")), npy("'<i4'", "(1,)", &[7]));

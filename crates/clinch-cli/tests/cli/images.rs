@@ -13,14 +13,8 @@ const BLEND: &str = "run k.cl blend --global 2,1 in=@in.npy out=zeros:2,1";
 
 fn folder() -> Folder {
     let folder = Folder::with(SOURCE);
-    folder.write(
-        "in.npy",
-        npy(
-            "'<f4'",
-            "(1, 2, 4)",
-            &[0f32, 2.0, 4.0, 6.0, 10.0, 10.0, 10.0, 10.0],
-        ),
-    );
+    folder
+        .write("in.npy", npy("'<f4'", "(1, 2, 4)", &[0f32, 2.0, 4.0, 6.0, 10.0, 10.0, 10.0, 10.0]));
     folder
 }
 
@@ -33,20 +27,13 @@ fn images_are_sampled_printed_and_saved() {
     );
     assert_eq!(
         folder.read("out.npy"),
-        npy(
-            "'<f4'",
-            "(1, 2, 4)",
-            &[5f32, 6.0, 7.0, 8.0, 10.0, 10.0, 10.0, 10.0]
-        )
+        npy("'<f4'", "(1, 2, 4)", &[5f32, 6.0, 7.0, 8.0, 10.0, 10.0, 10.0, 10.0])
     );
     assert_eq!(
         folder.json(&format!("{BLEND} how=sampler:nearest,clamp --repeat 2")),
         r#"{"out":[10.0,10.0,10.0,10.0,0.0,0.0,0.0,0.0]}"#
     );
-    folder.write(
-        "v.npy",
-        npy("'|u1'", "(2, 1, 3, 4)", &(0..24).collect::<Vec<u8>>()),
-    );
+    folder.write("v.npy", npy("'|u1'", "(2, 1, 3, 4)", &(0..24).collect::<Vec<u8>>()));
     assert_eq!(
         folder.json("run k.cl pick --global 1 in=@v.npy out=zeros:1"),
         r#"{"out":[16,17,18,19]}"#
@@ -57,10 +44,7 @@ fn images_are_sampled_printed_and_saved() {
 fn faulty_images_and_samplers_are_refused() {
     let folder = folder();
     let reason = |settings| folder.reason(&format!("{BLEND} how=sampler:{settings}"));
-    assert_eq!(
-        reason("repeat"),
-        "repeating is undefined for pixel coordinates; add `normalized`"
-    );
+    assert_eq!(reason("repeat"), "repeating is undefined for pixel coordinates; add `normalized`");
     assert_eq!(
         reason("linear,nearest"),
         "`nearest` follows another setting of its kind; remove one"

@@ -60,10 +60,7 @@ fn part_of_an_element() {
 fn buffers_in_a_struct_work() {
     let folder = Folder::new();
     let line = "run k.cl scale --global 4 lists.ids=[2,0] lists.values=[1,2,3] factor=10";
-    assert_eq!(
-        folder.json(&format!("{line} lists.n=2")),
-        r#"{"lists.values":[10.0,2.0,30.0]}"#
-    );
+    assert_eq!(folder.json(&format!("{line} lists.n=2")), r#"{"lists.values":[10.0,2.0,30.0]}"#);
     assert_eq!(
         folder.headline(&format!("{line} lists=[2]")),
         "`scale` has no parameter `lists`; it has `lists.ids`, `lists.values`, `lists.n`, `factor`"
@@ -86,10 +83,7 @@ fn parameters_that_no_host_can_pass() {
     ] {
         let fault = Folder::with(&format!("kernel void k({parameter}) {{}}"))
             .fault("run k.cl k --global 1");
-        assert!(
-            fault.contains(mend) && fault.contains("--> k.cl:1:"),
-            "{fault}"
-        );
+        assert!(fault.contains(mend) && fault.contains("--> k.cl:1:"), "{fault}");
     }
 }
 
@@ -101,10 +95,7 @@ fn a_constant_buffer_over_the_limit() {
     };
     let most = device.max_constant_size() / 4;
     let fault = folder.fault(&line(most + 1));
-    assert!(
-        fault.starts_with("cannot launch `sums`: `x` is a `constant` buffer of "),
-        "{fault}"
-    );
+    assert!(fault.starts_with("cannot launch `sums`: `x` is a `constant` buffer of "), "{fault}");
     assert!(
         fault.ends_with(
             "declare it `global const`, or pass `--allow-large-constants` if this driver copes"
@@ -112,10 +103,7 @@ fn a_constant_buffer_over_the_limit() {
         "{fault}"
     );
     assert_eq!(folder.json(&line(most)), r#"{"partial":[0]}"#);
-    if ["Portable", "NVIDIA"]
-        .iter()
-        .any(|copes| device.platform().contains(copes))
-    {
+    if ["Portable", "NVIDIA"].iter().any(|copes| device.platform().contains(copes)) {
         assert_eq!(
             folder.json(&format!("{} --allow-large-constants", line(most + 1))),
             r#"{"partial":[0]}"#
@@ -160,14 +148,10 @@ fn lengths_and_sizes_that_do_not_suit_the_launch() {
 #[test]
 fn local_memory_over_the_limit() {
     let len = device().local_memory() / 4 + 1;
-    let fault = Folder::new().fault(&format!(
-        "{SUMS} --local 4 partial=zeros:2 scratch=local:{len}"
-    ));
+    let fault =
+        Folder::new().fault(&format!("{SUMS} --local 4 partial=zeros:2 scratch=local:{len}"));
     assert!(
-        fault.starts_with(&format!(
-            "cannot launch `sums`: a group needs {} bytes",
-            4 * len
-        )),
+        fault.starts_with(&format!("cannot launch `sums`: a group needs {} bytes", 4 * len)),
         "{fault}"
     );
     assert!(fault.contains("for `scratch`"), "{fault}");
@@ -195,10 +179,7 @@ fn a_buffer_shorter_than_the_launch() {
 fn empty_buffers_and_launches_work() {
     let folder = Folder::new();
     let line = "run k.cl subtract --global 0 src=[] value=1 result=zeros:0";
-    assert_eq!(
-        folder.json(&format!("{line} --repeat 2")),
-        r#"{"result":[]}"#
-    );
+    assert_eq!(folder.json(&format!("{line} --repeat 2")), r#"{"result":[]}"#);
     assert_eq!(folder.out(line), "result: 0 × float\n");
 }
 
@@ -208,10 +189,7 @@ fn an_edited_header_and_a_byte_order_mark_work() {
         Folder::with("\u{feff}#include \"h.h\"\r\nkernel void k(global int* x) { x[0] += N; }");
     for n in [1, 2] {
         folder.write("h.h", format!("#define N {n}"));
-        assert_eq!(
-            folder.json("run k.cl k --global 1 x=zeros:1"),
-            format!(r#"{{"x":[{n}]}}"#)
-        );
+        assert_eq!(folder.json("run k.cl k --global 1 x=zeros:1"), format!(r#"{{"x":[{n}]}}"#));
     }
 }
 
@@ -221,10 +199,7 @@ fn one_file_for_two_restrict_parameters_works() {
         "kernel void k(global int* restrict a, global int* restrict b) { a[0]++; b[0]--; }",
     );
     folder.write("x.npy", npy("'<i4'", "(1,)", &[5]));
-    assert_eq!(
-        folder.json("run k.cl k --global 1 a=@x.npy b=@x.npy"),
-        r#"{"a":[6],"b":[4]}"#
-    );
+    assert_eq!(folder.json("run k.cl k --global 1 a=@x.npy b=@x.npy"), r#"{"a":[6],"b":[4]}"#);
 }
 
 #[test]

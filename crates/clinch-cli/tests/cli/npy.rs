@@ -14,13 +14,8 @@ fn every_order_shape_and_version_gives_the_same_elements() {
     let fortran = "{'descr': '<f4', 'fortran_order': True, 'shape': (2L, 1L, 3L)}";
     let header = b"{\"shape\":(6,),\"fortran_order\":False,\"descr\":\"<f4\"}\n";
     let later = |version| {
-        [
-            b"\x93NUMPY",
-            &[version, 0, header.len() as u8, 0, 0, 0][..],
-            header,
-            cast_slice(&SIX),
-        ]
-        .concat()
+        [b"\x93NUMPY", &[version, 0, header.len() as u8, 0, 0, 0][..], header, cast_slice(&SIX)]
+            .concat()
     };
     let pyopencl =
         "[(('x', 's0'), '<f4'), (('y', 's1'), '<f4'), (('z', 's2'), '<f4'), ('padding0', '<f4')]";
@@ -54,19 +49,10 @@ fn rows_that_would_run_across_elements_are_refused() {
 #[test]
 fn a_saved_buffer_keeps_its_inputs_shape_and_may_replace_it() {
     let folder = Folder::new();
-    folder.write(
-        "x.npy",
-        npy("'>f4'", "(1, 2, 3)", &SIX.map(f32::to_be_bytes)),
-    );
+    folder.write("x.npy", npy("'>f4'", "(1, 2, 3)", &SIX.map(f32::to_be_bytes)));
     let shown = folder.out(&format!("{ADD} --save x=x.npy"));
-    assert!(
-        shown.starts_with("x: 2 × float3, saved to x.npy\n"),
-        "{shown}"
-    );
-    assert_eq!(
-        folder.read("x.npy"),
-        npy("'<f4'", "(1, 2, 3)", &[1f32, 2.0, 13.0, 4.0, 5.0, 16.0])
-    );
+    assert!(shown.starts_with("x: 2 × float3, saved to x.npy\n"), "{shown}");
+    assert_eq!(folder.read("x.npy"), npy("'<f4'", "(1, 2, 3)", &[1f32, 2.0, 13.0, 4.0, 5.0, 16.0]));
     assert_eq!(folder.names(), ["k.cl", "x.npy"]);
 
     folder.out("run k.cl add --global 1 step=[1,2,3] x=zeros:1 --save x=x.npy");
@@ -78,10 +64,7 @@ fn a_value_may_come_from_a_file_of_one_element() {
     let folder = Folder::new();
     folder.write("x.npy", npy("'<f4'", "(2, 3)", &SIX));
     folder.write("step.npy", npy("'<f4'", "(3,)", &[0f32, 0.0, 10.0]));
-    assert_eq!(
-        folder.json("run k.cl add --global 2 step=@step.npy x=@x.npy"),
-        ADDED
-    );
+    assert_eq!(folder.json("run k.cl add --global 2 step=@step.npy x=@x.npy"), ADDED);
     assert_eq!(
         folder.reason("run k.cl add --global 2 step=@x.npy x=@x.npy"),
         "`x.npy` holds 2 of them; give one"
@@ -91,10 +74,7 @@ fn a_value_may_come_from_a_file_of_one_element() {
 #[test]
 fn a_void_pointer_takes_bytes_or_the_files_type() {
     let folder = Folder::new();
-    assert_eq!(
-        folder.json("run k.cl bytes --global 1 raw=[1,255]"),
-        r#"{"raw":[1,255]}"#
-    );
+    assert_eq!(folder.json("run k.cl bytes --global 1 raw=[1,255]"), r#"{"raw":[1,255]}"#);
     folder.write("x.npy", npy("'>c8'", "(3,)", &SIX.map(f32::to_be_bytes)));
     assert_eq!(
         folder.json("run k.cl bytes --global 1 raw=@x.npy --save raw=y.npy"),
@@ -145,21 +125,13 @@ fn struct_fields_are_matched_by_name_and_saved_in_the_kernels_order() {
 fn a_field_that_differs_is_named() {
     let folder = Folder::new();
     for (from, to, reason) in [
-        (
-            "'id', '<i4'",
-            "'id', '<f4'",
-            "holds float32 in its field `points.id`, not int32",
-        ),
+        ("'id', '<i4'", "'id', '<f4'", "holds float32 in its field `points.id`, not int32"),
         (
             "(2, 2)",
             "(4,)",
             "holds int16 of shape (4,) in its field `grid`, not int16 of shape (2, 2)",
         ),
-        (
-            "'id'",
-            "'ID'",
-            "has no field `points.id`; it has `points.position`, `points.ID`",
-        ),
+        ("'id'", "'ID'", "has no field `points.id`; it has `points.position`, `points.ID`"),
         (
             "'', '|V2'",
             "'mass', '<f2'",
@@ -184,10 +156,7 @@ fn damaged_files_are_explained() {
     let deep = format!("{}'<f4'{}", "[('a', ".repeat(5000), ")]".repeat(5000));
     for (file, reason) in [
         (Vec::new(), "it is empty"),
-        (
-            b"1,2,3\n".to_vec(),
-            "it is not a `.npy` file; write one with `numpy.save`",
-        ),
+        (b"1,2,3\n".to_vec(), "it is not a `.npy` file; write one with `numpy.save`"),
         (
             b"PK\x03\x04...".to_vec(),
             "it is an archive such as `.npz`; write one array with `numpy.save`",
@@ -197,14 +166,8 @@ fn damaged_files_are_explained() {
             good[..good.len() - 1].to_vec(),
             "it is cut short: the shape (2, 3) needs 24 bytes of data, and it has 23",
         ),
-        (
-            good.repeat(2),
-            "more follows its array of shape (2, 3); save one array to a file",
-        ),
-        (
-            b"\x93NUMPY\x04\x00".to_vec(),
-            "its format is version 4.0, and only 1.0 to 3.0 are known",
-        ),
+        (good.repeat(2), "more follows its array of shape (2, 3); save one array to a file"),
+        (b"\x93NUMPY\x04\x00".to_vec(), "its format is version 4.0, and only 1.0 to 3.0 are known"),
         (
             b"\x93NUMPY\x02\x00\xff\xff\xff\xff".to_vec(),
             "its header claims 4294967295 bytes, and at most 1048576 are read",
@@ -219,20 +182,11 @@ fn damaged_files_are_explained() {
         ),
         (npy("'<f4'", "(-6,)", &SIX), "its header is malformed"),
         (npy(&deep, "(6,)", &SIX), "its header is malformed"),
-        (
-            npy("'|O'", "(3,)", &SIX),
-            "it has the dtype `|O`, which no kernel can take",
-        ),
+        (npy("'|O'", "(3,)", &SIX), "it has the dtype `|O`, which no kernel can take"),
         (npy("[]", "(3,)", &SIX), "its dtype holds no numbers"),
-        (
-            npy_with("{'descr': '<f4'}", &[]),
-            "its header has no `shape`",
-        ),
+        (npy_with("{'descr': '<f4'}", &[]), "its header has no `shape`"),
     ] {
         folder.write("x.npy", file);
-        assert_eq!(
-            folder.reason(ADD),
-            format!("`x.npy` cannot be read: {reason}")
-        );
+        assert_eq!(folder.reason(ADD), format!("`x.npy` cannot be read: {reason}"));
     }
 }

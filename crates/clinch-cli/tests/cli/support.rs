@@ -37,10 +37,7 @@ fn binary() -> PathBuf {
 impl Folder {
     /// A folder with `source` in `k.cl`.
     pub fn with(source: &str) -> Self {
-        let folder = Self {
-            folder: TempDir::new().unwrap(),
-            variables: Vec::new(),
-        };
+        let folder = Self { folder: TempDir::new().unwrap(), variables: Vec::new() };
         folder.write("k.cl", source);
         folder
     }
@@ -74,9 +71,8 @@ impl Folder {
 
     pub fn names(&self) -> Vec<String> {
         let entries = std::fs::read_dir(self.folder.path()).unwrap();
-        let mut names: Vec<_> = entries
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-            .collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -86,14 +82,8 @@ impl Folder {
         let mut command = Command::new(binary());
         command.args(line.split_whitespace().map(|word| word.replace('·', " ")));
         command.current_dir(self.folder.path());
-        command.env(
-            "CLINCH_CACHE_DIR",
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli-cache"),
-        );
-        command
-            .env_remove("CLICOLOR_FORCE")
-            .env_remove("NO_COLOR")
-            .envs(self.variables.clone());
+        command.env("CLINCH_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli-cache"));
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").envs(self.variables.clone());
         command
     }
 
@@ -105,13 +95,7 @@ impl Folder {
     #[track_caller]
     pub fn out(&self, line: &str) -> String {
         let outcome = self.run(line);
-        assert_eq!(
-            outcome.status,
-            Some(0),
-            "{line}\n{}{}",
-            outcome.out,
-            outcome.err
-        );
+        assert_eq!(outcome.status, Some(0), "{line}\n{}{}", outcome.out, outcome.err);
         outcome.out
     }
 
@@ -158,13 +142,7 @@ impl Outcome {
 pub fn npy_with(header: &str, data: &[u8]) -> Vec<u8> {
     let length = (header.len() + 11).next_multiple_of(64) - 10;
     let text = format!("{header}{}\n", " ".repeat(length - header.len() - 1));
-    [
-        b"\x93NUMPY\x01\x00",
-        &(length as u16).to_le_bytes()[..],
-        text.as_bytes(),
-        data,
-    ]
-    .concat()
+    [b"\x93NUMPY\x01\x00", &(length as u16).to_le_bytes()[..], text.as_bytes(), data].concat()
 }
 
 pub fn npy<T: Pod>(descr: &str, shape: &str, data: &[T]) -> Vec<u8> {

@@ -57,10 +57,7 @@ fn doubles_keep_their_digits_where_the_device_has_them() {
         assert_eq!(folder.json(line), r#"{"x":[0.30000000000000004,5e-324]}"#);
     } else {
         let fault = folder.fault(line);
-        assert!(
-            fault.contains("it uses `double`") && fault.contains(device().name()),
-            "{fault}"
-        );
+        assert!(fault.contains("it uses `double`") && fault.contains(device().name()), "{fault}");
     }
 }
 
@@ -69,35 +66,14 @@ fn malformed_values_say_what_to_write() {
     let folder = Folder::new();
     for (value, reason) in [
         ("[1,,2]", "its list has nothing at index 1"),
-        (
-            "[1·2]",
-            "`1 2` is not one number; put commas between numbers",
-        ),
-        (
-            "[1,two]",
-            "`two`, at index 1, is not a number; write one as in 42, -1.5, 2e-3 or 0xff",
-        ),
+        ("[1·2]", "`1 2` is not one number; put commas between numbers"),
+        ("[1,two]", "`two`, at index 1, is not a number; write one as in 42, -1.5, 2e-3 or 0xff"),
         ("[nan]", "`nan` is not a whole number, as `int` needs"),
-        (
-            "[1,2",
-            "its list has no closing `]`; put quotes around a list with spaces",
-        ),
-        (
-            "[[1],[2]]",
-            "its list is nested; write all the numbers in one flat list",
-        ),
-        (
-            "zeros:-1",
-            "`-1` is not a count; give a whole number from 0 up",
-        ),
-        (
-            "zeros:1e19",
-            "10000000000000000000 elements are more bytes than any device has",
-        ),
-        (
-            "",
-            "was given nothing; give a list such as `[1,2,3]`, `@FILE.npy` or `zeros:N`",
-        ),
+        ("[1,2", "its list has no closing `]`; put quotes around a list with spaces"),
+        ("[[1],[2]]", "its list is nested; write all the numbers in one flat list"),
+        ("zeros:-1", "`-1` is not a count; give a whole number from 0 up"),
+        ("zeros:1e19", "10000000000000000000 elements are more bytes than any device has"),
+        ("", "was given nothing; give a list such as `[1,2,3]`, `@FILE.npy` or `zeros:N`"),
         ("[1,2] src=[1,2]", "was given more than once; keep one"),
     ] {
         assert_eq!(
@@ -150,10 +126,7 @@ fn long_results_are_shortened_for_people_and_whole_in_json() {
             "result: 50000 × float\n  [    0]{row}\n  [    8]{row}\n  … 49968 more\n  [49984]{row}\n  [49992]{row}\n"
         )
     );
-    assert_eq!(
-        folder.json(line),
-        format!(r#"{{"result":[{}]}}"#, ["-1000.0"; 50_000].join(","))
-    );
+    assert_eq!(folder.json(line), format!(r#"{{"result":[{}]}}"#, ["-1000.0"; 50_000].join(",")));
 }
 
 #[test]
@@ -163,12 +136,7 @@ fn repeats_start_from_the_input_and_leave_one_launch_as_the_result() {
     let outcome =
         Folder::with(source).run("run k.cl k --global 1 x=[7] z=zeros:1 --repeat 3 --json");
     assert_eq!(outcome.out, "{\"x\":[8],\"z\":[1]}\n");
-    assert_eq!(
-        outcome.err.matches("saw 7 0\n").count(),
-        4,
-        "{}",
-        outcome.err
-    );
+    assert_eq!(outcome.err.matches("saw 7 0\n").count(), 4, "{}", outcome.err);
     assert!(
         outcome.err.contains("k: median ") && outcome.err.contains(" over 3 runs ("),
         "{}",

@@ -20,13 +20,8 @@ pub(super) fn classify(name: &str) -> Builtin {
     }
 }
 
-const GROUP_PREFIXES: &[&str] = &[
-    "work_group_",
-    "sub_group_",
-    "intel_sub_group_",
-    "get_sub_group_",
-    "async_work_group_",
-];
+const GROUP_PREFIXES: &[&str] =
+    &["work_group_", "sub_group_", "intel_sub_group_", "get_sub_group_", "async_work_group_"];
 
 fn has_prefix(name: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| name.starts_with(prefix))
@@ -77,15 +72,8 @@ const APPROXIMATED: &[&str] = &[
     "sin", "sqrt", "tan",
 ];
 
-const PLAIN_PREFIXES: &[&str] = &[
-    "atomic_",
-    "atom_",
-    "read_image",
-    "write_image",
-    "get_image_",
-    "vload",
-    "vstore",
-];
+const PLAIN_PREFIXES: &[&str] =
+    &["atomic_", "atom_", "read_image", "write_image", "get_image_", "vload", "vstore"];
 
 const SCALARS: &[&str] = &[
     "char",

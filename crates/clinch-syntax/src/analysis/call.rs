@@ -83,9 +83,7 @@ impl Walk<'_, '_> {
             _ => {
                 let integers: Option<Vec<_>> =
                     values.into_iter().map(Value::into_integer).collect();
-                return integers
-                    .and_then(|integers| integer_function(name, integers))
-                    .into();
+                return integers.and_then(|integers| integer_function(name, integers)).into();
             }
         }
         Value::Unknown
@@ -93,10 +91,7 @@ impl Walk<'_, '_> {
 }
 
 fn pixel_class(name: &str) -> Option<PixelClass> {
-    match name
-        .strip_prefix("read_image")
-        .or(name.strip_prefix("write_image"))?
-    {
+    match name.strip_prefix("read_image").or(name.strip_prefix("write_image"))? {
         "f" | "h" => Some(PixelClass::Float),
         "i" => Some(PixelClass::Signed),
         "ui" => Some(PixelClass::Unsigned),
@@ -110,10 +105,7 @@ fn lanes_moved(name: &str) -> Option<i128> {
     let rest = rest.split("_rt").next()?;
     match rest.strip_prefix("_half").unwrap_or(rest) {
         "" => Some(1),
-        lanes => lanes
-            .parse()
-            .ok()
-            .filter(|lanes| [2, 3, 4, 8, 16].contains(lanes)),
+        lanes => lanes.parse().ok().filter(|lanes| [2, 3, 4, 8, 16].contains(lanes)),
     }
 }
 

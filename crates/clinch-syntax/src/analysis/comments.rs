@@ -23,11 +23,7 @@ impl Clause {
 
 fn within(outer: Location, offset: usize, len: usize) -> Location {
     let start = outer.start + offset as u32;
-    Location {
-        start,
-        end: start + len as u32,
-        ..outer
-    }
+    Location { start, end: start + len as u32, ..outer }
 }
 
 /// The names and numbers in `text`, each with its offset.
@@ -45,10 +41,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub(super) fn in_comment(source: &Source, comment: Location) -> Vec<Clause> {
     let whole = source.slice(comment);
     let text = match whole.starts_with("/*") {
-        true => whole
-            .strip_suffix("*/")
-            .unwrap_or(whole)
-            .trim_end_matches('*'),
+        true => whole.strip_suffix("*/").unwrap_or(whole).trim_end_matches('*'),
         false => whole,
     };
     let mut clauses = Vec::new();

@@ -13,14 +13,8 @@ pub(super) struct Condition {
 }
 
 impl Condition {
-    pub const UNKNOWN: Self = Self {
-        value: None,
-        is_bounds_test: false,
-    };
-    pub const LOOP: Self = Self {
-        value: None,
-        is_bounds_test: true,
-    };
+    pub const UNKNOWN: Self = Self { value: None, is_bounds_test: false };
+    pub const LOOP: Self = Self { value: None, is_bounds_test: true };
 }
 
 impl Walk<'_, '_> {
@@ -50,11 +44,7 @@ pub(super) fn push_guards(guards: &mut Vec<Formula>, formula: Formula, holds: bo
         Formula::Binary(op, operands) if op.negated().is_some() => {
             Formula::Binary(op.negated().filter(|_| !holds).unwrap_or(op), operands)
         }
-        other => Formula::binary(
-            if holds { Op::Ne } else { Op::Eq },
-            other,
-            Formula::Constant(0),
-        ),
+        other => Formula::binary(if holds { Op::Ne } else { Op::Eq }, other, Formula::Constant(0)),
     };
     let is_trivial = matches!(guard, Formula::Constant(value) if value != 0);
     if !is_trivial && !guards.contains(&guard) {

@@ -113,10 +113,7 @@ impl Walk<'_, '_> {
             Place::Element(address, member) => {
                 // An array is not read: it becomes a pointer.
                 let ty = member.as_deref().or_else(|| self.pointee(&address));
-                if !matches!(
-                    ty,
-                    None | Some(Type::Array(..) | Type::Opaque(_) | Type::Void)
-                ) {
+                if !matches!(ty, None | Some(Type::Array(..) | Type::Opaque(_) | Type::Void)) {
                     self.access(*address, &expression.tokens);
                 }
                 return Value::Unknown;
@@ -194,11 +191,7 @@ impl Walk<'_, '_> {
             }
             Place::Element(address, member) => {
                 self.loads += 1;
-                match member
-                    .as_deref()
-                    .or_else(|| self.pointee(&address))
-                    .cloned()
-                {
+                match member.as_deref().or_else(|| self.pointee(&address)).cloned() {
                     Some(Type::Array(ty, len))
                         if (0..len.into()).contains(&constant.unwrap_or(-1)) =>
                     {
@@ -272,11 +265,7 @@ impl Walk<'_, '_> {
             Unary::Step => self.modify(operand),
             Unary::Plus => self.value(operand).combine(Op::Add, zero()),
             Unary::Minus => zero().combine(Op::Sub, self.value(operand)),
-            Unary::Not => self
-                .value(operand)
-                .into_integer()
-                .and_then(Integer::not)
-                .into(),
+            Unary::Not => self.value(operand).into_integer().and_then(Integer::not).into(),
             Unary::Complement => {
                 self.value(operand);
                 Value::Unknown
@@ -292,9 +281,7 @@ impl Walk<'_, '_> {
                 value = walk.value(right).into_integer();
             }
         });
-        (condition.value.zip(value))
-            .and_then(|(a, b)| a.binary(op, b))
-            .into()
+        (condition.value.zip(value)).and_then(|(a, b)| a.binary(op, b)).into()
     }
 
     fn conditional(&mut self, [test, yes, no]: &[Expression; 3]) -> Value {
@@ -313,9 +300,9 @@ impl Walk<'_, '_> {
     pub fn convert(&self, value: Value, target: &TypeName) -> Value {
         match (value, &target.declared.ty) {
             _ if !target.is_exact => Value::Unknown,
-            (Value::Integer(integer), ty) => IntegerType::of(ty, &self.unit.interface)
-                .and_then(|ty| integer.convert(ty))
-                .into(),
+            (Value::Integer(integer), ty) => {
+                IntegerType::of(ty, &self.unit.interface).and_then(|ty| integer.convert(ty)).into()
+            }
             (Value::Pointer(address), Type::Pointer(pointer))
                 if self.pointee(&address) == Some(&pointer.pointee) =>
             {

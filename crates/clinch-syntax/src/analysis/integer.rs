@@ -60,13 +60,8 @@ impl IntegerType {
 
     /// The type that C's usual arithmetic conversions give.
     fn common(self, other: Self) -> Self {
-        const RANKS: [IntegerType; 5] = [
-            Fixed(Scalar::Ulong),
-            SizeOrLong,
-            Fixed(Scalar::Long),
-            Size,
-            Fixed(Scalar::Uint),
-        ];
+        const RANKS: [IntegerType; 5] =
+            [Fixed(Scalar::Ulong), SizeOrLong, Fixed(Scalar::Long), Size, Fixed(Scalar::Uint)];
         let either = |ty: &Self| *ty == self || *ty == other;
         if either(&Size) && either(&Fixed(Scalar::Long)) {
             return SizeOrLong;
@@ -91,12 +86,7 @@ impl Integer {
             Formula::Constant(value) => ((value, value), 1),
             _ => (range, size),
         };
-        (size <= MAX_SIZE).then_some(Self {
-            formula,
-            ty,
-            range,
-            size,
-        })
+        (size <= MAX_SIZE).then_some(Self { formula, ty, range, size })
     }
 
     pub fn constant(value: i128, ty: IntegerType) -> Option<Self> {
@@ -154,11 +144,8 @@ impl Integer {
         if was_constant && !matches!(formula, Formula::Constant(_)) {
             return None;
         }
-        let range = if wraps {
-            range
-        } else {
-            (range.0.max(self.range.0), range.1.min(self.range.1))
-        };
+        let range =
+            if wraps { range } else { (range.0.max(self.range.0), range.1.min(self.range.1)) };
         Self::new(formula, self.ty, range, self.size + 1)
     }
 
@@ -174,12 +161,7 @@ impl Integer {
     }
 
     pub fn not(self) -> Option<Self> {
-        Self::new(
-            self.formula.negated(),
-            IntegerType::INT,
-            (0, 1),
-            self.size + 1,
-        )
+        Self::new(self.formula.negated(), IntegerType::INT, (0, 1), self.size + 1)
     }
 
     /// `self op other` in exact integers, as for an offset from a pointer.
@@ -258,23 +240,12 @@ fn flat_dimension(sum: &Formula) -> Option<u8> {
             _ => Vec::new(),
         }
     }
-    both_orders(sum, Op::Add)
-        .into_iter()
-        .find_map(|(product, local)| {
-            let &Formula::Id(Id {
-                kind: IdKind::Local,
-                dimension,
-            }) = local
-            else {
-                return None;
-            };
-            let group = Formula::Id(Id {
-                kind: IdKind::Group,
-                dimension,
-            });
-            let size = Formula::launch_term(Term::LocalSize(Some(dimension)));
-            both_orders(product, Op::Mul)
-                .contains(&(&group, &size))
-                .then_some(dimension)
-        })
+    both_orders(sum, Op::Add).into_iter().find_map(|(product, local)| {
+        let &Formula::Id(Id { kind: IdKind::Local, dimension }) = local else {
+            return None;
+        };
+        let group = Formula::Id(Id { kind: IdKind::Group, dimension });
+        let size = Formula::launch_term(Term::LocalSize(Some(dimension)));
+        both_orders(product, Op::Mul).contains(&(&group, &size)).then_some(dimension)
+    })
 }

@@ -13,16 +13,8 @@ use crate::token::Token;
 use crate::{Kernel, Number, Severity, SlotKind, Term, Type, Unit};
 
 /// The functions of the contract language. The first three are also values.
-pub(super) const FUNCTIONS: [&str; 8] = [
-    "global_size",
-    "local_size",
-    "num_groups",
-    "global_offset",
-    "len",
-    "aligned",
-    "min",
-    "max",
-];
+pub(super) const FUNCTIONS: [&str; 8] =
+    ["global_size", "local_size", "num_groups", "global_offset", "len", "aligned", "min", "max"];
 
 /// What is wrong with one clause.
 pub(super) struct Fault {
@@ -47,10 +39,7 @@ impl Fault {
         let message = "a value in this condition may differ between devices, so it is not checked";
         Self {
             severity: Severity::Warning,
-            ..Self::new(
-                message,
-                "define the value outside any `#if` that tests the device",
-            )
+            ..Self::new(message, "define the value outside any `#if` that tests the device")
         }
     }
 
@@ -91,11 +80,7 @@ impl<'a> Lowering<'a> {
             if token.has_space_before() && !text.is_empty() {
                 text.push(' ');
             }
-            text += self
-                .unit
-                .names
-                .text(token.text)
-                .trim_start_matches(OWN_PREFIX);
+            text += self.unit.names.text(token.text).trim_start_matches(OWN_PREFIX);
         }
         excerpt(&text)
     }
@@ -141,10 +126,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn constant(&self, expression: &Expression) -> Result<Option<Formula>, Fault> {
-        match self
-            .unit
-            .constant(&self.tokens[expression.tokens.clone()], self.scope)
-        {
+        match self.unit.constant(&self.tokens[expression.tokens.clone()], self.scope) {
             Some(value) if value.device_dependent => Err(Fault::device_dependent()),
             Some(value) => match value.number {
                 Number::Integer(value) => Ok(Some(Formula::Constant(value))),
@@ -155,13 +137,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn unary(&self, whole: &Expression, op: Unary, operand: &Expression) -> Result<Formula, Fault> {
-        let taken_from = |n| {
-            Ok(Formula::binary(
-                Op::Sub,
-                Formula::Constant(n),
-                self.formula(operand)?,
-            ))
-        };
+        let taken_from =
+            |n| Ok(Formula::binary(Op::Sub, Formula::Constant(n), self.formula(operand)?));
         match op {
             Unary::Plus => self.formula(operand),
             Unary::Minus => taken_from(0),
@@ -181,11 +158,7 @@ impl<'a> Lowering<'a> {
             let fault = "is compared again, which in C compares its truth value";
             return self.refuse(left, fault, "write two conditions, separated by a comma");
         }
-        Ok(Formula::binary(
-            op,
-            self.formula(left)?,
-            self.formula(right)?,
-        ))
+        Ok(Formula::binary(op, self.formula(left)?, self.formula(right)?))
     }
 
     fn conditional(&self, [test, yes, no]: &[Expression; 3]) -> Result<Formula, Fault> {
@@ -239,10 +212,7 @@ impl<'a> Lowering<'a> {
                     Formula::Constant(index) => Some(index),
                     _ => None,
                 };
-                let element = self
-                    .parts
-                    .element(&array, index)
-                    .filter(|e| e.path.is_some());
+                let element = self.parts.element(&array, index).filter(|e| e.path.is_some());
                 let help = "the index must be a constant below the array's length";
                 return element.map_or_else(|| self.refuse(expression, "is no element", help), Ok);
             }
@@ -269,12 +239,10 @@ impl<'a> Lowering<'a> {
             .chain(macros.map(|definition| self.unit.names.text(definition.name)))
             .chain(variants.map(|(name, _)| &**name));
         let mut slots = self.kernel.slots.iter().map(|slot| &*slot.name);
-        let near = (FUNCTIONS
-            .into_iter()
-            .find(|own| name.strip_prefix("get_") == Some(own)))
-        .or(matches!(name, "length" | "size" | "count").then_some("len"))
-        .or_else(|| slots.find(|path| path.rsplit('.').next() == Some(name)))
-        .or_else(|| closest(name, known));
+        let near = (FUNCTIONS.into_iter().find(|own| name.strip_prefix("get_") == Some(own)))
+            .or(matches!(name, "length" | "size" | "count").then_some("len"))
+            .or_else(|| slots.find(|path| path.rsplit('.').next() == Some(name)))
+            .or_else(|| closest(name, known));
         let help = match near {
             Some(near) if near == name => "define it before the kernel".to_owned(),
             Some(near) => format!("did you mean `{near}`?"),
@@ -288,10 +256,7 @@ impl<'a> Lowering<'a> {
         match (&*name, arguments) {
             ("len", [pointer]) => {
                 let (slot, path) = self.pointer(pointer)?;
-                Ok(Formula::Term(
-                    Term::Len(slot),
-                    format!("len({path})").into(),
-                ))
+                Ok(Formula::Term(Term::Len(slot), format!("len({path})").into()))
             }
             ("aligned", [pointer, bytes]) => {
                 let (slot, path) = self.pointer(pointer)?;
@@ -328,11 +293,7 @@ impl<'a> Lowering<'a> {
             _ => {
                 let pointers = self.kernel.coverage();
                 let help = suggestion("", pointers.iter().map(|p| p.name), "the pointers are");
-                self.refuse(
-                    expression,
-                    "is not a pointer to data",
-                    &help.unwrap_or_default(),
-                )
+                self.refuse(expression, "is not a pointer to data", &help.unwrap_or_default())
             }
         }
     }
@@ -368,10 +329,7 @@ pub(super) fn suggestion<'n>(
     if let Some(near) = closest(name, known.clone()) {
         return Some(format!("did you mean `{near}`?"));
     }
-    let mut names: Vec<_> = known
-        .take(SHOWN + 1)
-        .map(|name| format!("`{name}`"))
-        .collect();
+    let mut names: Vec<_> = known.take(SHOWN + 1).map(|name| format!("`{name}`")).collect();
     if let Some(more) = names.get_mut(SHOWN) {
         *more = "…".to_owned();
     }

@@ -30,10 +30,7 @@ impl Unit {
         }
         let mut comments: HashMap<_, Vec<_>> = HashMap::new();
         for function in self.declarations.functions.iter().filter(|f| f.is_kernel) {
-            comments
-                .entry(function.name)
-                .or_default()
-                .extend(&function.comments);
+            comments.entry(function.name).or_default().extend(&function.comments);
         }
         let functions = self.declarations.functions.iter();
         let kernels: Vec<Function> = functions.filter(|f| f.kernel.is_some()).cloned().collect();
@@ -101,12 +98,7 @@ impl Unit {
 
     /// The first position in `range` where some device may see other text, else its end.
     fn certain_until(&self, range: Range<usize>) -> usize {
-        let mut tokens = self
-            .preprocessed
-            .tokens
-            .get(range.clone())
-            .unwrap_or(&[])
-            .iter();
+        let mut tokens = self.preprocessed.tokens.get(range.clone()).unwrap_or(&[]).iter();
         let token = tokens.position(|token| token.is_device_dependent());
         let token = token.map_or(range.end, |offset| range.start + offset);
         let gap = self.gaps_within(&range).first();

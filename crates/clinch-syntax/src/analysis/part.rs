@@ -25,19 +25,13 @@ pub(super) struct Parts<'a> {
 impl<'a> Parts<'a> {
     pub fn new(interface: &'a Interface, kernel: &'a Kernel) -> Self {
         let slots = kernel.slots.iter().enumerate();
-        Self {
-            interface,
-            kernel,
-            slots: slots.map(|(index, slot)| (&*slot.name, index)).collect(),
-        }
+        Self { interface, kernel, slots: slots.map(|(index, slot)| (&*slot.name, index)).collect() }
     }
 
     fn part(&self, path: Option<String>, ty: &Type, within: Option<(usize, u64)>) -> Part {
         let own_slot = |path: &str| Some((*self.slots.get(path)?, 0));
         Part {
-            place: path
-                .as_deref()
-                .and_then(|path| within.or_else(|| own_slot(path))),
+            place: path.as_deref().and_then(|path| within.or_else(|| own_slot(path))),
             path,
             ty: ty.clone(),
         }
@@ -70,9 +64,7 @@ impl<'a> Parts<'a> {
             _ => return None,
         };
         let path = part.path.as_ref().map(|path| format!("{path}.{name}"));
-        let within = part
-            .place
-            .map(|(slot, start)| (slot, start.saturating_add(offset)));
+        let within = part.place.map(|(slot, start)| (slot, start.saturating_add(offset)));
         Some(self.part(path, &ty, within))
     }
 
@@ -109,11 +101,7 @@ impl<'a> Parts<'a> {
             _ => return None,
         };
         let (slot, offset) = part.place?;
-        let term = Term::Value {
-            slot,
-            offset: usize::try_from(offset).ok()?,
-            scalar,
-        };
+        let term = Term::Value { slot, offset: usize::try_from(offset).ok()?, scalar };
         Some((Formula::Term(term, part.path.as_deref()?.into()), scalar))
     }
 }
@@ -121,35 +109,25 @@ impl<'a> Parts<'a> {
 impl Part {
     /// Some part of this type.
     pub fn unknown(ty: &Type) -> Self {
-        Self {
-            path: None,
-            ty: ty.clone(),
-            place: None,
-        }
+        Self { path: None, ty: ty.clone(), place: None }
     }
 }
 
 /// A field's type and offset, looking into anonymous members too.
 pub(super) fn field(interface: &Interface, record: &Record, name: &str) -> Option<(Type, u64)> {
-    record
-        .fields
-        .iter()
-        .find_map(|member| match (&member.name, &member.ty) {
-            (Some(own), _) => (own == name).then(|| (member.ty.clone(), member.offset)),
-            (None, Type::Record(id)) => {
-                let (ty, offset) = field(interface, interface.records.get(id.0)?, name)?;
-                Some((ty, offset.checked_add(member.offset)?))
-            }
-            (None, _) => None,
-        })
+    record.fields.iter().find_map(|member| match (&member.name, &member.ty) {
+        (Some(own), _) => (own == name).then(|| (member.ty.clone(), member.offset)),
+        (None, Type::Record(id)) => {
+            let (ty, offset) = field(interface, interface.records.get(id.0)?, name)?;
+            Some((ty, offset.checked_add(member.offset)?))
+        }
+        (None, _) => None,
+    })
 }
 
 fn lane(name: &str) -> Option<u64> {
     match name.as_bytes() {
-        [letter] => b"xyzw"
-            .iter()
-            .position(|lane| lane == letter)
-            .map(|lane| lane as u64),
+        [letter] => b"xyzw".iter().position(|lane| lane == letter).map(|lane| lane as u64),
         [b's' | b'S', digit] => char::from(*digit).to_digit(16).map(u64::from),
         _ => None,
     }

@@ -79,11 +79,7 @@ impl Walk<'_, '_> {
             && !matches!(offset.formula, Formula::Constant(..0))
             && let Some(access) = Access::new(address.slot, offset.formula, self.guards.clone())
         {
-            self.accesses.push(Found {
-                access,
-                tokens: at.clone(),
-                is_partial: self.path.partial,
-            });
+            self.accesses.push(Found { access, tokens: at.clone(), is_partial: self.path.partial });
         }
     }
 
@@ -92,9 +88,7 @@ impl Walk<'_, '_> {
         let Some(align) = interface.align_of(ty) else {
             return;
         };
-        let own = self
-            .element_type(slot)
-            .and_then(|own| interface.align_of(own));
+        let own = self.element_type(slot).and_then(|own| interface.align_of(own));
         let is_known = |known: &WideCast| known.slot == slot && known.align >= align;
         if align > own.unwrap_or(1)
             && !self.path.optional
@@ -115,11 +109,7 @@ impl Walk<'_, '_> {
 
 impl Address {
     pub fn start_of(slot: usize) -> Self {
-        Self {
-            slot,
-            offset: Integer::constant(0, IntegerType::INT),
-            cast: None,
-        }
+        Self { slot, offset: Integer::constant(0, IntegerType::INT), cast: None }
     }
 
     /// Adds or subtracts a number of elements, which may not be known.

@@ -124,10 +124,7 @@ impl<'a> Reach<'a> {
     }
 
     fn add_node(&mut self, texts: Vec<Text<'a>>) -> usize {
-        self.nodes.push(Node {
-            texts,
-            ..Node::default()
-        });
+        self.nodes.push(Node { texts, ..Node::default() });
         self.nodes.len() - 1
     }
 
@@ -226,19 +223,11 @@ impl<'a> Reach<'a> {
         // An attribute may stand in skipped text just before the first token.
         let gaps = &self.unit.preprocessed.gaps;
         let gaps = gaps[gaps.partition_point(|gap| gap.before < range.start)..].iter();
-        for gap in gaps
-            .take_while(|gap| gap.before == range.start)
-            .filter(|gap| !gap.is_complete)
-        {
+        for gap in gaps.take_while(|gap| gap.before == range.start).filter(|gap| !gap.is_complete) {
             self.scan_skipped(node, gap.location);
         }
         self.scan_expanded(node, &range, Traits::ALL);
-        self.scan(
-            node,
-            self.raw_tokens(self.unit.location_of(&range)),
-            Traits::NAMED,
-            true,
-        );
+        self.scan(node, self.raw_tokens(self.unit.location_of(&range)), Traits::NAMED, true);
     }
 
     fn scan_expanded(&mut self, node: usize, range: &Range<usize>, mask: Traits) {
@@ -315,11 +304,7 @@ impl<'a> Reach<'a> {
             if let Some(used) = word.node {
                 // What is left of a macro's name after expansion is not that macro.
                 let is_stale = word.is_macro && !is_raw && !word.has_body;
-                self.link(
-                    node,
-                    used as usize,
-                    if is_stale { mask & Traits::NAMED } else { mask },
-                );
+                self.link(node, used as usize, if is_stale { mask & Traits::NAMED } else { mask });
             }
             traits |= match word.alone {
                 Some(traits) => traits,
@@ -360,14 +345,8 @@ impl<'a> Reach<'a> {
             Some(Builtin::Unknown) => {
                 let is_known = (is_raw && self.words.get(name.text).is_macro)
                     || is_keyword(self.unit.names.text(name.text))
-                    || self
-                        .unit
-                        .starts_type(name, self.unit.preprocessed.tokens.len());
-                if is_known {
-                    Traits::NONE
-                } else {
-                    Traits::UNKNOWN
-                }
+                    || self.unit.starts_type(name, self.unit.preprocessed.tokens.len());
+                if is_known { Traits::NONE } else { Traits::UNKNOWN }
             }
         }
     }

@@ -139,17 +139,10 @@ impl Walk<'_, '_> {
                     self.statement(statement);
                 }
             }
-            StatementKind::If {
-                condition,
-                then,
-                otherwise,
-            } => self.if_statement(condition, then, otherwise.as_deref()),
-            StatementKind::Loop {
-                start,
-                condition,
-                step,
-                body,
-            } => {
+            StatementKind::If { condition, then, otherwise } => {
+                self.if_statement(condition, then, otherwise.as_deref())
+            }
+            StatementKind::Loop { start, condition, step, body } => {
                 if let Some(start) = start {
                     self.statement(start);
                 }
@@ -268,11 +261,8 @@ impl Walk<'_, '_> {
             side(self, holds);
             self.depth -= 1;
             if self.exits != before {
-                exits[usize::from(holds)] = if self.path.dead {
-                    Exit::Always
-                } else {
-                    Exit::Sometimes
-                };
+                exits[usize::from(holds)] =
+                    if self.path.dead { Exit::Always } else { Exit::Sometimes };
             }
             self.path = path;
             self.guards.truncate(guards);
@@ -342,9 +332,7 @@ impl Walk<'_, '_> {
         for uses in self.image_uses.chunk_by(|a, b| a.0.slot == b.0.slot) {
             if uses.iter().all(|(used, _)| used.class == uses[0].0.class) {
                 let certain = uses.iter().find(|(_, is_certain)| *is_certain);
-                facts
-                    .image_uses
-                    .extend(certain.map(|(used, _)| used.clone()));
+                facts.image_uses.extend(certain.map(|(used, _)| used.clone()));
             }
         }
         facts

@@ -26,11 +26,7 @@ pub(super) fn checks(
     if kernel.unbindable.is_some() {
         return Vec::new();
     }
-    let given = unit
-        .options
-        .contracts
-        .iter()
-        .filter(|(name, _)| *name == kernel.name);
+    let given = unit.options.contracts.iter().filter(|(name, _)| *name == kernel.name);
     let clauses: Vec<Clause> = (comments.iter())
         .flat_map(|&comment| comments::in_comment(&unit.sources[comment.file as usize], comment))
         .chain(given.flat_map(|(_, text)| comments::in_text(text)))
@@ -63,10 +59,7 @@ fn check(
     clause: &Clause,
 ) -> Result<Check, Fault> {
     if clause.text.is_empty() {
-        return Err(Fault::new(
-            "there is no condition",
-            "write one such as `len(p) >= n`",
-        ));
+        return Err(Fault::new("there is no condition", "write one such as `len(p) >= n`"));
     }
     let tokens = unit.expand_text(&protect_functions(&clause.text), function.name_at);
     let tokens = tokens.map_err(|message| Fault::new(message, ""))?;
@@ -78,12 +71,7 @@ fn check(
     }
     let lowering = Lowering::new(unit, function, &unit.interface.kernels[index], &tokens);
     let formula = lowering.formula(&expression)?;
-    Ok(Check::written(
-        clause.text.clone(),
-        clause.location,
-        formula,
-        constants,
-    ))
+    Ok(Check::written(clause.text.clone(), clause.location, formula, constants))
 }
 
 fn protect_functions(text: &str) -> String {
@@ -135,10 +123,7 @@ fn syntax_fault(unit: &Unit, token: Option<&Token>) -> Fault {
 fn diagnose(fault: Fault, clause: &Clause, kernel: &str) -> Diagnostic {
     let context = match clause.location {
         Some(_) => format!("in the contract of `{kernel}`"),
-        None => format!(
-            "in the contract `{}` given for `{kernel}`",
-            excerpt(&clause.text)
-        ),
+        None => format!("in the contract `{}` given for `{kernel}`", excerpt(&clause.text)),
     };
     Diagnostic {
         severity: fault.severity,
@@ -182,28 +167,16 @@ pub(super) fn report_strays(unit: &mut Unit) {
         .flat_map(|function| function.comments.iter().copied())
         .collect();
     let mut compiled: Option<HashSet<(u32, u32)>> = None;
-    for source in unit
-        .sources
-        .iter()
-        .filter(|source| source.text.contains(comments::MARKER))
-    {
-        for &comment in source
-            .comments
-            .iter()
-            .filter(|comment| !claimed.contains(comment))
-        {
+    for source in unit.sources.iter().filter(|source| source.text.contains(comments::MARKER)) {
+        for &comment in source.comments.iter().filter(|comment| !claimed.contains(comment)) {
             let Some(clause) = comments::in_comment(source, comment).into_iter().next() else {
                 continue;
             };
             let compiled = compiled.get_or_insert_with(|| {
                 let tokens = unit.preprocessed.tokens.iter();
-                tokens
-                    .map(|token| (token.site.file, token.site.start))
-                    .collect()
+                tokens.map(|token| (token.site.file, token.site.start)).collect()
             });
-            let next = source
-                .tokens
-                .partition_point(|token| token.spelled.start < comment.end);
+            let next = source.tokens.partition_point(|token| token.spelled.start < comment.end);
             let next = source.tokens.get(next);
             if unit.diagnostics.len() < limits::FAULTS
                 && next.is_none_or(|next| compiled.contains(&(comment.file, next.spelled.start)))

@@ -81,10 +81,7 @@ impl Parser<'_> {
 
     fn specifiers(&mut self) -> Parsed<TypeName> {
         if let Some(declared) = self.own_type() {
-            return Ok(TypeName {
-                declared,
-                is_exact: false,
-            });
+            return Ok(TypeName { declared, is_exact: false });
         }
         let start = self.position;
         let rest = self.tokens.get(start..).unwrap_or(&[]);
@@ -141,10 +138,7 @@ impl Parser<'_> {
                     if let Some(name) = next.filter(|next| in_enum && next.is_identifier()) {
                         let mut declared = opaque("enum");
                         declared.name = Some((name.text, position + 1));
-                        self.declare(TypeName {
-                            declared,
-                            is_exact: false,
-                        });
+                        self.declare(TypeName { declared, is_exact: false });
                     }
                 }
                 _ => {}

@@ -99,11 +99,7 @@ impl Parser<'_> {
             return self.stuck();
         }
         self.tallest = self.tallest.max(height);
-        Ok(Expression {
-            kind,
-            tokens: start..self.position,
-            height,
-        })
+        Ok(Expression { kind, tokens: start..self.position, height })
     }
 
     pub(super) fn expression(&mut self) -> Parsed<Expression> {
@@ -127,10 +123,7 @@ impl Parser<'_> {
         }
         self.position += 1;
         let value = self.nested(Self::assignment)?;
-        self.node(
-            target.tokens.start,
-            Kind::Assign(op, Box::new([target, value])),
-        )
+        self.node(target.tokens.start, Kind::Assign(op, Box::new([target, value])))
     }
 
     pub(super) fn conditional(&mut self) -> Parsed<Expression> {
@@ -186,9 +179,7 @@ impl Parser<'_> {
 
     fn unevaluated(&self, start: usize) -> Kind {
         let is_own = |position| self.lookup(self.at(position)).is_some();
-        Kind::Unevaluated {
-            is_closed: !self.defines_types && !(start..self.position).any(is_own),
-        }
+        Kind::Unevaluated { is_closed: !self.defines_types && !(start..self.position).any(is_own) }
     }
 
     fn at_cast(&self) -> bool {

@@ -44,10 +44,7 @@ pub(crate) fn parse_body(unit: &Unit, function: &Function) -> Result<Body, Stuck
     parser.position = range.start;
     let block = parser.statement()?;
     parser.finish()?;
-    Ok(Body {
-        variables: parser.variables,
-        block,
-    })
+    Ok(Body { variables: parser.variables, block })
 }
 
 /// Parses all of `tokens` as one expression in the function `scope`, whose parameters are its
@@ -93,10 +90,7 @@ impl<'a> Parser<'a> {
             hidden: Vec::new(),
         };
         for parameter in &function.params {
-            parser.declare(TypeName {
-                declared: parameter.declared.clone(),
-                is_exact: true,
-            });
+            parser.declare(TypeName { declared: parameter.declared.clone(), is_exact: true });
         }
         parser
     }
@@ -114,11 +108,7 @@ impl<'a> Parser<'a> {
 
     /// The token at `position`; empty past the end.
     pub fn at(&self, position: usize) -> Symbol {
-        if position < self.tokens.len() {
-            self.tokens[position].text
-        } else {
-            sym::EMPTY
-        }
+        if position < self.tokens.len() { self.tokens[position].text } else { sym::EMPTY }
     }
 
     pub fn peek(&self) -> Symbol {
@@ -136,11 +126,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect(&mut self, symbol: Symbol) -> Parsed<()> {
-        if self.eat(symbol) {
-            Ok(())
-        } else {
-            self.stuck()
-        }
+        if self.eat(symbol) { Ok(()) } else { self.stuck() }
     }
 
     pub fn identifier(&mut self) -> Parsed<Symbol> {

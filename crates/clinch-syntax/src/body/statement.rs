@@ -9,10 +9,7 @@ impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Parsed<Statement> {
         let start = self.position;
         let kind = self.nested(Self::statement_kind)?;
-        Ok(Statement {
-            kind,
-            tokens: start..self.position,
-        })
+        Ok(Statement { kind, tokens: start..self.position })
     }
 
     fn inner_statement(&mut self) -> Parsed<Box<Statement>> {
@@ -156,10 +153,7 @@ impl Parser<'_> {
     }
 
     fn switch_statement(&mut self) -> Parsed<StatementKind> {
-        Ok(StatementKind::Switch {
-            value: self.parenthesised()?,
-            body: self.inner_statement()?,
-        })
+        Ok(StatementKind::Switch { value: self.parenthesised()?, body: self.inner_statement()? })
     }
 
     fn parenthesised(&mut self) -> Parsed<Expression> {

@@ -52,11 +52,7 @@ pub(crate) fn convert(value: Value, scalar: Scalar) -> Value {
         (Number::Float(from), Number::Integer(to))
             if scalar != Scalar::Bool && from.trunc() != to as f64
     );
-    Value {
-        number,
-        scalar,
-        device_dependent: value.device_dependent || overflows,
-    }
+    Value { number, scalar, device_dependent: value.device_dependent || overflows }
 }
 
 /// The usual arithmetic conversions.
@@ -78,10 +74,7 @@ pub(super) fn common_type(left: Scalar, right: Scalar) -> Scalar {
 }
 
 fn truth(holds: bool, device_dependent: bool) -> Value {
-    Value {
-        device_dependent,
-        ..Value::integer(holds as i128, Scalar::Int)
-    }
+    Value { device_dependent, ..Value::integer(holds as i128, Scalar::Int) }
 }
 
 /// `None` for `~` on a float.
@@ -123,11 +116,7 @@ pub(super) fn binary(operator: Symbol, left: Value, right: Value) -> Result<Valu
         }
         _ => return Err(NEEDS_INTEGERS),
     };
-    Ok(Value {
-        number,
-        scalar,
-        device_dependent,
-    })
+    Ok(Value { number, scalar, device_dependent })
 }
 
 const NEEDS_INTEGERS: &str = "this operator needs integers";
@@ -135,9 +124,7 @@ const NEEDS_INTEGERS: &str = "this operator needs integers";
 /// An operand that decides the result on every device makes the other one irrelevant.
 fn logical(deciding: bool, left: Value, right: Value) -> Value {
     let decides = |value: Value| value.is_true() == deciding;
-    let is_settled = [left, right]
-        .iter()
-        .any(|&value| decides(value) && !value.device_dependent);
+    let is_settled = [left, right].iter().any(|&value| decides(value) && !value.device_dependent);
     truth(
         (decides(left) || decides(right)) == deciding,
         !is_settled && (left.device_dependent || right.device_dependent),

@@ -23,9 +23,7 @@ pub(super) fn integer(text: &str, mut is_wide: bool) -> Option<Value> {
     while i < bytes.len()
         && let Some(digit) = char::from(bytes[i]).to_digit(radix)
     {
-        number = number
-            .checked_mul(radix.into())?
-            .checked_add(digit.into())?;
+        number = number.checked_mul(radix.into())?.checked_add(digit.into())?;
         i += 1;
     }
     let (is_unsigned, length) = match &bytes[i..] {
@@ -62,11 +60,7 @@ pub(super) fn float(text: &str) -> Option<Value> {
         None if scalar == Scalar::Float => digits.parse::<f32>().ok()?.into(),
         None => digits.parse().ok()?,
     };
-    Some(Value {
-        number: Number::Float(round(number, scalar)),
-        scalar,
-        device_dependent: false,
-    })
+    Some(Value { number: Number::Float(round(number, scalar)), scalar, device_dependent: false })
 }
 
 fn hexadecimal_float(text: &str) -> Option<f64> {

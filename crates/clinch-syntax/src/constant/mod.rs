@@ -37,13 +37,7 @@ pub(crate) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(tokens: &'a [Token], names: &'a Names) -> Self {
-        Self {
-            tokens,
-            names,
-            position: 0,
-            dependent_reads: 0,
-            depth: 0,
-        }
+        Self { tokens, names, position: 0, dependent_reads: 0, depth: 0 }
     }
 
     pub fn token(&self) -> Option<&'a Token> {
@@ -265,11 +259,7 @@ fn literal_operand(cursor: &mut Cursor, kind: TokenKind, is_condition: bool) -> 
         TokenKind::Char => literal::character(text),
         _ => return Err(cursor.expected("a value")),
     };
-    let wanted = if is_condition {
-        "an integer"
-    } else {
-        "a number"
-    };
+    let wanted = if is_condition { "an integer" } else { "a number" };
     let value = value.ok_or_else(|| cursor.expected(wanted))?;
     cursor.advance();
     Ok(value)
@@ -284,11 +274,7 @@ fn widened<'a, O: Operands<'a>>(mut value: Value) -> Value {
 
 impl Value {
     pub fn integer(number: i128, scalar: Scalar) -> Self {
-        Self {
-            number: Number::Integer(number),
-            scalar,
-            device_dependent: false,
-        }
+        Self { number: Number::Integer(number), scalar, device_dependent: false }
     }
 
     pub fn as_integer(self) -> Option<i128> {

@@ -61,13 +61,7 @@ impl Access {
             }
         }
         let axes = [0, 1, 2].map(|dimension| Axis::new(dimension, &index, &guards));
-        Some(Self {
-            slot,
-            index,
-            guards,
-            limits,
-            axes,
-        })
+        Some(Self { slot, index, guards, limits, axes })
     }
 
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
@@ -103,10 +97,7 @@ impl Access {
                 IdKind::Global => Count::GlobalEnd(id.dimension),
                 _ => Count::Term(id.count()),
             };
-            Some(Factor::Highest(
-                count,
-                self.limits_of(id).find_map(Count::of),
-            ))
+            Some(Factor::Highest(count, self.limits_of(id).find_map(Count::of)))
         })
     }
 
@@ -176,11 +167,7 @@ impl Access {
 
 impl Axis {
     fn new(dimension: u8, index: &Formula, guards: &[Formula]) -> Self {
-        let mut axis = Self {
-            used: false,
-            grouped: false,
-            ends: [u64::MAX; 4],
-        };
+        let mut axis = Self { used: false, grouped: false, ends: [u64::MAX; 4] };
         for formula in std::iter::once(index).chain(guards) {
             formula.visit(&mut |part| match part.bare() {
                 Formula::Id(id) if id.dimension == dimension => {

@@ -51,11 +51,7 @@ impl fmt::Display for Coverage<'_> {
         })?;
         for (index, check) in self.checks.iter().enumerate() {
             let separator = if index == 0 { "" } else { ", " };
-            let origin = if check.inferred {
-                "inferred"
-            } else {
-                "contract"
-            };
+            let origin = if check.inferred { "inferred" } else { "contract" };
             write!(f, "{separator}`{}` ({origin})", check.text)?;
         }
         Ok(())

@@ -31,19 +31,11 @@ impl<'a> Subject<'a> {
     }
 
     fn shortfall(&self, len: i128, needed: &str) -> String {
-        format!(
-            "`{}` has {} but needs {needed}",
-            self.name,
-            self.amount(len)
-        )
+        format!("`{}` has {} but needs {needed}", self.name, self.amount(len))
     }
 
     fn mend(&self, bound: &str, count: i128) -> String {
-        let memory = if self.is_local {
-            "local memory"
-        } else {
-            "a buffer"
-        };
+        let memory = if self.is_local { "local memory" } else { "a buffer" };
         format!("Pass {memory} of {bound} {}", self.amount(count))
     }
 }
@@ -109,11 +101,7 @@ pub(super) fn contract(
 ) -> Option<String> {
     let with = |formula: &Formula| {
         let mut shown = term_values([formula], values);
-        shown.extend(
-            constants
-                .iter()
-                .map(|(name, value)| format!("{name} = {value}")),
-        );
+        shown.extend(constants.iter().map(|(name, value)| format!("{name} = {value}")));
         list(", with ", &shown)
     };
     let failed = failed_part(formula, values);
@@ -121,9 +109,7 @@ pub(super) fn contract(
     if let Some((slot, op @ (Op::Ge | Op::Gt | Op::Eq), bound)) = failed.as_length_bound() {
         let subject = Subject::new(kernel, slot)?;
         let len = values.get(Term::Len(slot))?;
-        let needed = bound
-            .evaluate(values, None)?
-            .checked_add((op == Op::Gt).into())?;
+        let needed = bound.evaluate(values, None)?.checked_add((op == Op::Gt).into())?;
         let (exactly, how_many) = match op {
             Op::Eq => ("exactly ", "exactly"),
             _ => ("", "at least"),

@@ -155,11 +155,7 @@ impl Op {
 
 #[inline]
 fn confine(value: i128, min: i64, max: u64, wraps: bool) -> Option<i128> {
-    let value = if wraps && value < 0 {
-        value + i128::from(max) + 1
-    } else {
-        value
-    };
+    let value = if wraps && value < 0 { value + i128::from(max) + 1 } else { value };
     (i128::from(min) <= value && value <= i128::from(max)).then_some(value)
 }
 
@@ -182,12 +178,7 @@ impl Formula {
             return Self::Constant(value);
         }
         let value = Box::new(self);
-        Self::Within {
-            value,
-            min,
-            max,
-            wraps,
-        }
+        Self::Within { value, min, max, wraps }
     }
 
     /// `!self`.
@@ -289,12 +280,9 @@ impl Formula {
                 let holds = condition.evaluate(values, item)? != 0;
                 (if holds { yes } else { no }).evaluate(values, item)
             }
-            Self::Within {
-                value,
-                min,
-                max,
-                wraps,
-            } => confine(value.evaluate(values, item)?, *min, *max, *wraps),
+            Self::Within { value, min, max, wraps } => {
+                confine(value.evaluate(values, item)?, *min, *max, *wraps)
+            }
             Self::Constant(_) | Self::Term(..) | Self::Id(_) => self.evaluate(values, item),
         }
     }

@@ -115,9 +115,7 @@ impl Check {
     /// a value that is not known.
     #[inline]
     pub fn allows(&self, values: &impl LaunchValues) -> bool {
-        self.shortcut
-            .as_ref()
-            .is_some_and(|shortcut| shortcut.allows(values))
+        self.shortcut.as_ref().is_some_and(|shortcut| shortcut.allows(values))
             || self.evaluate(values)
     }
 

@@ -112,12 +112,7 @@ impl Shortcut {
             return false;
         };
         match &self.needed {
-            Needed::Line {
-                scale,
-                extra,
-                count,
-                other_count,
-            } => {
+            Needed::Line { scale, extra, count, other_count } => {
                 let fits = |count: Option<i64>| {
                     count.is_some_and(|n| {
                         i128::from(n) * i128::from(*scale) + i128::from(*extra) <= len
@@ -146,20 +141,12 @@ fn sum(products: &[Product], values: &impl LaunchValues) -> Option<i64> {
 fn line(products: &[Product], extra: i64) -> Option<Needed> {
     let (scale, extra, count, other_count) = match products {
         [] => (0, extra, Count::Constant(0), None),
-        [
-            Product {
-                coefficient: scale,
-                factors,
-            },
-        ] => match factors[..] {
+        [Product { coefficient: scale, factors }] => match factors[..] {
             [Factor::Term(term)] => (*scale, extra, Count::Term(term), None),
             // A guarded kernel's buffers are usually as long as the limit, so that is tried first.
-            [Factor::Highest(count, limit)] => (
-                *scale,
-                extra.checked_sub(*scale)?,
-                limit.unwrap_or(count),
-                limit.map(|_| count),
-            ),
+            [Factor::Highest(count, limit)] => {
+                (*scale, extra.checked_sub(*scale)?, limit.unwrap_or(count), limit.map(|_| count))
+            }
             _ => return None,
         },
         _ => return None,
@@ -175,10 +162,7 @@ fn line(products: &[Product], extra: i64) -> Option<Needed> {
 impl Product {
     fn constant(coefficient: i64) -> Self {
         let factors = Vec::new();
-        Self {
-            coefficient,
-            factors,
-        }
+        Self { coefficient, factors }
     }
 
     fn times(&self, other: &Self) -> Option<Self> {
@@ -190,25 +174,16 @@ impl Product {
 }
 
 fn multiply_out(formula: &Formula, highest: &dyn Fn(Id) -> Option<Factor>) -> Option<Vec<Product>> {
-    let single = |factor| {
-        vec![Product {
-            coefficient: 1,
-            factors: vec![factor],
-        }]
-    };
+    let single = |factor| vec![Product { coefficient: 1, factors: vec![factor] }];
     let times = |a: &[Product], b: &[Product]| -> Option<Vec<Product>> {
-        a.iter()
-            .flat_map(|a| b.iter().map(|b| a.times(b)))
-            .collect()
+        a.iter().flat_map(|a| b.iter().map(|b| a.times(b))).collect()
     };
     let products = match formula {
         Formula::Constant(value) => vec![Product::constant(i64::try_from(*value).ok()?)],
         Formula::Term(term, _) => single(Factor::Term(*term)),
         Formula::Id(id) => single(highest(*id)?),
         // A negative term never passes, but a negative result that wraps would.
-        Formula::Within {
-            value, wraps: true, ..
-        } if value.subtracts() => return None,
+        Formula::Within { value, wraps: true, .. } if value.subtracts() => return None,
         Formula::Within { value, .. } => return multiply_out(value, highest),
         Formula::Binary(op @ (Op::Add | Op::Sub | Op::Mul), operands) => {
             let a = multiply_out(&operands[0], highest)?;

@@ -90,9 +90,7 @@ impl Parser<'_> {
 
     fn attribute(&mut self, attributes: &mut Attributes) -> Parsed<()> {
         let written = self.cursor.text();
-        let bare = written
-            .strip_prefix("__")
-            .and_then(|name| name.strip_suffix("__"));
+        let bare = written.strip_prefix("__").and_then(|name| name.strip_suffix("__"));
         let name = bare.unwrap_or(written);
         self.cursor.advance();
         let has_list = self.cursor.eat(sym::LPAREN);

@@ -58,9 +58,7 @@ impl<'a> Binder<'a> {
             binder.index = index;
             binder.at = name.map_or(param.tokens.end - 1, |(_, at)| at);
             binder.location = unit.preprocessed.tokens[binder.at].place();
-            binder.path = name
-                .map_or("", |(name, _)| unit.names.text(name))
-                .to_owned();
+            binder.path = name.map_or("", |(name, _)| unit.names.text(name)).to_owned();
             let bound = match name {
                 None => binder.unnamed(),
                 Some((name, _)) if !names.insert(name) => {
@@ -102,20 +100,14 @@ impl<'a> Binder<'a> {
     pub fn push(&mut self, kind: SlotKind) -> Bound {
         *self.bytes_left = self.bytes_left.saturating_sub(128 + self.path.len());
         let name = self.path.clone();
-        self.slots.push(Slot {
-            name,
-            param: self.index,
-            kind,
-        });
+        self.slots.push(Slot { name, param: self.index, kind });
         if self.slots.len() > limits::SLOTS || *self.bytes_left == 0 {
             let problem = match *self.bytes_left {
                 0 => "is one argument too many for a file".to_owned(),
                 _ => format!("takes the kernel past {} arguments", limits::SLOTS),
             };
-            return self.invalid(
-                &problem,
-                "keep the arrays in one buffer, with their offsets in another",
-            );
+            return self
+                .invalid(&problem, "keep the arrays in one buffer, with their offsets in another");
         }
         Ok(())
     }
@@ -141,10 +133,7 @@ impl<'a> Binder<'a> {
 
     fn parameter(&mut self, param: &Parameter) -> Bound {
         let ty = &param.declared.ty;
-        if let Some(space) = param
-            .declared
-            .space
-            .filter(|&space| space != Space::Private)
+        if let Some(space) = param.declared.space.filter(|&space| space != Space::Private)
             && !matches!(ty, Type::Opaque(name) if !ADDRESS_SIZED.contains(&name.as_str()))
         {
             return self.misplaced_space(param, space);
@@ -200,26 +189,18 @@ impl<'a> Binder<'a> {
                 format!("drop `{word}`; to pass an array, write `{word} {ty}* {name}`")
             }
         };
-        self.invalid(
-            &format!("is passed by value, so it cannot be `{word}`"),
-            &help,
-        )
+        self.invalid(&format!("is passed by value, so it cannot be `{word}`"), &help)
     }
 
     fn private_pointer(&self, param: &Parameter, pointer: &Pointer) -> Bound {
         let by_value = "to pass a few values, wrap the array in a struct; \
                         to pass a buffer, use `constant` or `global`";
         if param.is_array {
-            return self.invalid(
-                "is an array in private memory, which the host cannot fill",
-                by_value,
-            );
+            return self
+                .invalid("is an array in private memory, which the host cannot fill", by_value);
         }
         if self.written(param, Word::Space(Space::Private)).is_some() {
-            return self.invalid(
-                "points to private memory, which the host cannot fill",
-                by_value,
-            );
+            return self.invalid("points to private memory, which the host cannot fill", by_value);
         }
         let help = match self
             .written(param, Word::Const)
@@ -265,23 +246,16 @@ impl<'a> Binder<'a> {
         let (reason, help) = match element {
             _ if size.is_some() => ("which takes no bytes".to_owned(), ""),
             Type::Record(id) if interface.records[id.0].layout.is_err() => {
-                let reason = interface.records[id.0]
-                    .layout
-                    .clone()
-                    .err()
-                    .unwrap_or_default();
-                let name = ADDRESS_SIZED
-                    .iter()
-                    .find(|name| reason.contains(&format!("`{name}`")));
+                let reason = interface.records[id.0].layout.clone().err().unwrap_or_default();
+                let name = ADDRESS_SIZED.iter().find(|name| reason.contains(&format!("`{name}`")));
                 (
                     format!("whose layout is not known: {reason}"),
                     name.map_or("", |name| replacement(name)),
                 )
             }
-            Type::Opaque(name) if ADDRESS_SIZED.contains(&name.as_str()) => (
-                "whose size differs between devices".to_owned(),
-                replacement(name),
-            ),
+            Type::Opaque(name) if ADDRESS_SIZED.contains(&name.as_str()) => {
+                ("whose size differs between devices".to_owned(), replacement(name))
+            }
             _ => ("which clinch cannot pass from the host".to_owned(), ""),
         };
         self.unbindable(&format!("{verb} {}, {reason}", interface.quoted(ty)), help)

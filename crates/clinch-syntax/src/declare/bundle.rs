@@ -71,10 +71,7 @@ impl Binder<'_> {
         }
         enclosing.push(id);
         let (stem, location) = (self.path.len(), self.location);
-        for Field {
-            name, ty, location, ..
-        } in &record.fields
-        {
+        for Field { name, ty, location, .. } in &record.fields {
             self.location = *location;
             match (name, ty) {
                 (None, Type::Record(inner)) => self.fields(*inner, enclosing, by_value)?,

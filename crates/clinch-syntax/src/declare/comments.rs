@@ -16,10 +16,7 @@ pub(super) struct Docs<'a> {
 
 impl<'a> Docs<'a> {
     pub fn new(sources: &'a [Source]) -> Self {
-        Self {
-            sources,
-            bytes_left: limits::SOURCE_BYTES,
-        }
+        Self { sources, bytes_left: limits::SOURCE_BYTES }
     }
 
     fn afford(&mut self, bytes: usize) -> bool {
@@ -28,22 +25,14 @@ impl<'a> Docs<'a> {
     }
 
     pub fn copy(&mut self, doc: &str) -> String {
-        if self.afford(doc.len()) {
-            doc.to_owned()
-        } else {
-            String::new()
-        }
+        if self.afford(doc.len()) { doc.to_owned() } else { String::new() }
     }
 
     /// The text of the comments right above the token at `position`.
     pub fn above(&mut self, tokens: &[Token], position: usize) -> String {
         let token = &tokens[position];
         let starts_site = position == 0 || tokens[position - 1].site != token.site;
-        self.above_place(if starts_site {
-            token.site
-        } else {
-            token.spelled
-        })
+        self.above_place(if starts_site { token.site } else { token.spelled })
     }
 
     /// The text of the comments right above the raw token at `place`.
@@ -66,9 +55,7 @@ impl<'a> Docs<'a> {
 
     pub fn beside_place(&mut self, place: Location) -> String {
         let source = &self.sources[place.file as usize];
-        let next = source
-            .comments
-            .partition_point(|comment| comment.start < place.end);
+        let next = source.comments.partition_point(|comment| comment.start < place.end);
         let is_beside = |comment: &&Location| {
             let between = &source.text.as_bytes()[place.end as usize..comment.start as usize];
             between.iter().all(|byte| matches!(byte, b' ' | b'\t'))
@@ -83,21 +70,14 @@ impl<'a> Docs<'a> {
         let site = tokens[start].site;
         let source = &self.sources[site.file as usize];
         let previous = tokens[..start].last().map(|token| token.site);
-        let floor = previous
-            .filter(|p| p.file == site.file && p.end <= site.start)
-            .map_or(0, |p| p.end);
+        let floor =
+            previous.filter(|p| p.file == site.file && p.end <= site.start).map_or(0, |p| p.end);
         let mut found = self.leading_comments(source, raw_index(source, site), floor);
         found.reverse();
         let last = tokens[end - 1].site;
         if last.file == site.file {
-            let first = source
-                .comments
-                .partition_point(|comment| comment.start < site.end);
-            found.extend(
-                source.comments[first..]
-                    .iter()
-                    .take_while(|c| c.start < last.start),
-            );
+            let first = source.comments.partition_point(|comment| comment.start < site.end);
+            found.extend(source.comments[first..].iter().take_while(|c| c.start < last.start));
         }
         found
     }
@@ -108,14 +88,9 @@ impl<'a> Docs<'a> {
         let mut found = Vec::new();
         let (mut is_near, mut closed_branches) = (true, 0_usize);
         for _ in 0..REACH {
-            let mut next = source
-                .tokens
-                .get(index)
-                .map_or(0, |token| token.spelled.start);
-            for &comment in comments_before(source, index)
-                .iter()
-                .rev()
-                .filter(|_| closed_branches == 0)
+            let mut next = source.tokens.get(index).map_or(0, |token| token.spelled.start);
+            for &comment in
+                comments_before(source, index).iter().rev().filter(|_| closed_branches == 0)
             {
                 is_near &= is_adjacent(source, comment, next);
                 next = comment.start;
@@ -126,9 +101,7 @@ impl<'a> Docs<'a> {
                     found.push(comment);
                 }
             }
-            let Some(before) = source.tokens[..index]
-                .last()
-                .filter(|t| t.spelled.end > floor)
+            let Some(before) = source.tokens[..index].last().filter(|t| t.spelled.end > floor)
             else {
                 break;
             };
@@ -167,19 +140,14 @@ impl<'a> Docs<'a> {
             let mark = if text.starts_with("//") { '/' } else { '*' };
             let inner = if mark == '*' {
                 let opened = text.strip_prefix("/*").unwrap_or(text);
-                opened
-                    .strip_suffix("*/")
-                    .unwrap_or(opened)
-                    .trim_end_matches('*')
+                opened.strip_suffix("*/").unwrap_or(opened).trim_end_matches('*')
             } else {
                 text
             };
             let inner = inner.trim_start_matches(mark);
             let inner = inner.strip_prefix('!').unwrap_or(inner);
-            let inner = inner
-                .strip_prefix('<')
-                .filter(|rest| rest.starts_with(' '))
-                .unwrap_or(inner);
+            let inner =
+                inner.strip_prefix('<').filter(|rest| rest.starts_with(' ')).unwrap_or(inner);
             lines.extend(
                 inner
                     .split('\n')
@@ -205,18 +173,12 @@ fn plain_line(line: &str, is_first: bool) -> Option<&str> {
 }
 
 fn raw_index(source: &Source, place: Location) -> usize {
-    source
-        .tokens
-        .partition_point(|token| token.spelled.start < place.start)
+    source.tokens.partition_point(|token| token.spelled.start < place.start)
 }
 
 /// The comments between the raw token `index` and the one before, except on that one's line.
 fn comments_before(source: &Source, index: usize) -> &[Location] {
-    let up_to = |offset: u32| {
-        source
-            .comments
-            .partition_point(|comment| comment.start < offset)
-    };
+    let up_to = |offset: u32| source.comments.partition_point(|comment| comment.start < offset);
     let Some(token) = source.tokens.get(index) else {
         return &[];
     };
@@ -233,9 +195,6 @@ fn comments_before(source: &Source, index: usize) -> &[Location] {
 
 /// Whether no blank line lies between `above` and the byte `next`.
 fn is_adjacent(source: &Source, above: Location, next: u32) -> bool {
-    let between = source
-        .text
-        .get(above.end as usize..next as usize)
-        .unwrap_or("");
+    let between = source.text.get(above.end as usize..next as usize).unwrap_or("");
     between.matches('\n').nth(1).is_none()
 }

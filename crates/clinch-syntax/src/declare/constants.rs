@@ -14,19 +14,12 @@ pub(super) fn list_constants(unit: &mut Unit) {
     }
     let mut docs = Docs::new(&unit.sources);
     let mut constants = Vec::new();
-    for MacroValue {
-        name,
-        location,
-        tokens,
-    } in candidates
-    {
+    for MacroValue { name, location, tokens } in candidates {
         let Some(value) = unit.constant(&tokens, usize::MAX) else {
             continue;
         };
         let source = &unit.sources[location.file as usize];
-        let index = source
-            .directives
-            .partition_point(|d| source.extent(*d).start < location.start);
+        let index = source.directives.partition_point(|d| source.extent(*d).start < location.start);
         let line = source.extent(source.directives[index]);
         // A device may lack the macro, but a constant must not differ from the device's value.
         let is_own_literal = |token: &Token| !token.is_identifier() && line.contains(token.spelled);
@@ -40,11 +33,7 @@ pub(super) fn list_constants(unit: &mut Unit) {
             name: unit.names.text(name).to_owned(),
             scalar: value.scalar,
             value: value.number,
-            doc: if above.is_empty() {
-                docs.beside_place(line)
-            } else {
-                above
-            },
+            doc: if above.is_empty() { docs.beside_place(line) } else { above },
         });
     }
     unit.interface.constants = constants;

@@ -193,11 +193,7 @@ impl Parser<'_> {
         {
             list.clear();
         }
-        Ok(Params {
-            tokens: start..self.cursor.position,
-            list,
-            is_variadic,
-        })
+        Ok(Params { tokens: start..self.cursor.position, list, is_variadic })
     }
 
     fn parameter(&mut self, list: &mut Vec<Parameter>) -> Parsed<()> {
@@ -217,10 +213,7 @@ impl Declarator {
     /// What is declared, where a function has no meaning.
     pub fn into_object(self) -> Declared {
         match self.function {
-            Some(_) => Declared {
-                ty: function_type(),
-                ..self.declared
-            },
+            Some(_) => Declared { ty: function_type(), ..self.declared },
             None => self.declared,
         }
     }

@@ -55,15 +55,10 @@ impl Parser<'_> {
         let mut variants = Some(Vec::new());
         let mut next = Some(0);
         while !self.cursor.eat(sym::RBRACE) {
-            let (name, at) = self
-                .name()?
-                .ok_or_else(|| self.cursor.expected("a constant's name"))?;
+            let (name, at) =
+                self.name()?.ok_or_else(|| self.cursor.expected("a constant's name"))?;
             self.attributes(&mut Attributes::default())?;
-            let number = if self.cursor.eat(sym::ASSIGN) {
-                self.integer()
-            } else {
-                next
-            };
+            let number = if self.cursor.eat(sym::ASSIGN) { self.integer() } else { next };
             let is_dependent = self.cursor.dependent_reads > reads || self.has_gap(open..at + 1);
             self.declare_enumerator(name, at, number, is_dependent)?;
             match (&mut variants, number) {
@@ -93,10 +88,7 @@ impl Parser<'_> {
         let value = number.and_then(|number| {
             let types = [Scalar::Int, Scalar::Uint, Scalar::Long, Scalar::Ulong];
             let scalar = types.into_iter().find(|&scalar| fits(number, scalar))?;
-            Some(Value {
-                device_dependent,
-                ..Value::integer(number, scalar)
-            })
+            Some(Value { device_dependent, ..Value::integer(number, scalar) })
         });
         let ty = value.map_or_else(unknown_enum, |value| Type::Scalar(value.scalar));
         let entity = Entity::Object(Declared::plain(ty), value);
@@ -116,16 +108,11 @@ impl Parser<'_> {
                 Some(scalar).filter(|&s| !s.is_float() && s != Scalar::Bool)
             }
             Some(_) => None,
-            None => variants
-                .as_ref()
-                .and_then(|all| smallest_repr(all, head.attributes.is_packed)),
+            None => variants.as_ref().and_then(|all| smallest_repr(all, head.attributes.is_packed)),
         };
         // An enum that is aligned unlike its integer has no counterpart on the host.
-        let repr = repr.filter(|repr| {
-            head.attributes
-                .align
-                .is_none_or(|align| align == repr.size())
-        });
+        let repr =
+            repr.filter(|repr| head.attributes.align.is_none_or(|align| align == repr.size()));
         let variants =
             variants.filter(|all| repr.is_some_and(|repr| all.iter().all(|v| fits(v.1, repr))));
         let tag = head.tag.filter(|_| !self.is_in_params);
@@ -167,10 +154,6 @@ fn smallest_repr(variants: &[(String, i128)], is_packed: bool) -> Option<Scalar>
     let values = || variants.iter().map(|variant| variant.1);
     let (least, greatest) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
     let rising = [Uchar, Char, Ushort, Short, Uint, Int, Ulong, Long];
-    let allowed = rising
-        .into_iter()
-        .filter(|scalar| is_packed || scalar.size() >= 4);
-    allowed
-        .into_iter()
-        .find(|&scalar| fits(least, scalar) && fits(greatest, scalar))
+    let allowed = rising.into_iter().filter(|scalar| is_packed || scalar.size() >= 4);
+    allowed.into_iter().find(|&scalar| fits(least, scalar) && fits(greatest, scalar))
 }

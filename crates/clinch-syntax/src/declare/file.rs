@@ -21,12 +21,7 @@ impl Parser<'_> {
             if let Err(stop) = self.declaration() {
                 let resume = stop.at.max(self.cursor.position);
                 // A stray character has its own message already.
-                if self
-                    .cursor
-                    .tokens
-                    .get(stop.at)
-                    .is_none_or(|t| t.kind != TokenKind::Other)
-                {
+                if self.cursor.tokens.get(stop.at).is_none_or(|t| t.kind != TokenKind::Other) {
                     self.report(*stop);
                 }
                 self.recover(resume);
@@ -59,10 +54,7 @@ impl Parser<'_> {
         loop {
             let start = self.cursor.position;
             let mut declarator = self.declarator(&specifiers, Role::Object)?;
-            let name = declarator
-                .declared
-                .name
-                .ok_or_else(|| self.cursor.expected("a name"))?;
+            let name = declarator.declared.name.ok_or_else(|| self.cursor.expected("a name"))?;
             if specifiers.declared.is_typedef {
                 self.typedef(name, &specifiers, *declarator)?;
             } else if let Some(params) = declarator.function.take() {
@@ -113,19 +105,12 @@ impl Parser<'_> {
             Some((Entity::Type(earlier), _)) if earlier.ty == declared.ty => return Ok(()),
             Some((Entity::Type(earlier), Some(_))) if !earlier.device_dependent => {
                 let help = "if its header is included twice, start that with `#pragma once`";
-                self.report_at(
-                    at,
-                    format!("`{text}` is already the name of another type"),
-                    help,
-                );
+                self.report_at(at, format!("`{text}` is already the name of another type"), help);
                 return Ok(());
             }
             _ => {}
         }
-        let presence = Presence {
-            device_dependent: declared.device_dependent,
-            tokens,
-        };
+        let presence = Presence { device_dependent: declared.device_dependent, tokens };
         let location = self.place(at);
         let is_qualified = declared.is_const || declared.is_volatile || declared.space.is_some();
         let (interface, declarations) = self.open()?;
@@ -153,9 +138,7 @@ impl Parser<'_> {
             location,
         });
         declarations.typedefs.push(presence);
-        declarations
-            .scope
-            .declare(name, Entity::Type(declared), Some(at));
+        declarations.scope.declare(name, Entity::Type(declared), Some(at));
         Ok(())
     }
 
@@ -184,10 +167,7 @@ impl Parser<'_> {
         if let Some(value) = &mut value {
             value.device_dependent |= declared.device_dependent;
         }
-        self.open()?
-            .1
-            .scope
-            .declare(name, Entity::Object(declared, value), Some(at));
+        self.open()?.1.scope.declare(name, Entity::Object(declared, value), Some(at));
         Ok(())
     }
 
@@ -227,9 +207,7 @@ impl Parser<'_> {
         let mut comments = Vec::new();
         if is_kernel {
             self.check_kernel_head(name_at, specifiers, &declarator, &params);
-            comments = self
-                .docs
-                .of_kernel(self.cursor.tokens, self.start, declarator_start);
+            comments = self.docs.of_kernel(self.cursor.tokens, self.start, declarator_start);
         }
         let has_body = self.cursor.peek() == sym::LBRACE;
         if has_body && let Err(stop) = self.skip_braces() {
@@ -238,13 +216,8 @@ impl Parser<'_> {
             self.recover(self.cursor.position);
         }
         let body: Option<Range<usize>> = has_body.then_some(signature.end..self.cursor.position);
-        let mut attributes = specifiers
-            .attributes
-            .list
-            .iter()
-            .take(64)
-            .cloned()
-            .collect::<Vec<_>>();
+        let mut attributes =
+            specifiers.attributes.list.iter().take(64).cloned().collect::<Vec<_>>();
         attributes.append(&mut declarator.attributes.list);
         let function = Function {
             name,
@@ -279,26 +252,14 @@ impl Parser<'_> {
             self.report_at(at, format!("kernel `{name}` cannot return a value"), help);
         }
         if specifiers.is_static {
-            self.report_at(
-                at,
-                format!("kernel `{name}` cannot be `static`"),
-                "drop `static`",
-            );
+            self.report_at(at, format!("kernel `{name}` cannot be `static`"), "drop `static`");
         }
         if name == "main" {
-            self.report_at(
-                at,
-                "a kernel cannot be named `main`".to_owned(),
-                "rename it",
-            );
+            self.report_at(at, "a kernel cannot be named `main`".to_owned(), "rename it");
         }
         if params.is_variadic {
             let message = format!("kernel `{name}` cannot take a variable number of arguments");
-            self.report_at(
-                params.tokens.end - 2,
-                message,
-                "pass a buffer and its length",
-            );
+            self.report_at(params.tokens.end - 2, message, "pass a buffer and its length");
         }
     }
 }

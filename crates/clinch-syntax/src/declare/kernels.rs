@@ -13,10 +13,7 @@ pub(super) fn list_kernels(unit: &mut Unit, faults: &mut Faults) {
     let functions = &unit.declarations.functions;
     let mut declarations: HashMap<Symbol, Vec<&Function>> = HashMap::new();
     for function in functions.iter().filter(|function| function.is_kernel) {
-        declarations
-            .entry(function.name)
-            .or_default()
-            .push(function);
+        declarations.entry(function.name).or_default().push(function);
     }
     let mut docs = Docs::new(&unit.sources);
     let mut slot_bytes_left = 2 * limits::SOURCE_BYTES;
@@ -37,18 +34,10 @@ pub(super) fn list_kernels(unit: &mut Unit, faults: &mut Faults) {
             continue;
         };
         let mut kernel = describe(unit, function, &all, faults);
-        let mut written = [function]
-            .into_iter()
-            .chain(all)
-            .map(|f| docs.text(&f.comments));
+        let mut written = [function].into_iter().chain(all).map(|f| docs.text(&f.comments));
         kernel.doc = written.find(|doc| !doc.is_empty()).unwrap_or_default();
         let (slots, refusals) = Binder::bind(unit, function, &mut slot_bytes_left);
-        for Refusal {
-            at,
-            diagnostic,
-            is_invalid,
-        } in refusals
-        {
+        for Refusal { at, diagnostic, is_invalid } in refusals {
             if is_invalid && !may_be_valid_elsewhere(unit, function, at) {
                 faults.push(at, diagnostic.clone());
             }
@@ -67,9 +56,7 @@ pub(super) fn list_kernels(unit: &mut Unit, faults: &mut Faults) {
 
 /// Whether a device may skip the parameter at position `at`, or see it otherwise.
 fn may_be_valid_elsewhere(unit: &Unit, function: &Function, at: usize) -> bool {
-    let index = function
-        .params
-        .partition_point(|param| param.tokens.end <= at);
+    let index = function.params.partition_point(|param| param.tokens.end <= at);
     let Some(param) = function.params.get(index) else {
         return function.device_dependent;
     };
@@ -84,11 +71,7 @@ fn may_be_valid_elsewhere(unit: &Unit, function: &Function, at: usize) -> bool {
 fn describe(unit: &Unit, function: &Function, all: &[&Function], faults: &mut Faults) -> Kernel {
     let tokens = &unit.preprocessed.tokens;
     let params = function.params.iter().map(|param| Param {
-        name: param
-            .declared
-            .name
-            .map_or("", |(name, _)| unit.names.text(name))
-            .to_owned(),
+        name: param.declared.name.map_or("", |(name, _)| unit.names.text(name)).to_owned(),
         ty: param.declared.ty.clone(),
         location: tokens[param.declared.name.map_or(param.tokens.start, |(_, at)| at)].place(),
     });
@@ -99,9 +82,7 @@ fn describe(unit: &Unit, function: &Function, all: &[&Function], faults: &mut Fa
         location: tokens[function.name_at].place(),
         required_group: required_group(unit, function, all, faults),
         device_dependent: all.iter().any(|declaration| declaration.device_dependent)
-            || params
-                .iter()
-                .any(|param| unit.declarations.is_dependent(&param.ty)),
+            || params.iter().any(|param| unit.declarations.is_dependent(&param.ty)),
         params,
         slots: Vec::new(),
         unbindable: None,
@@ -119,22 +100,16 @@ fn required_group(
     let tokens = &unit.preprocessed.tokens;
     let earlier = all.iter().filter(|other| other.name_at <= function.name_at);
     let mut attributes = earlier.flat_map(|declaration| &declaration.attributes);
-    let range = attributes
-        .rfind(|a| a.name == "reqd_work_group_size")?
-        .arguments
-        .clone();
+    let range = attributes.rfind(|a| a.name == "reqd_work_group_size")?.arguments.clone();
     let mut depth = 0;
     let arguments = tokens[range.clone()].split(|token| {
         depth += i32::from(token.text == sym::LPAREN) - i32::from(token.text == sym::RPAREN);
         depth == 0 && token.text == sym::COMMA
     });
-    let values: Vec<_> = arguments
-        .map(|a| unit.constant(a, range.start))
-        .collect::<Option<_>>()?;
+    let values: Vec<_> = arguments.map(|a| unit.constant(a, range.start)).collect::<Option<_>>()?;
     let is_dependent = values.iter().any(|value| value.device_dependent);
-    let sizes = values
-        .iter()
-        .map(|value| u32::try_from(value.as_integer()?).ok().filter(|&n| n > 0));
+    let sizes =
+        values.iter().map(|value| u32::try_from(value.as_integer()?).ok().filter(|&n| n > 0));
     match sizes.collect::<Option<Vec<u32>>>().as_deref() {
         _ if is_dependent && !tokens[function.name_at].is_device_dependent() => None,
         Some(&[x, y, z]) => Some([x, y, z].map(u64::from)),
@@ -142,10 +117,7 @@ fn required_group(
         _ => {
             let message = "`reqd_work_group_size` takes three sizes, each at least 1";
             let help = "write 1 for a dimension that is not used";
-            faults.push(
-                range.start,
-                fault(tokens[range.start].place(), message, help),
-            );
+            faults.push(range.start, fault(tokens[range.start].place(), message, help));
             None
         }
     }

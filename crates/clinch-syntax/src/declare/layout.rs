@@ -29,19 +29,10 @@ pub(super) fn lay_out(rules: &Rules, members: &[Placement]) -> Option<(Layout, V
     let mut offsets = Vec::with_capacity(members.len());
     for member in members {
         // `packed` overrides a typedef's alignment but not the member's own; the pragma caps both.
-        let natural = if rules.is_packed || member.is_packed {
-            1
-        } else {
-            member.layout.align
-        };
-        let member_align = natural
-            .max(member.align.unwrap_or(1))
-            .min(rules.max_align.unwrap_or(u64::MAX));
-        let offset = if rules.is_union {
-            0
-        } else {
-            size.next_multiple_of(member_align)
-        };
+        let natural = if rules.is_packed || member.is_packed { 1 } else { member.layout.align };
+        let member_align =
+            natural.max(member.align.unwrap_or(1)).min(rules.max_align.unwrap_or(u64::MAX));
+        let offset = if rules.is_union { 0 } else { size.next_multiple_of(member_align) };
         offsets.push(offset);
         size = size.max(offset + member.layout.size);
         align = align.max(member_align);
@@ -71,16 +62,11 @@ impl Parser<'_> {
             Type::Pointer(_) => Some(Layout { size: 8, align: 8 }),
             Type::Array(element, length) => {
                 let element = self.natural_layout(element)?;
-                let size = element
-                    .size
-                    .checked_mul(*length)
-                    .filter(|&n| n <= limits::TYPE_BYTES);
+                let size = element.size.checked_mul(*length).filter(|&n| n <= limits::TYPE_BYTES);
                 let size = size.ok_or("an array of more than 128 TiB")?;
                 Some(Layout { size, ..element })
             }
-            _ => interface
-                .size_of(ty)
-                .map(|size| Layout { size, align: size }),
+            _ => interface.size_of(ty).map(|size| Layout { size, align: size }),
         };
         known.ok_or_else(|| match ty {
             Type::Record(id) => {

@@ -5,11 +5,7 @@ use crate::{Interface, Type, Unit};
 
 pub(super) fn name_types(unit: &mut Unit) {
     let (interface, declarations) = (&mut unit.interface, &unit.declarations);
-    for (record, state) in interface
-        .records
-        .iter_mut()
-        .zip(&declarations.scope.records)
-    {
+    for (record, state) in interface.records.iter_mut().zip(&declarations.scope.records) {
         let typedef = match (state.typedef, state.tag) {
             (Some((name, align)), _) => {
                 if let (Ok(layout), Some(align)) = (&mut record.layout, align) {
@@ -31,15 +27,10 @@ pub(super) fn name_types(unit: &mut Unit) {
             None => Some(format!("struct {}", record.name)),
         };
     }
-    let kernels = declarations
-        .functions
-        .iter()
-        .filter(|f| f.is_kernel && f.body.is_some());
+    let kernels = declarations.functions.iter().filter(|f| f.is_kernel && f.body.is_some());
     for param in kernels.flat_map(|kernel| &kernel.params) {
         if let Some((name, _)) = param.declared.name {
-            name_if_unnamed(interface, &param.declared.ty, || {
-                unit.names.text(name).to_owned()
-            });
+            name_if_unnamed(interface, &param.declared.ty, || unit.names.text(name).to_owned());
         }
     }
     // A record with no tag starts after the record that it is a member of, which is named by then.

@@ -52,10 +52,8 @@ impl Parser<'_> {
     fn ends_expression(&self) -> bool {
         use sym::{COMMA, EMPTY, RBRACE, RBRACKET, RPAREN, SEMI};
         // An identifier here starts the next declaration, after a missing `;` or `,`.
-        matches!(
-            self.cursor.peek(),
-            COMMA | SEMI | RPAREN | RBRACKET | RBRACE | EMPTY
-        ) || self.cursor.is_identifier_at(0)
+        matches!(self.cursor.peek(), COMMA | SEMI | RPAREN | RBRACKET | RBRACE | EMPTY)
+            || self.cursor.is_identifier_at(0)
     }
 
     fn named_constant(&mut self) -> Parsed<Value> {
@@ -132,12 +130,12 @@ impl Parser<'_> {
         };
         loop {
             let part = match self.cursor.peek() {
-                sym::LBRACKET => self
-                    .skip_group(sym::LBRACKET, sym::RBRACKET)
-                    .map(|_| element(declared))?,
-                sym::ARROW => element(declared)
-                    .and_then(|record| self.member(&record.ty))
-                    .map(|m| m.0),
+                sym::LBRACKET => {
+                    self.skip_group(sym::LBRACKET, sym::RBRACKET).map(|_| element(declared))?
+                }
+                sym::ARROW => {
+                    element(declared).and_then(|record| self.member(&record.ty)).map(|m| m.0)
+                }
                 sym::DOT => self.member(&declared.ty).map(|member| member.0),
                 _ => return Ok(declared),
             };
@@ -162,10 +160,7 @@ impl Parser<'_> {
             true => self.type_in_parentheses()?,
             false => self.nested(Self::expression_type)?,
         };
-        let layout = self
-            .layout_of(&declared)
-            .ok()
-            .filter(|_| !self.holds_pointer(&declared.ty));
+        let layout = self.layout_of(&declared).ok().filter(|_| !self.holds_pointer(&declared.ty));
         let (number, scalar) = match (word, &declared.ty, layout) {
             (Word::Sizeof, _, Some(layout)) => (layout.size, Scalar::Ulong),
             (Word::Alignof, _, Some(layout)) if is_type => (layout.align, Scalar::Ulong),
@@ -191,9 +186,8 @@ impl Parser<'_> {
                 _ => None,
             };
             let offset;
-            (declared, offset) = part
-                .filter(|_| is_known)
-                .ok_or_else(|| self.cursor.expected("a member"))?;
+            (declared, offset) =
+                part.filter(|_| is_known).ok_or_else(|| self.cursor.expected("a member"))?;
             total = total.wrapping_add(offset);
         }
         Ok(convert(Value::integer(total, Scalar::Ulong), Scalar::Ulong))
@@ -228,12 +222,10 @@ fn find_member<'a>(
     let Type::Record(id) = record else {
         return None;
     };
-    interface.records[id.0]
-        .fields
-        .iter()
-        .find_map(|field| match &field.name {
-            Some(own) => (own == name).then_some((field, field.offset)),
-            None => find_member(interface, &field.ty, name)
-                .map(|(inner, at)| (inner, field.offset + at)),
-        })
+    interface.records[id.0].fields.iter().find_map(|field| match &field.name {
+        Some(own) => (own == name).then_some((field, field.offset)),
+        None => {
+            find_member(interface, &field.ty, name).map(|(inner, at)| (inner, field.offset + at))
+        }
+    })
 }

@@ -92,9 +92,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn entity(&self, name: Symbol) -> Option<&Entity> {
-        self.scope()
-            .lookup(name, self.horizon)
-            .map(|found| &found.0)
+        self.scope().lookup(name, self.horizon).map(|found| &found.0)
     }
 
     pub fn type_named(&self, name: Symbol) -> Option<&Declared> {
@@ -144,12 +142,8 @@ impl<'a> Parser<'a> {
     pub fn has_gap(&self, range: Range<usize>) -> bool {
         let gaps = &self.preprocessed.gaps;
         let first = gaps.partition_point(|gap| gap.before < range.start);
-        let within = gaps[first..]
-            .iter()
-            .take_while(|gap| gap.before < range.end);
-        within
-            .into_iter()
-            .any(|gap| gap.before > range.start || !gap.is_complete)
+        let within = gaps[first..].iter().take_while(|gap| gap.before < range.end);
+        within.into_iter().any(|gap| gap.before > range.start || !gap.is_complete)
     }
 
     /// Moves to the next closing bracket, or one of `stops`, that no bracket from here on encloses.

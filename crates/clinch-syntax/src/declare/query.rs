@@ -35,11 +35,7 @@ impl Unit {
     /// defined on the spot is `Type::Opaque`.
     pub(crate) fn specifiers(&self, tokens: &[Token], at: usize) -> Option<(Declared, usize)> {
         self.query(tokens, at, |parser| {
-            let Specifiers {
-                mut declared,
-                attributes,
-                ..
-            } = *parser.specifiers()?;
+            let Specifiers { mut declared, attributes, .. } = *parser.specifiers()?;
             declared.ty = attributes.apply(declared.ty);
             Ok(declared)
         })

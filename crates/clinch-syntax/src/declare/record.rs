@@ -48,16 +48,8 @@ impl Parser<'_> {
             return Err(self.cursor.expected("a name or `{`"));
         }
         let known = tag.and_then(|(name, _)| self.scope().tags.get(name));
-        let known = known
-            .filter(|&(_, position)| position < self.horizon)
-            .map(|(tag, _)| tag);
-        Ok(Box::new(Head {
-            start,
-            reads,
-            attributes,
-            tag,
-            known,
-        }))
+        let known = known.filter(|&(_, position)| position < self.horizon).map(|(tag, _)| tag);
+        Ok(Box::new(Head { start, reads, attributes, tag, known }))
     }
 
     /// How the definition that began at `head`, and ends here, depends on the device.
@@ -242,10 +234,7 @@ impl Parser<'_> {
         let at = declared.name.map_or(start, |(_, at)| at);
         let name = declared.name.map(|(name, _)| self.text(name));
         let label = name.map_or("an unnamed member".to_owned(), |name| format!("`{name}`"));
-        if declared
-            .name
-            .is_some_and(|(name, _)| !members.names.insert(name))
-        {
+        if declared.name.is_some_and(|(name, _)| !members.names.insert(name)) {
             self.report_at(at, format!("there are two members named {label}"), "");
         }
         let is_incomplete = match declared.ty.without_arrays() {
@@ -254,18 +243,10 @@ impl Parser<'_> {
         };
         if is_incomplete && !self.preprocessed.lacks_include && self.preprocessed.gaps.is_empty() {
             let help = "define the type before this; a struct cannot hold itself";
-            self.report_at(
-                at,
-                format!("{label} has a type that is not complete here"),
-                help,
-            );
+            self.report_at(at, format!("{label} has a type that is not complete here"), help);
         }
         match self.layout_of(&declared) {
-            Ok(layout) => members.placements.push(Placement {
-                layout,
-                align,
-                is_packed,
-            }),
+            Ok(layout) => members.placements.push(Placement { layout, align, is_packed }),
             Err(what) => drop(members.problem.get_or_insert(format!("{label} is {what}"))),
         }
         members.fields.push(Field {
@@ -289,24 +270,13 @@ impl Parser<'_> {
         };
         let depth = 1 + members.fields.iter().map(inner_depth).max().unwrap_or(0);
         if depth > limits::RECORD_DEPTH {
-            let message = format!(
-                "structs are nested more than {} deep here",
-                limits::RECORD_DEPTH
-            );
+            let message =
+                format!("structs are nested more than {} deep here", limits::RECORD_DEPTH);
             self.report_at(head.start, message.clone(), "");
-            members = Members {
-                problem: Some(message),
-                ..Members::default()
-            };
+            members = Members { problem: Some(message), ..Members::default() };
         }
-        let forbidden_member = members
-            .fields
-            .iter()
-            .find_map(|field| self.forbidden_member(field));
-        let is_bundle = members
-            .fields
-            .iter()
-            .any(|field| self.holds_pointer(&field.ty));
+        let forbidden_member = members.fields.iter().find_map(|field| self.forbidden_member(field));
+        let is_bundle = members.fields.iter().any(|field| self.holds_pointer(&field.ty));
         let packing = &self.preprocessed.packing;
         let in_force = packing[..packing.partition_point(|p| p.from <= head.start)].last();
         let rules = Rules {
@@ -315,10 +285,8 @@ impl Parser<'_> {
             align: head.attributes.align,
             max_align: in_force.and_then(|packing| packing.max_align),
         };
-        let unknown = head
-            .attributes
-            .unknown
-            .map(|name| format!("its `{name}` attribute is not understood"));
+        let unknown =
+            head.attributes.unknown.map(|name| format!("its `{name}` attribute is not understood"));
         let layout = match members.problem.or(unknown) {
             Some(problem) => Err(problem),
             None => {
@@ -348,10 +316,7 @@ impl Parser<'_> {
     /// The comment above a definition, or above the `typedef` that it is part of.
     pub fn type_doc(&mut self, head: &Head) -> String {
         let is_outermost = self.cursor.depth == 1;
-        self.docs.above(
-            self.cursor.tokens,
-            if is_outermost { self.start } else { head.start },
-        )
+        self.docs.above(self.cursor.tokens, if is_outermost { self.start } else { head.start })
     }
 
     /// The name and type of what in this field keeps its struct from being a kernel's parameter.
@@ -360,16 +325,9 @@ impl Parser<'_> {
         let is_forbidden = match ty {
             Type::Record(id) => return self.scope().records[id.0].forbidden_member.clone(),
             Type::Opaque(name) => name == "event_t" || ADDRESS_SIZED.contains(&name.as_str()),
-            other => matches!(
-                other,
-                Type::Scalar(Scalar::Bool) | Type::Image(..) | Type::Sampler
-            ),
+            other => matches!(other, Type::Scalar(Scalar::Bool) | Type::Image(..) | Type::Sampler),
         };
-        is_forbidden.then(|| {
-            (
-                field.name.clone().unwrap_or_default(),
-                self.interface().type_name(ty),
-            )
-        })
+        is_forbidden
+            .then(|| (field.name.clone().unwrap_or_default(), self.interface().type_name(ty)))
     }
 }

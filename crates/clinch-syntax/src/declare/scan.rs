@@ -33,16 +33,11 @@ impl Parser<'_> {
                     (format!("this `{quote}` is not closed on its line"), "")
                 }
                 _ if text.is_ascii() => (format!("stray `{}`", text.escape_debug()), ""),
-                _ => (
-                    format!("stray `{text}`"),
-                    "retype it: it is not an ASCII character",
-                ),
+                _ => (format!("stray `{text}`"), "retype it: it is not an ASCII character"),
             };
             self.report_at(at, message, help);
         }
-        let found = tokens
-            .get(double)
-            .map(|t| (self.text(t.text).to_owned(), t.place()));
+        let found = tokens.get(double).map(|t| (self.text(t.text).to_owned(), t.place()));
         if let Ok((interface, _)) = self.open() {
             interface.needs_double = found;
         }
@@ -107,9 +102,8 @@ impl Parser<'_> {
                     && matches!(words[text.0 as usize], Some(Word::Kernel)) =>
                 {
                     // A body may hold a kernel's prototype, but not its definition.
-                    let end = tokens[i..]
-                        .iter()
-                        .position(|t| matches!(t.text, sym::SEMI | sym::LBRACE));
+                    let end =
+                        tokens[i..].iter().position(|t| matches!(t.text, sym::SEMI | sym::LBRACE));
                     match end {
                         Some(end) if tokens[i + end].text == sym::SEMI => i += end,
                         _ => break Err(innermost),
@@ -130,9 +124,7 @@ impl Parser<'_> {
             sym::LPAREN | sym::LBRACKET | sym::LBRACE => "is never closed",
             _ => "closes nothing",
         };
-        let mut stop = self
-            .cursor
-            .refuse(format!("this `{}` {problem}", self.text(bracket)), "");
+        let mut stop = self.cursor.refuse(format!("this `{}` {problem}", self.text(bracket)), "");
         stop.at = at;
         stop
     }

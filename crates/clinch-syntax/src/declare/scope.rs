@@ -41,10 +41,7 @@ pub(super) enum Word {
 impl Word {
     pub fn is_specifier(self) -> bool {
         use Word::*;
-        !matches!(
-            self,
-            Asm | StaticAssert | Sizeof | Alignof | VecStep | Offsetof
-        )
+        !matches!(self, Asm | StaticAssert | Sizeof | Alignof | VecStep | Offsetof)
     }
 }
 
@@ -55,45 +52,17 @@ const WORDS: &[(Word, &[&str])] = &[
     (Word::Const, &["const", "__const", "__const__"]),
     (Word::Volatile, &["volatile", "__volatile", "__volatile__"]),
     (Word::Restrict, &["restrict", "__restrict", "__restrict__"]),
-    (
-        Word::Ignored,
-        &[
-            "extern",
-            "register",
-            "auto",
-            "inline",
-            "__inline",
-            "__inline__",
-        ],
-    ),
-    (
-        Word::Ignored,
-        &[
-            "_Noreturn",
-            "__extension__",
-            "__forceinline",
-            "_Nonnull",
-            "_Nullable",
-        ],
-    ),
+    (Word::Ignored, &["extern", "register", "auto", "inline", "__inline", "__inline__"]),
+    (Word::Ignored, &["_Noreturn", "__extension__", "__forceinline", "_Nonnull", "_Nullable"]),
     (Word::Space(Space::Global), &["global", "__global"]),
     (Word::Space(Space::Constant), &["constant", "__constant"]),
     (Word::Space(Space::Local), &["local", "__local"]),
     (Word::Space(Space::Private), &["private", "__private"]),
     // A generic pointer is no more use to the host than one with no address space.
     (Word::Ignored, &["__generic"]),
-    (
-        Word::Access(ImageAccess::ReadOnly),
-        &["read_only", "__read_only"],
-    ),
-    (
-        Word::Access(ImageAccess::WriteOnly),
-        &["write_only", "__write_only"],
-    ),
-    (
-        Word::Access(ImageAccess::ReadWrite),
-        &["read_write", "__read_write"],
-    ),
+    (Word::Access(ImageAccess::ReadOnly), &["read_only", "__read_only"]),
+    (Word::Access(ImageAccess::WriteOnly), &["write_only", "__write_only"]),
+    (Word::Access(ImageAccess::ReadWrite), &["read_write", "__read_write"]),
     (Word::Void, &["void"]),
     (Word::Scalar(Scalar::Bool), &["bool", "_Bool"]),
     (Word::Scalar(Scalar::Char), &["char"]),
@@ -124,9 +93,7 @@ const WORDS: &[(Word, &[&str])] = &[
 /// The types that have vectors.
 pub(super) const NUMBERS: [Scalar; 11] = {
     use Scalar::*;
-    [
-        Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double,
-    ]
+    [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double]
 };
 
 pub(super) const LANES: [u8; 5] = [2, 3, 4, 8, 16];
@@ -267,9 +234,6 @@ impl Scope {
     /// What `name` means, if it was declared before the position `horizon`, and where.
     pub fn lookup(&self, name: Symbol, horizon: usize) -> Option<&(Entity, Option<usize>)> {
         let found = &self.entities[self.ordinary.get(name)? as usize];
-        found
-            .1
-            .is_none_or(|position| position < horizon)
-            .then_some(found)
+        found.1.is_none_or(|position| position < horizon).then_some(found)
     }
 }

@@ -73,12 +73,7 @@ impl TypeWords {
             Some(false) => Some(Type::Scalar(unsigned)),
             _ => Some(Type::Scalar(signed)),
         };
-        match (
-            &self.named,
-            self.scalar.unwrap_or(Int),
-            self.longs,
-            self.is_short,
-        ) {
+        match (&self.named, self.scalar.unwrap_or(Int), self.longs, self.is_short) {
             _ if self.is_pipe => opaque("pipe"),
             _ if self.is_complex => opaque("_Complex"),
             (&Some(Type::Image(kind, access)), ..) => {

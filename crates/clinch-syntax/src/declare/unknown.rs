@@ -9,17 +9,8 @@ use crate::preprocess::is_device_name;
 use crate::symbol::{Symbol, SymbolMap, sym};
 
 /// How vendors' and the standard's own names start, besides those of their macros.
-const COMPILER_PREFIXES: &[&str] = &[
-    "clk_",
-    "intel_",
-    "atomic_",
-    "memory_",
-    "HALF_",
-    "FP_",
-    "MAX_WORK_DIM",
-    "amd_",
-    "arm_",
-];
+const COMPILER_PREFIXES: &[&str] =
+    &["clk_", "intel_", "atomic_", "memory_", "HALF_", "FP_", "MAX_WORK_DIM", "amd_", "arm_"];
 
 impl Parser<'_> {
     /// The type of the undeclared name that is next; `None` if it seems to be an undefined macro
@@ -38,11 +29,7 @@ impl Parser<'_> {
                 Some(similar) => format!("did you mean `{similar}`?"),
                 None => format!("declare it, or if it is a macro: {}", define_help(&name)),
             };
-            self.report_at(
-                self.cursor.position,
-                format!("unknown type `{name}`"),
-                &help,
-            );
+            self.report_at(self.cursor.position, format!("unknown type `{name}`"), &help);
         }
         if self.cursor.peek_at(1) == sym::LPAREN && self.cursor.position == self.start {
             // What an undefined macro's arguments are is anybody's guess.
@@ -57,9 +44,7 @@ impl Parser<'_> {
     /// Why the undeclared name that is next has no value.
     pub fn unknown_value(&self) -> Box<Stop> {
         let name = excerpt(self.cursor.text());
-        let mut stop = self
-            .cursor
-            .refuse(format!("`{name}` is not defined"), define_help(&name));
+        let mut stop = self.cursor.refuse(format!("`{name}` is not defined"), define_help(&name));
         stop.is_certain = !self.is_query()
             && !self.is_in_params
             && self.cursor.peek_at(1) != sym::LPAREN
@@ -71,18 +56,13 @@ impl Parser<'_> {
     fn may_be_declared(&self) -> bool {
         let text = self.cursor.text();
         is_device_name(text)
-            || COMPILER_PREFIXES
-                .iter()
-                .any(|prefix| text.starts_with(prefix))
+            || COMPILER_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
             || self.may_be_declared_by_user()
     }
 
     fn may_be_declared_by_user(&self) -> bool {
         self.preprocessed.lacks_include
-            || self
-                .cursor
-                .token()
-                .is_some_and(|token| token.is_device_dependent())
+            || self.cursor.token().is_some_and(|token| token.is_device_dependent())
             || self.gap_names().get(self.cursor.peek())
     }
 
@@ -90,34 +70,20 @@ impl Parser<'_> {
     fn gap_names(&self) -> &SymbolMap<bool> {
         self.gap_names.get_or_init(|| {
             let mut names = SymbolMap::default();
-            let mut gaps: Vec<_> = self
-                .preprocessed
-                .gaps
-                .iter()
-                .map(|gap| gap.location)
-                .collect();
+            let mut gaps: Vec<_> = self.preprocessed.gaps.iter().map(|gap| gap.location).collect();
             gaps.sort_unstable_by_key(|gap| (gap.file, gap.start));
             gaps.dedup();
-            let mut texts: Vec<_> = (gaps.iter())
-                .map(|&gap| self.sources[gap.file as usize].tokens_in(gap))
-                .collect();
+            let mut texts: Vec<_> =
+                (gaps.iter()).map(|&gap| self.sources[gap.file as usize].tokens_in(gap)).collect();
             if !gaps.is_empty() {
                 let mut is_unread = vec![false; self.sources.len()];
                 for taken in [false, true] {
-                    let includes = self
-                        .preprocessed
-                        .includes
-                        .iter()
-                        .filter(|i| i.taken == taken);
+                    let includes = self.preprocessed.includes.iter().filter(|i| i.taken == taken);
                     for file in includes.filter_map(|include| include.target) {
                         is_unread[file as usize] = !taken;
                     }
                 }
-                let unread = self
-                    .sources
-                    .iter()
-                    .zip(is_unread)
-                    .filter(|(_, unread)| *unread);
+                let unread = self.sources.iter().zip(is_unread).filter(|(_, unread)| *unread);
                 texts.extend(unread.map(|(source, _)| &source.tokens[..]));
             }
             for token in texts.into_iter().flatten() {
@@ -131,9 +97,7 @@ impl Parser<'_> {
         let is_near = |known: &str| differs_by_one_edit(name.as_bytes(), known.as_bytes());
         let typedefs = self.interface().typedefs.iter().take(1000);
         let own = typedefs.map(|typedef| typedef.name.clone());
-        let words = [
-            "kernel", "__kernel", "global", "__global", "constant", "const", "void",
-        ];
+        let words = ["kernel", "__kernel", "global", "__global", "constant", "const", "void"];
         if self.has_tag(self.cursor.peek()) {
             return Some(format!("struct {name}"));
         }
@@ -142,10 +106,7 @@ impl Parser<'_> {
     }
 
     fn has_tag(&self, name: Symbol) -> bool {
-        matches!(
-            self.scope().tags.get(name),
-            Some((super::scope::Tag::Record(_), _))
-        )
+        matches!(self.scope().tags.get(name), Some((super::scope::Tag::Record(_), _)))
     }
 }
 

@@ -11,12 +11,8 @@ use crate::{Kernel, Location, Record, Scalar, Space, Type, Unit};
 
 /// The assertions for one kernel.
 pub(super) fn for_kernel(unit: &Unit, kernel: &Kernel, definition: &Signature) -> Vec<Appended> {
-    let mut assertions = Assertions {
-        unit,
-        confirmed: HashSet::new(),
-        pending: Vec::new(),
-        lines: Vec::new(),
-    };
+    let mut assertions =
+        Assertions { unit, confirmed: HashSet::new(), pending: Vec::new(), lines: Vec::new() };
     let mut seen = HashSet::new();
     for param in &definition.params {
         for at in param.tokens.clone().filter(|&at| Some(at) != param.name) {
@@ -52,11 +48,7 @@ struct Subject {
 
 impl Subject {
     fn named(name: &str, location: Location) -> Self {
-        Self {
-            ty: name.to_owned(),
-            label: name.to_owned(),
-            location,
-        }
+        Self { ty: name.to_owned(), label: name.to_owned(), location }
     }
 
     /// A member or an element, by what follows the subject in an expression.
@@ -110,11 +102,7 @@ impl Assertions<'_> {
                 let first = subject.part("[0]", subject.location);
                 let condition =
                     format!("sizeof({}) == {length} * sizeof({})", subject.ty, first.ty);
-                self.assert(
-                    subject,
-                    &condition,
-                    &format!("does not have {length} elements"),
-                );
+                self.assert(subject, &condition, &format!("does not have {length} elements"));
                 self.same_type(&first, element);
             }
             Type::Pointer(pointer) if pointer.pointee == Type::Void => {}
@@ -147,14 +135,10 @@ impl Assertions<'_> {
     fn spelled(&self, ty: &Type) -> Option<Subject> {
         let interface = &self.unit.interface;
         let (spelling, location) = match ty {
-            Type::Record(id) => (
-                &interface.records[id.0].spelling,
-                interface.records[id.0].location,
-            ),
-            Type::Enum(id) => (
-                &interface.enums[id.0].spelling,
-                interface.enums[id.0].location,
-            ),
+            Type::Record(id) => {
+                (&interface.records[id.0].spelling, interface.records[id.0].location)
+            }
+            Type::Enum(id) => (&interface.enums[id.0].spelling, interface.enums[id.0].location),
             _ => return None,
         };
         Some(Subject::named(spelling.as_ref()?, location))

@@ -101,9 +101,7 @@ fn is_tag_keyword(word: Symbol) -> bool {
 /// Whether the name at `at` is a member, a tag or a label.
 fn is_other_name(tokens: &[Token], at: usize) -> bool {
     let before = tokens[at - 1].text;
-    let is_label = tokens
-        .get(at + 1)
-        .is_some_and(|next| next.text == sym::COLON)
+    let is_label = tokens.get(at + 1).is_some_and(|next| next.text == sym::COLON)
         && matches!(before, sym::SEMI | sym::LBRACE | sym::RBRACE);
     is_label || is_tag_keyword(before) || matches!(before, sym::DOT | sym::ARROW | sym::GOTO)
 }
@@ -167,10 +165,8 @@ fn is_unary(unit: &Unit, tokens: &[Token], at: usize) -> bool {
 
 /// Whether an expression ends with this token. A `)` may end a cast, and does not count.
 fn ends_operand(token: &Token) -> bool {
-    let is_keyword = matches!(
-        token.text,
-        sym::RETURN | sym::ELSE | sym::DO | sym::SIZEOF | sym::CASE
-    );
+    let is_keyword =
+        matches!(token.text, sym::RETURN | sym::ELSE | sym::DO | sym::SIZEOF | sym::CASE);
     let is_closer = matches!(token.text, sym::RBRACKET | sym::INCREMENT | sym::DECREMENT);
     !is_keyword && token.kind != crate::token::TokenKind::Punctuator || is_closer
 }

@@ -39,9 +39,7 @@ impl Unit {
             let mut lines =
                 definition.map_or_else(Vec::new, |d| assertions::for_kernel(self, bound, d));
             for line in &mut lines {
-                let own = line
-                    .subject
-                    .and_then(|subject| seen.same_place(self, subject));
+                let own = line.subject.and_then(|subject| seen.same_place(self, subject));
                 line.subject = own.or(Some(kernel.location));
             }
             lines
@@ -69,11 +67,8 @@ impl Unit {
         if self.options.device.is_some() || !can_differ {
             return None;
         }
-        let options = Options {
-            device: Some(device),
-            contracts: Vec::new(),
-            ..self.options.clone()
-        };
+        let options =
+            Options { device: Some(device), contracts: Vec::new(), ..self.options.clone() };
         let seen = parse(&self.sources.first()?.path, &options, &ReadBefore(self));
         (!seen.has_errors()).then_some(seen)
     }

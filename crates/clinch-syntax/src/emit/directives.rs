@@ -22,10 +22,7 @@ impl Directive<'_> {
     }
 
     pub fn switches_branch(&self) -> bool {
-        matches!(
-            self.keyword,
-            sym::ELSE | sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF
-        )
+        matches!(self.keyword, sym::ELSE | sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF)
     }
 
     /// The macro that it defines or undefines.
@@ -83,9 +80,7 @@ impl<'a> Outline<'a> {
                 directives,
             }
         });
-        Self {
-            files: files.collect(),
-        }
+        Self { files: files.collect() }
     }
 }
 

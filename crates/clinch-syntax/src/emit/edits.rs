@@ -75,12 +75,7 @@ impl<'a> Edits<'a> {
         for (is_template, file) in is_template.iter_mut().zip(&outline.files) {
             *is_template &= !file.is_read_once();
         }
-        Self {
-            unit,
-            is_template,
-            changes: BTreeMap::new(),
-            text: TextEdits::default(),
-        }
+        Self { unit, is_template, changes: BTreeMap::new(), text: TextEdits::default() }
     }
 
     /// Puts `text` in place of some of a signature's tokens.
@@ -112,11 +107,7 @@ impl<'a> Edits<'a> {
         let up_to_site = &raw[..raw.partition_point(|token| token.spelled.start <= site.start)];
         let first = up_to_site.iter().rfind(|token| token.starts_line());
         let start = first.map_or(site.start, |token| token.spelled.start);
-        let place = Location {
-            start,
-            end: start,
-            ..site
-        };
+        let place = Location { start, end: start, ..site };
         let scope = self.scope(signature.name).filter(|_| !signature.is_raw);
         self.text.add(place, scope, format!("#define {name}"));
     }
@@ -189,9 +180,8 @@ impl<'a> Edits<'a> {
     fn run_around(&self, at: usize) -> Range<usize> {
         let tokens = &self.unit.preprocessed.tokens;
         let inclusions = &self.unit.preprocessed.inclusions;
-        let within = self
-            .inclusion(at)
-            .map_or(0..tokens.len(), |index| inclusions[index].tokens.clone());
+        let within =
+            self.inclusion(at).map_or(0..tokens.len(), |index| inclusions[index].tokens.clone());
         let same_site = |other: &usize| tokens[*other].site == tokens[at].site;
         let before = (within.start..at).rev().take_while(same_site).count();
         at - before..at + (at..within.end).take_while(same_site).count()
@@ -211,8 +201,5 @@ impl<'a> Edits<'a> {
 }
 
 fn end_of(place: Location) -> Location {
-    Location {
-        start: place.end,
-        ..place
-    }
+    Location { start: place.end, ..place }
 }

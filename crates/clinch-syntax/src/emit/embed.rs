@@ -141,10 +141,7 @@ impl Embedder<'_, '_> {
         self.copy_directive(file, directive);
 
         if directive.opens_group() {
-            groups.push(Group {
-                settled: self.settled.len(),
-                jumps: self.out.jumps(),
-            });
+            groups.push(Group { settled: self.settled.len(), jumps: self.out.jumps() });
         } else if directive.switches_branch() || directive.keyword == sym::ENDIF {
             self.leave_branch(file, groups);
             if directive.keyword == sym::ENDIF {
@@ -153,8 +150,7 @@ impl Embedder<'_, '_> {
         } else if let (sym::DEFINE, Some(name)) = (directive.keyword, directive.subject()) {
             let name = self.unit.names.text(name);
             if self.watched.binary_search(&name).is_ok() {
-                self.out
-                    .directive(&format!("#define {}", definition_marker(name)));
+                self.out.directive(&format!("#define {}", definition_marker(name)));
             }
         }
     }
@@ -191,10 +187,9 @@ impl Embedder<'_, '_> {
             Pass::Untaken => None,
         };
         let (target, pass) = match ran {
-            Some(&index) => (
-                Some(self.unit.preprocessed.inclusions[index].target),
-                Pass::Taken(Some(index)),
-            ),
+            Some(&index) => {
+                (Some(self.unit.preprocessed.inclusions[index].target), Pass::Taken(Some(index)))
+            }
             None => (include.target, Pass::Untaken),
         };
         let Some(name) = &include.name else {

@@ -9,13 +9,8 @@ use super::DriverSource;
 use super::writer::{APPENDIX, Run};
 
 /// What drivers call the text that they were given.
-pub(super) const UNIT_NAMES: [&str; 5] = [
-    "input.cl",
-    "<kernel>",
-    "<source>",
-    "<program source>",
-    "<stdin>",
-];
+pub(super) const UNIT_NAMES: [&str; 5] =
+    ["input.cl", "<kernel>", "<source>", "<program source>", "<stdin>"];
 
 /// How the names of drivers' temporary copies start: PoCL's, ROCm's and AMD's older ones.
 const TEMPORARY_NAMES: [&str; 3] = ["tempfile", "CompileSource", "OCL"];
@@ -149,9 +144,7 @@ impl DriverSource {
 }
 
 fn has_own_error(messages: &[Message]) -> bool {
-    messages
-        .iter()
-        .any(|message| message.is_error && message.appended.is_none())
+    messages.iter().any(|message| message.is_error && message.appended.is_none())
 }
 
 /// Rewrites the mentions, and moves a leading severity, as PoCL writes it, behind the place.

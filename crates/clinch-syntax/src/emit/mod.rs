@@ -57,20 +57,14 @@ struct Appended {
 
 impl Appended {
     fn directive(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            subject: None,
-            fault: None,
-        }
+        Self { text: text.into(), subject: None, fault: None }
     }
 }
 
 impl Unit {
     /// Writes the text for the driver. The unit must have no errors.
     pub fn driver_source(&self, variant: Variant) -> DriverSource {
-        self.write(variant, |kernel, definition| {
-            assertions::for_kernel(self, kernel, definition)
-        })
+        self.write(variant, |kernel, definition| assertions::for_kernel(self, kernel, definition))
     }
 
     /// Writes this unit's text, with the given assertions for each kernel.

@@ -36,11 +36,7 @@ impl<'a> Entry<'a> {
         let declares_local = kernel.facts.declares_local || twin_says_local;
         let in_place = takes_bundle(unit, kernel) || has_offsets && declares_local;
         // Other kernels go on calling the old name with the old parameters.
-        let is_renamed = if in_place {
-            signatures.is_referred_to
-        } else {
-            has_offsets
-        };
+        let is_renamed = if in_place { signatures.is_referred_to } else { has_offsets };
         let prefix = if is_renamed { "clinch_entry_" } else { "" };
         Self {
             name: format!("{prefix}{}", kernel.name),
@@ -54,11 +50,7 @@ impl<'a> Entry<'a> {
 
     /// The typedefs that the entry's parameters need.
     pub fn helper_types(&self) -> impl Iterator<Item = String> {
-        let layouts = self
-            .kernel
-            .slots
-            .iter()
-            .filter_map(|slot| self.as_bytes(slot));
+        let layouts = self.kernel.slots.iter().filter_map(|slot| self.as_bytes(slot));
         layouts.map(bytes_typedef)
     }
 
@@ -67,11 +59,8 @@ impl<'a> Entry<'a> {
         if self.in_place || !self.has_offsets {
             return None;
         }
-        let declarations = self
-            .signatures
-            .prototypes
-            .iter()
-            .chain(&self.signatures.definitions[..1]);
+        let declarations =
+            self.signatures.prototypes.iter().chain(&self.signatures.definitions[..1]);
         let slots = 0..self.kernel.slots.len();
         let parameters = slots.clone().map(|index| self.parameter(index));
         let arguments = slots.map(|index| self.argument(index));
@@ -84,11 +73,7 @@ impl<'a> Entry<'a> {
             self.kernel.name,
             list(arguments),
         );
-        Some(Appended {
-            text,
-            subject: Some(self.kernel.location),
-            fault: None,
-        })
+        Some(Appended { text, subject: Some(self.kernel.location), fault: None })
     }
 
     /// Rewrites the kernel in place, if it has to be.
@@ -107,9 +92,8 @@ impl<'a> Entry<'a> {
     fn edit_definition(&self, definition: &Signature, edits: &mut Edits) {
         let mut prologue = String::new();
         for (param, written) in definition.params.iter().enumerate() {
-            let name = written
-                .name
-                .map(|at| (at, self.unit.names.text(definition.tokens[at].text)));
+            let name =
+                written.name.map(|at| (at, self.unit.names.text(definition.tokens[at].text)));
             let slots: Vec<usize> = self.slots_of(param).collect();
             if let Some(bundle) = Bundle::of(&self.unit.interface, &self.kernel.params[param].ty) {
                 let parameters = list(slots.iter().map(|&index| self.parameter(index)));
@@ -130,11 +114,7 @@ impl<'a> Entry<'a> {
         }
         if self.has_offsets {
             let close = definition.list.end - 1;
-            edits.replace(
-                definition,
-                close..close + 1,
-                format!("{})", self.offset_parameters()),
-            );
+            edits.replace(definition, close..close + 1, format!("{})", self.offset_parameters()));
         }
         edits.insert_after(definition, definition.body.start, &prologue);
         if self.name != self.kernel.name {
@@ -148,19 +128,11 @@ impl<'a> Entry<'a> {
         // The prototypes now declare that function, so what they said of the kernel moves here.
         let prototypes = self.signatures.prototypes.iter();
         let attributes = self.attributes(prototypes, |_, tokens| respeller.text(tokens));
-        let keyword = if self.says_kernel(definition) {
-            ""
-        } else {
-            "__kernel "
-        };
+        let keyword = if self.says_kernel(definition) { "" } else { "__kernel " };
         let name = format!("{keyword}{attributes}{}", self.name);
         edits.replace(definition, definition.name..definition.name + 1, name);
 
-        edits.insert_after(
-            definition,
-            definition.body.end - 1,
-            &self.forwarder(&respeller),
-        );
+        edits.insert_after(definition, definition.body.end - 1, &self.forwarder(&respeller));
     }
 
     /// A function with the kernel's own name and parameters, which calls the entry.
@@ -168,26 +140,20 @@ impl<'a> Entry<'a> {
         let definition = &self.signatures.definitions[0];
         let mut arguments = Vec::new();
         for (param, written) in definition.params.iter().enumerate() {
-            let name = written
-                .name
-                .map_or("", |at| self.unit.names.text(definition.tokens[at].text));
+            let name =
+                written.name.map_or("", |at| self.unit.names.text(definition.tokens[at].text));
             let (whole, space) =
                 match Bundle::of(&self.unit.interface, &self.kernel.params[param].ty) {
-                    Some(Bundle {
-                        behind: Some(space),
-                        ..
-                    }) => (format!("(*{name})"), space),
+                    Some(Bundle { behind: Some(space), .. }) => (format!("(*{name})"), space),
                     _ => (name.to_owned(), Space::Private),
                 };
             for index in self.slots_of(param) {
                 let slot = &self.kernel.slots[index];
                 let value = format!("{whole}{}", self.path(slot));
                 arguments.push(match self.as_bytes(slot) {
-                    Some(layout) => format!(
-                        "*({} const {}*)&{value}",
-                        spell::space(space),
-                        bytes_type(layout)
-                    ),
+                    Some(layout) => {
+                        format!("*({} const {}*)&{value}", spell::space(space), bytes_type(layout))
+                    }
                     None => value,
                 });
             }
@@ -229,10 +195,7 @@ impl<'a> Entry<'a> {
                 None => fields.push(format!("{path} = {value}")),
             }
         }
-        format!(
-            "{ty} {variable} = {{ {} }}; {copies}{declaration}",
-            fields.join(", ")
-        )
+        format!("{ty} {variable} = {{ {} }}; {copies}{declaration}", fields.join(", "))
     }
 
     /// The declaration of a slot's parameter.
@@ -301,10 +264,7 @@ impl<'a> Entry<'a> {
         if is_parameter || self.path(slot).is_empty() {
             return None;
         }
-        Some(Layout {
-            size: interface.size_of(ty)?,
-            align: interface.align_of(ty)?,
-        })
+        Some(Layout { size: interface.size_of(ty)?, align: interface.align_of(ty)? })
     }
 
     /// The attributes of these declarations, each followed by a space.
@@ -369,9 +329,7 @@ fn demote(unit: &Unit, signature: &Signature, edits: &mut Edits) {
 
 fn kernel_keywords(unit: &Unit, signature: &Signature) -> impl Iterator<Item = usize> {
     let word = |at: usize| unit.names.text(signature.tokens[at].text);
-    signature
-        .around_list()
-        .filter(move |&at| matches!(word(at), "kernel" | "__kernel"))
+    signature.around_list().filter(move |&at| matches!(word(at), "kernel" | "__kernel"))
 }
 
 fn takes_bundle(unit: &Unit, kernel: &Kernel) -> bool {

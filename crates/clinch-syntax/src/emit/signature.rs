@@ -139,10 +139,7 @@ pub(super) fn of_kernels(unit: &Unit) -> Vec<Signatures<'_>> {
         }
     }
 
-    let parsed: HashSet<_> = functions
-        .iter()
-        .map(|f| tokens[f.name_at].spelled)
-        .collect();
+    let parsed: HashSet<_> = functions.iter().map(|f| tokens[f.name_at].spelled).collect();
     let type_names = type_names(unit);
     for source in unit.sources.iter().filter(|s| s.origin == Origin::File) {
         let lines = source.tokens.chunk_by(|_, next| !next.starts_line());

@@ -81,10 +81,7 @@ impl<'a> Writer<'a> {
             unit,
             renumberings: renumberings.collect(),
             text: String::new(),
-            map: LineMap {
-                files: files.collect(),
-                runs: Vec::new(),
-            },
+            map: LineMap { files: files.collect(), runs: Vec::new() },
             line: 1,
             resume: None,
         }
@@ -125,9 +122,7 @@ impl<'a> Writer<'a> {
 
     /// Writes `text` for a part of the directive that is being copied.
     pub fn substitute(&mut self, part: Location, text: &str) {
-        let lines = self.unit.sources[part.file as usize]
-            .slice(part)
-            .matches('\n');
+        let lines = self.unit.sources[part.file as usize].slice(part).matches('\n');
         self.push(&format!("{text}{}", "\\\n".repeat(lines.count())));
         self.resume = Some((part.file, part.end));
     }
@@ -196,10 +191,7 @@ impl<'a> Writer<'a> {
         let mut presumed = (line, quoted(&self.map.files[file as usize].told));
         for &directive in &self.renumberings[file as usize] {
             let end = source.extent(directive).end;
-            let mut words = source
-                .operands(directive)
-                .iter()
-                .map(|t| self.unit.names.text(t.text));
+            let mut words = source.operands(directive).iter().map(|t| self.unit.names.text(t.text));
             if let Some(lines_since) = line.checked_sub(source.line_of(end) + 1)
                 && let Some(Ok(first)) = words.next().map(str::parse::<u32>)
             {

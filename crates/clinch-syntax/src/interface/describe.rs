@@ -65,12 +65,7 @@ impl Interface {
             Type::Enum(id) => self.enums[id.0].repr.size(),
             Type::Record(id) => {
                 let record = &self.records[id.0];
-                return record
-                    .layout
-                    .as_ref()
-                    .ok()
-                    .copied()
-                    .filter(|_| !record.is_bundle);
+                return record.layout.as_ref().ok().copied().filter(|_| !record.is_bundle);
             }
             Type::Array(element, length) => {
                 let element = self.layout_of(element)?;
@@ -122,10 +117,8 @@ impl Interface {
                 Type::Record(id) => self.record_line(&self.records[id.0]),
                 Type::Enum(id) => {
                     let item = &self.enums[id.0];
-                    let variants = item
-                        .variants
-                        .iter()
-                        .map(|(name, value)| format!("{name} = {value}"));
+                    let variants =
+                        item.variants.iter().map(|(name, value)| format!("{name} = {value}"));
                     let variants: Vec<String> = variants.collect();
                     format!(
                         "enum {}: {} {{ {} }}",
@@ -158,14 +151,8 @@ impl Interface {
             if let (None, Type::Record(id)) = (&field.name, &field.ty) {
                 return self.member_list(&self.records[id.0], offset);
             }
-            let at = offset
-                .map(|offset| format!(" at {offset}"))
-                .unwrap_or_default();
-            format!(
-                "{} {}{at}",
-                self.type_name(&field.ty),
-                field.name.as_deref().unwrap_or("")
-            )
+            let at = offset.map(|offset| format!(" at {offset}")).unwrap_or_default();
+            format!("{} {}{at}", self.type_name(&field.ty), field.name.as_deref().unwrap_or(""))
         });
         format!("{{ {} }}", members.collect::<Vec<_>>().join(", "))
     }

@@ -158,13 +158,8 @@ pub enum ImageKind {
 }
 
 impl ImageKind {
-    pub(crate) const ALL: [Self; 5] = [
-        Self::Image1d,
-        Self::Image1dArray,
-        Self::Image2d,
-        Self::Image2dArray,
-        Self::Image3d,
-    ];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Image1d, Self::Image1dArray, Self::Image2d, Self::Image2dArray, Self::Image3d];
 
     /// The OpenCL C name.
     pub const fn name(self) -> &'static str {

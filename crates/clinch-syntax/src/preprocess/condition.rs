@@ -75,10 +75,7 @@ impl Preprocessor<'_> {
         let last = self.conditions.len() - 1;
         let open = self.conditions[last];
         let answer = match open.has_taken_branch {
-            true => Answer {
-                holds: false,
-                is_dependent: open.is_dependent,
-            },
+            true => Answer { holds: false, is_dependent: open.is_dependent },
             false => self.test(line),
         };
         self.conditions[last].has_taken_branch |= answer.holds;
@@ -103,10 +100,7 @@ impl Preprocessor<'_> {
     fn test(&mut self, line: Line) -> Answer {
         let directive = line.directive.name;
         let mut answer = match directive {
-            sym::ELSE => Answer {
-                holds: true,
-                is_dependent: false,
-            },
+            sym::ELSE => Answer { holds: true, is_dependent: false },
             sym::IF | sym::ELIF => self.evaluate(line),
             _ => {
                 let Some(name) = self.macro_name(line) else {
@@ -153,10 +147,7 @@ impl Preprocessor<'_> {
             diagnostic.severity = Severity::Warning;
         }
         self.report(diagnostic);
-        Answer {
-            holds: false,
-            is_dependent,
-        }
+        Answer { holds: false, is_dependent }
     }
 
     /// Replaces `defined` or a `__has_…` test, and its operand, by 0 or 1.
@@ -206,10 +197,7 @@ impl Preprocessor<'_> {
 
 /// The attributes that change a layout, and that every compiler has.
 fn is_common_attribute(name: &str) -> bool {
-    matches!(
-        name.trim_matches('_'),
-        "aligned" | "packed" | "ext_vector_type"
-    )
+    matches!(name.trim_matches('_'), "aligned" | "packed" | "ext_vector_type")
 }
 
 /// An expanded `#if` line, where every remaining name is zero.

@@ -9,16 +9,8 @@ use crate::source::Origin;
 use crate::symbol::{Symbol, sym};
 
 /// Names that OpenCL or a vendor keeps for macros that describe the device.
-const DEVICE_PREFIXES: &[&str] = &[
-    "cl_",
-    "cles_",
-    "CL_",
-    "CLK_",
-    "FP_FAST_FMA",
-    "POCL_",
-    "__opencl_c_",
-    "__OPENCL_",
-];
+const DEVICE_PREFIXES: &[&str] =
+    &["cl_", "cles_", "CL_", "CLK_", "FP_FAST_FMA", "POCL_", "__opencl_c_", "__OPENCL_"];
 
 /// Unreserved names that some compilers predefine.
 const HOST_SYSTEMS: &[&str] = &["linux", "unix", "i386", "WIN32", "WIN64", "WINNT"];
@@ -53,9 +45,7 @@ pub(crate) fn is_device_name(name: &str) -> bool {
 }
 
 fn has_device_prefix(name: &str) -> bool {
-    DEVICE_PREFIXES
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    DEVICE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 fn is_named_like_a_guard(name: &str) -> bool {
@@ -75,10 +65,7 @@ impl Preprocessor<'_> {
             Some(Origin::BuiltIn) => binding.is_dependent || needs_double(text),
             Some(_) => binding.is_dependent,
         };
-        Answer {
-            holds: definition.is_some(),
-            is_dependent,
-        }
+        Answer { holds: definition.is_some(), is_dependent }
     }
 
     /// Whether `line` is `#ifndef NAME` or `#if !defined NAME`, followed by `#define NAME`.
@@ -137,10 +124,7 @@ impl Preprocessor<'_> {
         if last.is_some() || has_include {
             self.out.gaps.push(Gap {
                 before: self.out.tokens.len(),
-                location: span(
-                    &source.tokens[line.directive.end],
-                    &source.tokens[end_token - 1],
-                ),
+                location: span(&source.tokens[line.directive.end], &source.tokens[end_token - 1]),
                 is_complete: matches!(last, None | Some(sym::SEMI | sym::RBRACE)),
             });
         }
@@ -179,9 +163,7 @@ impl Preprocessor<'_> {
     fn was_included_for_good(&self, file: usize) -> bool {
         let has_guard =
             self.sources[file].directives.len() > 1 && self.defines_file_guard(self.line(file, 1));
-        let guard = has_guard
-            .then(|| self.guarded_name(self.line(file, 0)))
-            .flatten();
+        let guard = has_guard.then(|| self.guarded_name(self.line(file, 0))).flatten();
         self.is_once(file) || guard.is_some_and(|name| self.out.macros.binding(name).id != 0)
     }
 

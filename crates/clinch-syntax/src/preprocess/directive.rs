@@ -22,11 +22,7 @@ pub(super) struct Line {
 
 impl Preprocessor<'_> {
     pub(super) fn line(&self, file: usize, index: usize) -> Line {
-        Line {
-            file,
-            index,
-            directive: self.sources[file].directives[index],
-        }
+        Line { file, index, directive: self.sources[file].directives[index] }
     }
 
     pub(super) fn operands(&self, line: Line) -> &[Token] {
@@ -51,13 +47,7 @@ impl Preprocessor<'_> {
             sym::UNDEF => {
                 if let Some(name) = self.macro_name(line) {
                     let is_dependent = self.dependent_conditions > 0;
-                    self.bind(
-                        &name,
-                        Binding {
-                            id: 0,
-                            is_dependent,
-                        },
-                    );
+                    self.bind(&name, Binding { id: 0, is_dependent });
                 }
             }
             sym::INCLUDE | sym::INCLUDE_NEXT => self.include(line),
@@ -77,19 +67,13 @@ impl Preprocessor<'_> {
         if name.is_none() {
             let location = first.map_or(self.expansion.site, |token| token.spelled);
             let directive = self.names.text(line.directive.name);
-            self.report(fault(
-                location,
-                format!("`#{directive}` needs a macro name"),
-                "",
-            ));
+            self.report(fault(location, format!("`#{directive}` needs a macro name"), ""));
         }
         name
     }
 
     pub(super) fn bind(&mut self, name: &Token, binding: Binding) {
-        self.out
-            .macros
-            .bind(name.text, binding, self.out.tokens.len());
+        self.out.macros.bind(name.text, binding, self.out.tokens.len());
     }
 
     fn define(&mut self, line: Line) {
@@ -102,11 +86,7 @@ impl Preprocessor<'_> {
             _ => self.dependent_conditions > 0 && !self.defines_file_guard(line),
         };
         let tokens = &source.tokens[..line.directive.end];
-        match self
-            .out
-            .macros
-            .read(tokens, line.directive.start, self.names)
-        {
+        match self.out.macros.read(tokens, line.directive.start, self.names) {
             Ok(id) => self.bind(&name, Binding { id, is_dependent }),
             Err(diagnostic) => self.report(diagnostic),
         }

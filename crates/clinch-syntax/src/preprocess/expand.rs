@@ -62,11 +62,7 @@ impl Preprocessor<'_> {
         let first = self.out.tokens.len();
         self.step_limit = limits::STEPS.min(self.steps + limits::INVOCATION_STEPS);
         self.expansion.has_vanished = false;
-        let mut flags = if self.expand_name(name) {
-            Token::EXPANDED
-        } else {
-            0
-        };
+        let mut flags = if self.expand_name(name) { Token::EXPANDED } else { 0 };
         self.rescan(0);
         self.step_limit = limits::STEPS;
         let site = self.expansion.site;
@@ -100,15 +96,8 @@ impl Preprocessor<'_> {
     /// Expands `work[start..]` onto the output, reading nothing beyond it.
     pub(super) fn expand_isolated(&mut self, start: usize) {
         if self.expansion.depth >= limits::NESTING {
-            let message = format!(
-                "macro arguments are nested more than {} deep",
-                limits::NESTING
-            );
-            self.halt(fault(
-                self.expansion.site,
-                message,
-                "split it into named parts",
-            ));
+            let message = format!("macro arguments are nested more than {} deep", limits::NESTING);
+            self.halt(fault(self.expansion.site, message, "split it into named parts"));
         }
         let floor = self.expansion.contexts.len();
         let barrier = std::mem::replace(&mut self.expansion.barrier, floor + 1);
@@ -122,12 +111,7 @@ impl Preprocessor<'_> {
     /// Makes `work[start..]` the next tokens to be read.
     pub(super) fn push_context(&mut self, start: usize, id: u32) {
         let end = self.expansion.work.len();
-        self.expansion.contexts.push(Context {
-            start,
-            position: start,
-            end,
-            id,
-        });
+        self.expansion.contexts.push(Context { start, position: start, end, id });
         if id != 0 {
             self.out.macros.list.as_mut_slice()[id as usize - 1].is_busy = true;
         }
@@ -154,14 +138,9 @@ impl Preprocessor<'_> {
                 continue;
             }
             let work = self.expansion.work.as_slice();
-            let stop = self
-                .out
-                .macros
-                .skip_plain(work, context.position, context.end);
+            let stop = self.out.macros.skip_plain(work, context.position, context.end);
             if stop > context.position {
-                self.out
-                    .tokens
-                    .extend_from_slice(&work[context.position..stop]);
+                self.out.tokens.extend_from_slice(&work[context.position..stop]);
             }
             context.position = stop;
             if stop < context.end {
@@ -194,10 +173,7 @@ impl Preprocessor<'_> {
     fn invoke(&mut self, name: Token, id: u32, kind: Kind) -> bool {
         match kind {
             Kind::Object => self.substitute(name, id, self.expansion.arguments.len()),
-            Kind::Function {
-                params,
-                is_variadic,
-            } => {
+            Kind::Function { params, is_variadic } => {
                 if !self.eat_open_parenthesis() {
                     return false;
                 }
@@ -337,11 +313,7 @@ impl Preprocessor<'_> {
                 sym::COMMA if is_variadic && count + 1 == params => {}
                 sym::RPAREN | sym::COMMA if depth == 0 => {
                     let expanded = None;
-                    self.expansion.arguments.push(Argument {
-                        start,
-                        end,
-                        expanded,
-                    });
+                    self.expansion.arguments.push(Argument { start, end, expanded });
                     (start, count) = (end, count + 1);
                     if matches!(token.text, sym::RPAREN) {
                         break;
@@ -358,11 +330,7 @@ impl Preprocessor<'_> {
         self.spend(2 * (end - first_token + count));
         if is_variadic && count + 1 == params {
             let expanded = None;
-            self.expansion.arguments.push(Argument {
-                start,
-                end,
-                expanded,
-            });
+            self.expansion.arguments.push(Argument { start, end, expanded });
         } else if count != params && !(params == 0 && count == 1 && end == first_token) {
             self.report_arguments(name, Some((params, is_variadic, count)));
             return false;

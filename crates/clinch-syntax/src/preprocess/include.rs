@@ -19,10 +19,7 @@ const STEPS_PER_INCLUDE: usize = 250;
 const STEPS_PER_READ: usize = 400;
 
 /// The header that clinch supplies itself: its name, and its text.
-const GROUP_HEADER: (&str, &str) = (
-    "clinch/group.h",
-    include_str!("../../include/clinch/group.h"),
-);
+const GROUP_HEADER: (&str, &str) = ("clinch/group.h", include_str!("../../include/clinch/group.h"));
 
 #[derive(Default)]
 pub(super) struct Includes {
@@ -64,10 +61,7 @@ impl Preprocessor<'_> {
             Err(Unread::Failed(reason)) => reason,
         };
         let message = format!("cannot read `{}`: {reason}", path.display());
-        self.halt(Diagnostic {
-            location: None,
-            ..fault(Location::default(), message, "")
-        });
+        self.halt(Diagnostic { location: None, ..fault(Location::default(), message, "") });
         let empty = Source::new(Origin::File, path.into(), "\n".into(), Lexed::default());
         self.sources.push(empty);
         false
@@ -121,8 +115,7 @@ impl Preprocessor<'_> {
         if self.includes.tokens > limits::TOKENS {
             return too_many_tokens();
         }
-        self.sources
-            .push(Source::new(Origin::File, path.into(), text, lexed));
+        self.sources.push(Source::new(Origin::File, path.into(), text, lexed));
         self.includes.by_plain_path.insert(plain_path, file);
         Ok(file)
     }
@@ -144,11 +137,7 @@ impl Preprocessor<'_> {
         let given = self.options.include_dirs.iter().map(PathBuf::as_path);
         let first = is_quoted.then(|| beside(from));
         let mut folders: Vec<PathBuf> = Vec::new();
-        for folder in first
-            .into_iter()
-            .chain(given)
-            .chain([beside(from), beside(0)])
-        {
+        for folder in first.into_iter().chain(given).chain([beside(from), beside(0)]) {
             if !folders.iter().any(|known| known == folder) {
                 folders.push(folder.into());
             }
@@ -172,9 +161,7 @@ impl Preprocessor<'_> {
         let mut failure = Unread::Missing;
         for folder in folders {
             let joined = folder.join(&name);
-            let steps = joined
-                .components()
-                .filter(|step| *step != Component::CurDir);
+            let steps = joined.components().filter(|step| *step != Component::CurDir);
             match (self.load(&steps.collect::<PathBuf>()), &failure) {
                 (Ok(file), _) => return Ok(file),
                 (Err(unread), Unread::Missing) => failure = unread,
@@ -203,11 +190,7 @@ impl Preprocessor<'_> {
             [] => site,
         };
         if self.expansion.is_in_arguments {
-            return self.report(fault(
-                site,
-                "`#include` cannot be in a macro's arguments",
-                "",
-            ));
+            return self.report(fault(site, "`#include` cannot be in a macro's arguments", ""));
         }
         if self.is_computed(line) {
             operands = self.expand_list(&operands);
@@ -223,10 +206,8 @@ impl Preprocessor<'_> {
         match found {
             Ok(file) if self.is_once(file) => {}
             Ok(_) if self.frames.len() > limits::INCLUDE_DEPTH => {
-                let message = format!(
-                    "includes are nested more than {} deep",
-                    limits::INCLUDE_DEPTH
-                );
+                let message =
+                    format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH);
                 let help = "if a header includes itself, start it with `#pragma once`";
                 self.halt(fault(location, message, help));
             }
@@ -274,9 +255,7 @@ impl Preprocessor<'_> {
     }
 
     fn is_computed(&self, line: Line) -> bool {
-        self.operands(line)
-            .first()
-            .is_some_and(Token::is_identifier)
+        self.operands(line).first().is_some_and(Token::is_identifier)
     }
 
     /// Reads the file of an `#include` that is not run, if there is one. Nothing here is a fault.
@@ -307,17 +286,10 @@ impl Preprocessor<'_> {
             taken,
         };
         let all = &mut self.out.includes;
-        let entries = self
-            .includes
-            .entries
-            .entry((line.file, line.index))
-            .or_default();
+        let entries = self.includes.entries.entry((line.file, line.index)).or_default();
         self.steps += entries.len();
         // What a directive really named replaces a guess that was made while it was skipped.
-        match entries
-            .iter()
-            .find(|&&i| !all[i].taken || all[i].name == include.name)
-        {
+        match entries.iter().find(|&&i| !all[i].taken || all[i].name == include.name) {
             Some(&index) if taken => all[index] = include,
             None if taken || entries.is_empty() => {
                 entries.push(all.len());
@@ -335,14 +307,9 @@ impl Preprocessor<'_> {
                 self.header(&expanded)?
             }
         };
-        let holds = self
-            .find(self.expansion.site.file as usize, &header, false)
-            .is_ok();
+        let holds = self.find(self.expansion.site.file as usize, &header, false).is_ok();
         self.out.include_tests.push((location, holds));
-        Some(Answer {
-            holds,
-            is_dependent: false,
-        })
+        Some(Answer { holds, is_dependent: false })
     }
 
     pub(super) fn set_once(&mut self, file: usize) {

@@ -100,11 +100,7 @@ impl Macros {
     /// Changes what `name` means from the token at `position` on.
     pub fn bind(&mut self, name: Symbol, binding: Binding, position: usize) {
         let other = std::mem::replace(self.bindings.entry(name), binding);
-        self.history.push(Change {
-            position,
-            name,
-            other,
-        });
+        self.history.push(Change { position, name, other });
         self.applied += 1;
     }
 
@@ -203,24 +199,12 @@ impl Macros {
             }
         }
         let params = params.len();
-        Ok((
-            Kind::Function {
-                params,
-                is_variadic,
-            },
-            i + 1,
-        ))
+        Ok((Kind::Function { params, is_variadic }, i + 1))
     }
 
     fn read_body(&mut self, tokens: &[Token], body: usize, kind: Kind) -> Result<(), Diagnostic> {
         let is_function = kind != Kind::Object;
-        let is_variadic = matches!(
-            kind,
-            Kind::Function {
-                is_variadic: true,
-                ..
-            }
-        );
+        let is_variadic = matches!(kind, Kind::Function { is_variadic: true, .. });
         // The piece of an open `__VA_OPT__`, and how many parentheses are open within it.
         let mut optional: Option<(usize, usize)> = None;
         let mut is_pasted = false;
@@ -230,11 +214,7 @@ impl Macros {
             let (start, token) = (i, &tokens[i]);
             i += 1;
             let param = self.params.get(token.text);
-            let next = if i < tokens.len() {
-                tokens[i].text
-            } else {
-                sym::EMPTY
-            };
+            let next = if i < tokens.len() { tokens[i].text } else { sym::EMPTY };
             let kind = match (token.text, &mut optional) {
                 _ if param != 0 => PieceKind::Argument(param - 1),
                 (sym::HASH_HASH, _) if start == body || i == tokens.len() => {
@@ -262,11 +242,7 @@ impl Macros {
                     continue;
                 }
                 (sym::LPAREN | sym::RPAREN, Some((_, open))) => {
-                    *open = if token.text == sym::LPAREN {
-                        *open + 1
-                    } else {
-                        *open - 1
-                    };
+                    *open = if token.text == sym::LPAREN { *open + 1 } else { *open - 1 };
                     PieceKind::Text { end: i }
                 }
                 _ => PieceKind::Text { end: i },

@@ -123,14 +123,9 @@ impl<'a> Preprocessor<'a> {
     /// Copies tokens up to the next directive or macro, and expands that macro.
     fn text_run(&mut self, frame: Frame) {
         let tokens = self.sources[frame.file].tokens.as_slice();
-        let end = self
-            .out
-            .macros
-            .skip_plain(tokens, frame.position, frame.stop);
+        let end = self.out.macros.skip_plain(tokens, frame.position, frame.stop);
         let first = self.out.tokens.len();
-        self.out
-            .tokens
-            .extend_from_slice(&tokens[frame.position..end]);
+        self.out.tokens.extend_from_slice(&tokens[frame.position..end]);
         self.expansion.site = tokens[end.min(frame.stop - 1)].spelled;
         let name = (end < frame.stop).then(|| tokens[end]);
         self.frame().position = frame.stop.min(end + 1);
@@ -142,15 +137,9 @@ impl<'a> Preprocessor<'a> {
             self.outermost_invocation(name);
         }
         if self.out.tokens.len() > limits::TOKENS {
-            let message = format!(
-                "the program has more than {} tokens after preprocessing",
-                limits::TOKENS
-            );
-            self.halt(fault(
-                self.expansion.site,
-                message,
-                "split it into several files",
-            ));
+            let message =
+                format!("the program has more than {} tokens after preprocessing", limits::TOKENS);
+            self.halt(fault(self.expansion.site, message, "split it into several files"));
         }
     }
 
@@ -168,11 +157,7 @@ impl<'a> Preprocessor<'a> {
 
     fn close_file(&mut self, frame: Frame) {
         if let Some(location) = self.sources[frame.file].open_comment {
-            self.report(fault(
-                location,
-                "this comment never ends",
-                "close it with `*/`",
-            ));
+            self.report(fault(location, "this comment never ends", "close it with `*/`"));
         }
         while self.conditions.len() > frame.outer_conditions {
             self.close_unterminated_condition();
@@ -265,8 +250,5 @@ fn mark_dependent(tokens: &mut [Token]) {
 
 /// From the first token to the last, which are raw and in one file.
 fn span(first: &Token, last: &Token) -> Location {
-    Location {
-        end: last.spelled.end,
-        ..first.spelled
-    }
+    Location { end: last.spelled.end, ..first.spelled }
 }

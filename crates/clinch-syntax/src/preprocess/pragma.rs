@@ -91,9 +91,7 @@ impl Preprocessor<'_> {
             None => max_align = None,
             Some("push") => saved.push((label, max_align)),
             Some("pop") => {
-                let found = saved
-                    .iter()
-                    .rposition(|entry| label.is_none() || entry.0 == label);
+                let found = saved.iter().rposition(|entry| label.is_none() || entry.0 == label);
                 self.steps += saved.len() - found.unwrap_or(0);
                 if let Some(index) = found {
                     max_align = saved[index].1;
@@ -110,10 +108,7 @@ impl Preprocessor<'_> {
     }
 
     fn save_or_restore_macro(&mut self, operands: &[Token], saves: bool) {
-        let Some(string) = operands
-            .get(1)
-            .filter(|token| token.kind == TokenKind::String)
-        else {
+        let Some(string) = operands.get(1).filter(|token| token.kind == TokenKind::String) else {
             return;
         };
         let name = self.names.intern(&self.unquoted(string));
@@ -121,10 +116,7 @@ impl Preprocessor<'_> {
         if saves {
             saved.push(self.out.macros.binding(name));
         } else if let Some(mut binding) = saved.pop()
-            && self
-                .names
-                .text(name)
-                .starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && self.names.text(name).starts_with(|c: char| c.is_alphabetic() || c == '_')
         {
             binding.is_dependent |= self.dependent_conditions > 0;
             self.out.macros.bind(name, binding, self.out.tokens.len());

@@ -124,9 +124,7 @@ fn built_in_text(options: &Options) -> String {
     let mut define = |definition: &str| text.extend(["#define ", definition, "\n"]);
     define(&format!("__OPENCL_VERSION__ {version}"));
     define(&format!("__OPENCL_C_VERSION__ {standard}"));
-    EVERY_DEVICE
-        .iter()
-        .for_each(|definition| define(definition));
+    EVERY_DEVICE.iter().for_each(|definition| define(definition));
     for (name, value) in MATHEMATICAL {
         define(&format!("M_{name}_F {value}f"));
         if has_double {
@@ -146,9 +144,7 @@ fn built_in_text(options: &Options) -> String {
         ("__opencl_c_fp64", has_double && standard >= 300),
         ("__opencl_c_int64", true),
     ];
-    let present = optional
-        .into_iter()
-        .filter_map(|(name, has)| has.then_some(name));
+    let present = optional.into_iter().filter_map(|(name, has)| has.then_some(name));
     for name in extensions.into_iter().filter(is_name).chain(present) {
         define(&format!("{name} 1"));
     }
@@ -163,29 +159,18 @@ impl Preprocessor<'_> {
         let defines = self.add_text(Origin::Defines, "<defines>", defines);
         self.open_file(defines);
         self.open_file(built_in);
-        let location = Location {
-            file: built_in as u32,
-            ..Location::default()
-        };
+        let location = Location { file: built_in as u32, ..Location::default() };
         for &(name, kind) in OPERATORS {
             let (name, macros) = (self.names.intern(name), &mut self.out.macros);
             let id = macros.add(name, kind, location, macros.pieces.len());
-            macros.bind(
-                name,
-                Binding {
-                    id,
-                    is_dependent: false,
-                },
-                0,
-            );
+            macros.bind(name, Binding { id, is_dependent: false }, 0);
         }
     }
 
     fn add_text(&mut self, origin: Origin, name: &str, text: String) -> usize {
         let file = self.sources.len();
         let lexed = lex(&text, file as u32, self.names);
-        self.sources
-            .push(Source::new(origin, name.into(), text, lexed));
+        self.sources.push(Source::new(origin, name.into(), text, lexed));
         file
     }
 

@@ -30,10 +30,7 @@ impl Preprocessor<'_> {
             file: definition.location.file as usize,
             first_argument,
             variadic: match definition.kind {
-                Kind::Function {
-                    params,
-                    is_variadic: true,
-                } => Some(params - 1),
+                Kind::Function { params, is_variadic: true } => Some(params - 1),
                 _ => None,
             },
         };
@@ -62,9 +59,7 @@ impl Preprocessor<'_> {
             match piece.kind {
                 PieceKind::Text { end } => {
                     let tokens = &self.sources.as_slice()[invocation.file].tokens;
-                    self.expansion
-                        .work
-                        .extend_from_slice(&tokens[piece.start..end]);
+                    self.expansion.work.extend_from_slice(&tokens[piece.start..end]);
                 }
                 PieceKind::Argument(param) => {
                     self.append_argument(invocation.first_argument + param, is_raw);
@@ -122,9 +117,7 @@ impl Preprocessor<'_> {
             Some(range) if !is_raw => range,
             _ => {
                 let (start, tokens) = (expansion.work.len(), expansion.argument_tokens.as_slice());
-                expansion
-                    .work
-                    .extend_from_slice(&tokens[argument.start..argument.end]);
+                expansion.work.extend_from_slice(&tokens[argument.start..argument.end]);
                 let macros = &self.out.macros;
                 if is_raw || macros.skip_plain(tokens, argument.start, argument.end) == argument.end
                 {
@@ -137,9 +130,7 @@ impl Preprocessor<'_> {
                 range
             }
         };
-        self.expansion
-            .work
-            .extend_from_slice(&self.out.tokens[first..end]);
+        self.expansion.work.extend_from_slice(&self.out.tokens[first..end]);
     }
 
     fn set_space(&mut self, index: usize, has_space: bool) {

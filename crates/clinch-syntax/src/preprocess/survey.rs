@@ -40,20 +40,13 @@ impl Preprocessor<'_> {
 fn definition(operands: &[Token]) -> Definition {
     let is_function_like = is_function_like(operands);
     let close = || operands.iter().position(|token| token.text == sym::RPAREN);
-    let head = if is_function_like {
-        close().unwrap_or(0)
-    } else {
-        0
-    };
+    let head = if is_function_like { close().unwrap_or(0) } else { 0 };
     let last = &operands[operands.len() - 1];
     Definition {
         name: operands[0].text,
         body: match operands.get(head + 1) {
             Some(first) => span(first, last),
-            None => Location {
-                start: last.spelled.end,
-                ..last.spelled
-            },
+            None => Location { start: last.spelled.end, ..last.spelled },
         },
         is_function_like,
     }

@@ -49,9 +49,7 @@ impl Unit {
     /// result's locations mean nothing, and only tokens from a macro's body count as expanded.
     pub(crate) fn expand_text(&mut self, text: &str, at: usize) -> Result<Vec<Token>, String> {
         let toggle = |mut tokens: Vec<Token>| {
-            tokens
-                .iter_mut()
-                .for_each(|token| token.flags ^= Token::EXPANDED);
+            tokens.iter_mut().for_each(|token| token.flags ^= Token::EXPANDED);
             tokens
         };
         let tokens = toggle(lex(text, 0, &mut self.names).tokens);
@@ -92,15 +90,9 @@ impl Unit {
                     false => STEPS_FOR_ANY_VALUE,
                 };
             if let Ok(tokens) = preprocessor.try_expanding(&[token], steps)
-                && !tokens
-                    .iter()
-                    .any(|token| preprocessor.is_place_macro(token))
+                && !tokens.iter().any(|token| preprocessor.is_place_macro(token))
             {
-                values.push(MacroValue {
-                    name,
-                    location,
-                    tokens,
-                });
+                values.push(MacroValue { name, location, tokens });
             }
         }
         values

@@ -56,17 +56,11 @@ fn any_other_use_is_an_error() {
                 "*s->p++ = 1;",
             ],
         ),
-        (
-            "address of a field",
-            &["atomic_inc(&s->n);", "f(s->a);", "f((global int*)&s->in);"],
-        ),
+        ("address of a field", &["atomic_inc(&s->n);", "f(s->a);", "f((global int*)&s->in);"]),
     ] {
         for body in bodies {
             let errors = errors(body);
-            assert!(
-                errors.len() == 1 && errors[0].contains(problem),
-                "{body}: {errors:?}"
-            );
+            assert!(errors.len() == 1 && errors[0].contains(problem), "{body}: {errors:?}");
         }
     }
 }

@@ -5,10 +5,7 @@ use clinch_syntax::{DeviceMacros, DriverSource, Variant};
 use crate::parse;
 
 fn without_double(main: &str, variant: Variant) -> DriverSource {
-    let device = DeviceMacros {
-        opencl_version: 120,
-        ..DeviceMacros::default()
-    };
+    let device = DeviceMacros { opencl_version: 120, ..DeviceMacros::default() };
     parse(&[("main.cl", main)]).driver_source_for(variant, device)
 }
 
@@ -17,12 +14,7 @@ fn a_kernel_that_a_macro_leaves_out_gets_no_wrapper() {
     let main = "#ifdef cl_khr_fp64\n#define TYPES(X) X(double) X(float)\n#else\n#define TYPES(X) X(float)\n#endif
         #define COPY(T) kernel void copy_##T(global T* p) {}\nTYPES(COPY)";
     let source = without_double(main, Variant::Views);
-    assert!(
-        source.entries[0]
-            .as_ref()
-            .unwrap_err()
-            .contains("`copy_double`")
-    );
+    assert!(source.entries[0].as_ref().unwrap_err().contains("`copy_double`"));
     assert!(source.text.contains(source.entries[1].as_ref().unwrap()));
     assert!(!source.text.contains("copy_double"));
 }
@@ -30,11 +22,7 @@ fn a_kernel_that_a_macro_leaves_out_gets_no_wrapper() {
 #[test]
 fn assertions_state_the_bindings_types() {
     let main = "#ifdef cl_khr_fp64\ntypedef long wide;\n#else\ntypedef int wide;\n#endif\nkernel void k(wide w) {}";
-    assert!(
-        without_double(main, Variant::Plain)
-            .text
-            .contains("(wide, long)")
-    );
+    assert!(without_double(main, Variant::Plain).text.contains("(wide, long)"));
 }
 
 #[test]

@@ -13,11 +13,7 @@ fn source(main_name: &str) -> DriverSource {
 
 /// The line of the whole text that holds `needle`, as a driver that ignores `#line` counts.
 fn line_of(source: &DriverSource, needle: &str) -> usize {
-    1 + source
-        .text
-        .lines()
-        .position(|line| line.contains(needle))
-        .unwrap()
+    1 + source.text.lines().position(|line| line.contains(needle)).unwrap()
 }
 
 #[test]
@@ -44,10 +40,7 @@ fn every_place_in_a_line_is_translated() {
     let (used, declared) = (line_of(&source, "oops"), line_of(&source, "float mass"));
     let file = "/home/a b/.cache/pocl/tempfile_x1.cl";
     let log = format!("error: {file}:{used}:1 <Spelling={file}:{declared}:5>: bad\n");
-    assert_eq!(
-        source.translate_log(&log),
-        "main.cl:3:1 <Spelling=types.h:2:5>: error: bad\n"
-    );
+    assert_eq!(source.translate_log(&log), "main.cl:3:1 <Spelling=types.h:2:5>: error: bad\n");
 }
 
 #[test]

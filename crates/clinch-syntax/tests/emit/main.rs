@@ -14,10 +14,7 @@ struct Texts<'a, S>(&'a [(S, S)]);
 
 impl<S: AsRef<str>> Files for Texts<'_, S> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let found = self
-            .0
-            .iter()
-            .find(|(name, _)| Path::new(name.as_ref()) == path);
+        let found = self.0.iter().find(|(name, _)| Path::new(name.as_ref()) == path);
         let (_, text) = found.ok_or(io::ErrorKind::NotFound)?;
         Ok(text.as_ref().into())
     }

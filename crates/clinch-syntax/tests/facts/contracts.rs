@@ -158,10 +158,7 @@ fn contracts_stand_in_any_kind_of_comment() {
         let found: Vec<_> = (kernel(&source).facts.checks.iter())
             .map(|check| {
                 let location = check.location.unwrap();
-                assert_eq!(
-                    source[location.start as usize..location.end as usize],
-                    check.text
-                );
+                assert_eq!(source[location.start as usize..location.end as usize], check.text);
                 check.text.clone()
             })
             .collect();
@@ -176,21 +173,9 @@ fn the_kernels_own_names_come_first() {
          /// @clinch len(p) >= num_groups + len, num_groups(0) == 2
          kernel void k(global int* p, int num_groups) {}",
     );
-    assert_eq!(
-        Launch::new(&kernel, 8, 4, &[("p", 13), ("num_groups", 10)]).refusal(),
-        None
-    );
-    assert!(
-        Launch::new(&kernel, 8, 4, &[("p", 12), ("num_groups", 10)])
-            .refusal()
-            .is_some()
-    );
-    let needs: Vec<_> = kernel
-        .facts
-        .checks
-        .iter()
-        .map(|check| check.needs_local_size())
-        .collect();
+    assert_eq!(Launch::new(&kernel, 8, 4, &[("p", 13), ("num_groups", 10)]).refusal(), None);
+    assert!(Launch::new(&kernel, 8, 4, &[("p", 12), ("num_groups", 10)]).refusal().is_some());
+    let needs: Vec<_> = kernel.facts.checks.iter().map(|check| check.needs_local_size()).collect();
     assert_eq!(needs, [false, true]);
 }
 
@@ -206,48 +191,23 @@ fn a_refused_parameter_does_not_hide_a_fault_in_another_kernels_contract() {
 #[test]
 fn a_fault_is_a_located_error() {
     let cases = [
-        (
-            "len(scrach) >= n",
-            "scrach",
-            "`scrach` is not known",
-            "did you mean `scratch`?",
-        ),
-        (
-            "n >= tile",
-            "tile",
-            "`tile` is not known",
-            "did you mean `TILE`?",
-        ),
-        (
-            "length(x) > 0",
-            "length",
-            "`length` is not known",
-            "did you mean `len`?",
-        ),
+        ("len(scrach) >= n", "scrach", "`scrach` is not known", "did you mean `scratch`?"),
+        ("n >= tile", "tile", "`tile` is not known", "did you mean `TILE`?"),
+        ("length(x) > 0", "length", "`length` is not known", "did you mean `len`?"),
         (
             "get_local_size(0) > 0",
             "get_local_size",
             "`get_local_size` is not known",
             "did you mean `local_size`?",
         ),
-        (
-            "len(ids) > 0",
-            "ids",
-            "`ids` is not known",
-            "did you mean `lists.ids`?",
-        ),
+        ("len(ids) > 0", "ids", "`ids` is not known", "did you mean `lists.ids`?"),
         (
             "m > 0",
             "m",
             "`m` is not known",
             "the parameters are `x`, `scratch`, `raw`, `n`, `scale`, `config`, `lists`, `mode`",
         ),
-        (
-            "config.cuont > 0",
-            "cuont",
-            "`config` has no field `cuont`",
-            "did you mean `count`?",
-        ),
+        ("config.cuont > 0", "cuont", "`config` has no field `cuont`", "did you mean `count`?"),
         ("x >= n", "x", "`x` is a pointer", "did you mean `len(x)`?"),
         (
             "len(n) > 0",
@@ -255,12 +215,7 @@ fn a_fault_is_a_located_error() {
             "`n` is not a pointer to data",
             "the pointers are `x`, `scratch`, `raw`, `lists.ids`",
         ),
-        (
-            "scale > 0",
-            "scale",
-            "`scale` is a `float`, not an integer",
-            "",
-        ),
+        ("scale > 0", "scale", "`scale` is a `float`, not an integer", ""),
         ("n > 1.5", "n > 1.5", "`1.5` is not an integer", ""),
         (
             "x[0] > 0",
@@ -268,24 +223,14 @@ fn a_fault_is_a_located_error() {
             "`x[0]` is in device memory, which a contract cannot read",
             "pass the value as a parameter",
         ),
-        (
-            "n = 4",
-            "n = 4",
-            "`n = 4` is an assignment",
-            "compare with `==`",
-        ),
+        ("n = 4", "n = 4", "`n = 4` is an assignment", "compare with `==`"),
         (
             "0 < n < 9",
             "0 < n < 9",
             "`0 < n` is compared again, which in C compares its truth value",
             "write two conditions, separated by a comma",
         ),
-        (
-            "global_size(3) > 0",
-            "3",
-            "`3` is not a dimension",
-            "write 0, 1 or 2",
-        ),
+        ("global_size(3) > 0", "3", "`3` is not a dimension", "write 0, 1 or 2"),
         (
             "aligned(x)",
             "aligned",
@@ -304,12 +249,7 @@ fn a_fault_is_a_located_error() {
             "`;` is not expected here",
             "separate conditions with commas",
         ),
-        (
-            "",
-            "",
-            "there is no condition",
-            "write one such as `len(p) >= n`",
-        ),
+        ("", "", "there is no condition", "write one such as `len(p) >= n`"),
     ];
     for (contract, marked, message, help) in cases {
         let source = source(&format!("/// @clinch {contract}"));
@@ -321,10 +261,7 @@ fn a_fault_is_a_located_error() {
         assert_eq!(fault.severity, Severity::Error);
         assert_eq!(fault.message, format!("in the contract of `k`: {message}"));
         assert_eq!(fault.help.as_deref().unwrap_or(""), help);
-        assert_eq!(
-            &source[location.start as usize..location.end as usize],
-            marked
-        );
+        assert_eq!(&source[location.start as usize..location.end as usize], marked);
         assert!(unit.render(fault, false).contains("k.cl:12"));
     }
 }
@@ -342,11 +279,7 @@ fn a_contract_that_will_not_be_checked_is_a_warning() {
         ),
     ] {
         let unit = parse(&source(comment));
-        let found: Vec<_> = unit
-            .diagnostics
-            .iter()
-            .map(|d| (d.severity, &*d.message))
-            .collect();
+        let found: Vec<_> = unit.diagnostics.iter().map(|d| (d.severity, &*d.message)).collect();
         assert_eq!(found, [(Severity::Warning, warning)]);
         assert!(unit.interface.kernels[0].facts.checks.is_empty());
     }
@@ -359,34 +292,16 @@ fn a_contract_that_will_not_be_checked_is_a_warning() {
 fn contracts_come_from_outside_too() {
     let given = |kernel: &str, contract: &str| {
         let contracts = vec![(kernel.to_owned(), contract.to_owned())];
-        parse_with(
-            &source(""),
-            &Options {
-                contracts,
-                ..Options::default()
-            },
-        )
+        parse_with(&source(""), &Options { contracts, ..Options::default() })
     };
     let unit = given("k", "len(x) >= n * TILE, n > 0");
     let checks = &unit.interface.kernels[0].facts.checks;
-    let found: Vec<_> = checks
-        .iter()
-        .map(|c| (&*c.text, c.location, &*c.bounds))
-        .collect();
-    assert_eq!(
-        found,
-        [("len(x) >= n * TILE", None, &[0][..]), ("n > 0", None, &[])]
-    );
+    let found: Vec<_> = checks.iter().map(|c| (&*c.text, c.location, &*c.bounds)).collect();
+    assert_eq!(found, [("len(x) >= n * TILE", None, &[0][..]), ("n > 0", None, &[])]);
 
     let fault = &given("k", "len(y) > 0").diagnostics[0];
-    assert_eq!(
-        fault.message,
-        "in the contract `len(y) > 0` given for `k`: `y` is not known"
-    );
+    assert_eq!(fault.message, "in the contract `len(y) > 0` given for `k`: `y` is not known");
     let fault = &given("K", "n > 0").diagnostics[0];
-    assert_eq!(
-        fault.message,
-        "a contract is given for `K`, which is not a kernel"
-    );
+    assert_eq!(fault.message, "a contract is given for `K`, which is not a kernel");
     assert_eq!(fault.help.as_deref(), Some("did you mean `k`?"));
 }

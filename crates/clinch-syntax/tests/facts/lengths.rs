@@ -33,10 +33,7 @@ fn assert_facts(cases: &[(&str, &str)]) {
         let checks = with_body(body).facts.checks;
         let found: Vec<_> = checks.iter().map(|check| &*check.text).collect();
         if found.join("; ") != *expected {
-            wrong.push(format!(
-                "{body}\n  gives `{}`, not `{expected}`",
-                found.join("; ")
-            ));
+            wrong.push(format!("{body}\n  gives `{}`, not `{expected}`", found.join("; ")));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -53,10 +50,7 @@ fn an_id_as_the_index() {
             "__private float x = M_PI * M_E_F + FLT_MAX + DBL_MAX + INFINITY + NAN; p[GID] = INT_MAX;",
             ALL,
         ),
-        (
-            "__global int* __restrict a = NULL; unsigned int i = GID; p[i] = 0;",
-            ALL,
-        ),
+        ("__global int* __restrict a = NULL; unsigned int i = GID; p[i] = 0;", ALL),
         ("int i = GID; p[i] = 0;", ALL),
         ("const uint i = GID; p[i]++;", ALL),
         ("size_t i = GID, j = i; p[j] += 1;", ALL),
@@ -70,10 +64,7 @@ fn an_id_as_the_index() {
         ("p[get_global_id(1)] = 0;", "len(p) >= global_size(1)"),
         ("s[get_local_id(0)] = 0;", "len(s) >= local_size(0)"),
         ("p[get_group_id(0)] = 0;", "len(p) >= num_groups(0)"),
-        (
-            "p[get_group_id(0) * get_local_size(0) + get_local_id(0)] = 0;",
-            ALL,
-        ),
+        ("p[get_group_id(0) * get_local_size(0) + get_local_id(0)] = 0;", ALL),
         ("items[GID].v.x = 0;", "len(items) >= global_size(0)"),
         ("items[GID].list[3] = 0;", "len(items) >= global_size(0)"),
         ("items->a = 0;", "len(items) >= 1"),
@@ -85,10 +76,7 @@ fn an_id_as_the_index() {
 fn a_computed_index() {
     assert_facts(&[
         ("p[GID] = p[GID + 1];", "len(p) > global_id(0) + 1"),
-        (
-            "p[3 * GID] = p[3 * GID + 2];",
-            "len(p) > 3 * global_id(0) + 2",
-        ),
+        ("p[3 * GID] = p[3 * GID + 2];", "len(p) > 3 * global_id(0) + 2"),
         ("int4 v = vload4(GID, q);", "len(q) > global_id(0) * 4 + 3"),
         (
             "p[mad24((int)get_global_id(1), n, (int)GID)] = 0;",
@@ -98,10 +86,7 @@ fn a_computed_index() {
             "int x = GID, y = get_global_id(1); if (x >= size.x || y >= size.y) return; p[y * size.x + x] = 0;",
             "len(p) > global_id(1) * size.x + global_id(0) where global_id(0) < size.x && global_id(1) < size.y",
         ),
-        (
-            "for (int j = q[GID]; j < q[GID + 1]; j++) p[j] = 0;",
-            "len(q) > global_id(0) + 1",
-        ),
+        ("for (int j = q[GID]; j < q[GID + 1]; j++) p[j] = 0;", "len(q) > global_id(0) + 1"),
     ]);
 }
 
@@ -113,32 +98,14 @@ fn guards() {
         ("int i = GID; if (i >= n) return; p[i] = 0;", UP_TO_N),
         ("int i = GID; if (!(i < n)) { return; } p[i] = 0;", UP_TO_N),
         ("int i = GID; if (i >= n) {} else p[i] = 0;", UP_TO_N),
-        (
-            "int i = GID; bool inside = i < n; if (inside) p[i] = 0;",
-            UP_TO_N,
-        ),
+        ("int i = GID; bool inside = i < n; if (inside) p[i] = 0;", UP_TO_N),
         ("int i = GID; int x = i < n ? p[i] : 0;", UP_TO_N),
         ("int i = GID; if (i < n && p[i]) s[i] = 0;", UP_TO_N),
-        (
-            "if (GID > n) return; p[GID] = 0;",
-            "len(p) >= min(global_size(0), n + 1)",
-        ),
-        (
-            "if (GID < config.count) p[GID] = 0;",
-            "len(p) >= min(global_size(0), config.count)",
-        ),
-        (
-            "if (m) p[GID] = 0;",
-            "len(p) >= global_size(0) where m != 0",
-        ),
-        (
-            "if (GID == 0) *p = 0;",
-            "len(p) >= 1 where global_id(0) == 0",
-        ),
-        (
-            "if (!get_local_id(0)) p[get_group_id(0)] = 0;",
-            "len(p) >= num_groups(0)",
-        ),
+        ("if (GID > n) return; p[GID] = 0;", "len(p) >= min(global_size(0), n + 1)"),
+        ("if (GID < config.count) p[GID] = 0;", "len(p) >= min(global_size(0), config.count)"),
+        ("if (m) p[GID] = 0;", "len(p) >= global_size(0) where m != 0"),
+        ("if (GID == 0) *p = 0;", "len(p) >= 1 where global_id(0) == 0"),
+        ("if (!get_local_id(0)) p[get_group_id(0)] = 0;", "len(p) >= num_groups(0)"),
     ]);
 }
 
@@ -232,12 +199,7 @@ fn bundle_fields() {
     let facts = |parameter: &str, body: &str| -> Vec<String> {
         let source =
             format!("{types} kernel void k({parameter}) {{ uint i = get_global_id(0); {body} }}");
-        kernel(&source)
-            .facts
-            .checks
-            .into_iter()
-            .map(|check| check.text)
-            .collect()
+        kernel(&source).facts.checks.into_iter().map(|check| check.text).collect()
     };
     let expected = [
         "len(l.ids) >= min(global_size(0), l.n)",
@@ -245,20 +207,11 @@ fn bundle_fields() {
     ];
     let body = "if (i < l.n) { l.inner.rows[1][i] = 0; l.inner.rows[i & 1][i] = l.ids[i]; }";
     assert_eq!(facts("Lists l", body), expected);
-    assert_eq!(
-        facts("global const Lists* l", &body.replace("l.", "l->")),
-        expected
-    );
-    for change in [
-        "change(&l);",
-        "l.n = 0;",
-        "l.ids++;",
-        "global int** r = l.inner.rows; r[1] = 0;",
-    ] {
-        assert!(
-            facts("Lists l", &format!("{change} {body}")).is_empty(),
-            "{change}"
-        );
+    assert_eq!(facts("global const Lists* l", &body.replace("l.", "l->")), expected);
+    for change in
+        ["change(&l);", "l.n = 0;", "l.ids++;", "global int** r = l.inner.rows; r[1] = 0;"]
+    {
+        assert!(facts("Lists l", &format!("{change} {body}")).is_empty(), "{change}");
     }
 }
 
@@ -271,11 +224,7 @@ fn needed(body: &str, (offset, global, local): (i128, i128, i128), n: i128) -> i
         let slots = [("p", len), ("n", n)];
         let mut launch = Launch::new(&kernel, global, local, &slots);
         launch.offset[0] = offset;
-        *(if launch.refusal().is_none() {
-            &mut allowed
-        } else {
-            &mut refused
-        }) = len;
+        *(if launch.refusal().is_none() { &mut allowed } else { &mut refused }) = len;
     }
     allowed
 }
@@ -305,35 +254,15 @@ fn the_length_needed_is_exact() {
         ("p[GID + n] = 0;", (0, 10, 1), -3, 7),
         ("p[(GID + 1) * n - 1] = 0;", (2, 10, 1), 3, 36),
         ("if (GID < n) p[GID * n + GID] = 0;", (0, 64, 1), 5, 25),
-        (
-            "p[(uint)((int)GID - 20)] = 0;",
-            (0, 10, 1),
-            0,
-            (1 << 32) - 10,
-        ),
+        ("p[(uint)((int)GID - 20)] = 0;", (0, 10, 1), 0, (1 << 32) - 10),
         ("p[2 * GID + 1] = 0;", (0, 10, 1), 0, 20),
-        (
-            "int i = GID; if (i + 1 < n) p[i + 1] = 0;",
-            (0, 64, 1),
-            10,
-            10,
-        ),
+        ("int i = GID; if (i + 1 < n) p[i + 1] = 0;", (0, 64, 1), 10, 10),
         ("int i = GID; if (i > 70) p[i] = 0;", (0, 64, 1), 0, 0),
         ("p[min((int)GID, n)] = 0;", (0, 64, 1), 9, 10),
         ("if (GID < n) p[get_local_id(0)] = 0;", (0, 64, 16), 20, 16),
         ("if (GID < n) p[get_local_id(0)] = 0;", (0, 64, 16), 5, 5),
-        (
-            "if (GID < n && get_local_id(0) == 0) p[get_group_id(0)] = 0;",
-            (0, 64, 16),
-            33,
-            3,
-        ),
-        (
-            "if (get_local_id(0) == 31) p[get_group_id(0)] = 0;",
-            (0, 64, 16),
-            0,
-            0,
-        ),
+        ("if (GID < n && get_local_id(0) == 0) p[get_group_id(0)] = 0;", (0, 64, 16), 33, 3),
+        ("if (get_local_id(0) == 31) p[get_group_id(0)] = 0;", (0, 64, 16), 0, 0),
         (
             "if (get_local_id(0) == get_local_size(0) - 1) p[get_group_id(0)] = 0;",
             (9, 64, 16),
@@ -348,11 +277,7 @@ fn the_length_needed_is_exact() {
         ),
     ];
     for (body, shape, n, expected) in cases {
-        assert_eq!(
-            needed(body, shape, n),
-            expected,
-            "{body} with {shape:?} and n = {n}"
-        );
+        assert_eq!(needed(body, shape, n), expected, "{body} with {shape:?} and n = {n}");
     }
 }
 
@@ -374,10 +299,7 @@ fn coverage_says_what_rests_on_the_promise() {
     let summary = |body| -> Vec<String> {
         let kernel = with_body(body);
         let coverage = kernel.coverage();
-        coverage
-            .iter()
-            .map(|slot| format!("{}: {slot}", slot.name))
-            .collect()
+        coverage.iter().map(|slot| format!("{}: {slot}", slot.name)).collect()
     };
     assert_eq!(
         summary("p[GID] = q[GID] + q[p[GID]] + s[twice(1)];"),

@@ -32,24 +32,11 @@ fn deep_expressions(levels: usize) -> Vec<String> {
 fn any_depth_fits_half_a_threads_stack() {
     let run = || {
         for levels in [20, 60, 80, 120, 250, 3000] {
-            let statements = [
-                ("{", "}"),
-                ("if (n) ", ""),
-                ("if (n); else ", ""),
-                ("for (;n;) ", ""),
-            ];
+            let statements =
+                [("{", "}"), ("if (n) ", ""), ("if (n); else ", ""), ("for (;n;) ", "")];
             let statements = statements.map(|(open, close)| nest(open, "n;", close, levels));
-            let tall = nest(
-                "if (n) ",
-                &format!("{};", nest("", "n", " || n", 250)),
-                "",
-                levels,
-            );
-            for body in deep_expressions(levels)
-                .into_iter()
-                .chain(statements)
-                .chain([tall])
-            {
+            let tall = nest("if (n) ", &format!("{};", nest("", "n", " || n", 250)), "", levels);
+            for body in deep_expressions(levels).into_iter().chain(statements).chain([tall]) {
                 let source = format!("kernel void k(global int* p, int n) {{ p[9] = 0; {body}; }}");
                 let checks = kernel(&source).facts.checks;
                 assert!(levels > 20 || !checks.is_empty(), "{body}");
@@ -62,12 +49,7 @@ fn any_depth_fits_half_a_threads_stack() {
             }
         }
     };
-    std::thread::Builder::new()
-        .stack_size(1 << 20)
-        .spawn(run)
-        .unwrap()
-        .join()
-        .unwrap();
+    std::thread::Builder::new().stack_size(1 << 20).spawn(run).unwrap().join().unwrap();
 }
 
 #[test]
@@ -81,9 +63,8 @@ fn formulas_that_double_are_given_up() {
 
 #[test]
 fn a_long_chain_of_calls_is_followed() {
-    let chain: String = (0..5000)
-        .map(|i| format!("void f{}(void) {{ f{i}(); }}\n", i + 1))
-        .collect();
+    let chain: String =
+        (0..5000).map(|i| format!("void f{}(void) {{ f{i}(); }}\n", i + 1)).collect();
     for (leaf, is_splittable) in [("get_global_id", true), ("get_local_id", false)] {
         let source =
             format!("void f0(void) {{ {leaf}(0); }}\n{chain} kernel void k() {{ f5000(); }}");

@@ -51,32 +51,18 @@ struct Launch<'a> {
 
 impl<'a> Launch<'a> {
     fn new(kernel: &'a Kernel, global: i128, local: i128, slots: &'a [(&str, i128)]) -> Self {
-        Self {
-            kernel,
-            global: [global, 1, 1],
-            local: [local, 1, 1],
-            offset: [0; 3],
-            slots,
-        }
+        Self { kernel, global: [global, 1, 1], local: [local, 1, 1], offset: [0; 3], slots }
     }
 
     /// The explanation of the first check that fails.
     fn refusal(&self) -> Option<String> {
-        let failed = self
-            .kernel
-            .facts
-            .checks
-            .iter()
-            .find(|check| !check.allows(self));
+        let failed = self.kernel.facts.checks.iter().find(|check| !check.allows(self));
         failed.map(|check| check.explain(self.kernel, self))
     }
 
     fn slot(&self, slot: usize, suffix: &str) -> Option<i128> {
         let name = format!("{}{suffix}", self.kernel.slots[slot].name);
-        self.slots
-            .iter()
-            .find(|(other, _)| *other == name)
-            .map(|(_, value)| *value)
+        self.slots.iter().find(|(other, _)| *other == name).map(|(_, value)| *value)
     }
 }
 
@@ -86,10 +72,7 @@ impl LaunchValues for Launch<'_> {
             Some(dimension.map_or_else(|| sizes.iter().product(), |d| sizes[usize::from(d)]))
         };
         match term {
-            Term::Len(slot)
-            | Term::Value {
-                slot, offset: 0, ..
-            } => self.slot(slot, ""),
+            Term::Len(slot) | Term::Value { slot, offset: 0, .. } => self.slot(slot, ""),
             Term::Value { slot, offset, .. } => self.slot(slot, &format!("+{offset}")),
             Term::ByteOffset(slot) => self.slot(slot, "@"),
             Term::GlobalSize(d) => pick(self.global, d),

@@ -6,20 +6,14 @@ use crate::kernel;
 
 fn facts(before: &str, body: &str) -> Facts {
     let parameters = "global float* p, int n, read_only image2d_t image";
-    kernel(&format!(
-        "{before}\nkernel void k({parameters}) {{\n{body}\n}}"
-    ))
-    .facts
+    kernel(&format!("{before}\nkernel void k({parameters}) {{\n{body}\n}}")).facts
 }
 
 #[test]
 fn a_kernel_that_cannot_tell_is_splittable() {
     for (before, body) in [
         ("", "p[get_global_id(0)] = get_work_dim();"),
-        (
-            "",
-            "p[0] = M_PI * FLT_MAX + DBL_EPSILON + INFINITY + NAN + MAXFLOAT + (p == NULL);",
-        ),
+        ("", "p[0] = M_PI * FLT_MAX + DBL_EPSILON + INFINITY + NAN + MAXFLOAT + (p == NULL);"),
         (
             "",
             "p[0] = native_sqrt(convert_float_rte(n)) + dot(vload4(0, p), (float4)(sizeof(int)));",
@@ -28,16 +22,10 @@ fn a_kernel_that_cannot_tell_is_splittable() {
             "",
             "int work_group_size = 1, barrier = 2; if (n) atomic_inc((global int*)p); else return;",
         ),
-        (
-            "int f(int x) { return abs(x); } int unused(void) { return get_local_id(0); }",
-            "f(n);",
-        ),
+        ("int f(int x) { return abs(x); } int unused(void) { return get_local_id(0); }", "f(n);"),
         ("#define CALL(f, x) f##t(x)", "p[0] = CALL(sqr, 2.0f);"),
         ("", "__attribute__((opencl_unroll_hint(2))) for (;;) break;"),
-        (
-            "",
-            "#ifdef __AMD__\n p[0] = fma(1, 2, 3);\n#else\n p[0] = 5;\n#endif",
-        ),
+        ("", "#ifdef __AMD__\n p[0] = fma(1, 2, 3);\n#else\n p[0] = 5;\n#endif"),
         (
             "#ifdef cl_khr_fp64\n#define REAL double\n#else\n#define REAL float\n#endif",
             "REAL x = (REAL)(n);",
@@ -77,28 +65,16 @@ fn any_way_to_tell_forbids_splitting() {
         ("#define PASTE(a, b) a##b", "PASTE(get_local, _id)(0);"),
         ("__attribute__((reqd_work_group_size(8, 1, 1)))", ""),
         ("__attribute__((work_group_size_hint(8, 1, 1)))", ""),
-        (
-            "#ifdef __AMD__\n__attribute__((reqd_work_group_size(8, 1, 1)))\n#endif",
-            "",
-        ),
+        ("#ifdef __AMD__\n__attribute__((reqd_work_group_size(8, 1, 1)))\n#endif", ""),
         ("", "#if 0\n get_local_id(0);\n#endif"),
         ("", "#ifdef __AMD__\n amd_lane();\n#endif"),
-        (
-            "int f(void) { return get_num_groups(0); }",
-            "#ifdef __AMD__\n f();\n#endif",
-        ),
+        ("int f(void) { return get_num_groups(0); }", "#ifdef __AMD__\n f();\n#endif"),
         (
             "#ifdef __AMD__\n#define ID get_local_id\n#else\n#define ID get_global_id\n#endif",
             "ID(0);",
         ),
-        (
-            "#ifdef __AMD__\n#define SYNC barrier(1)\n#else\n#define SYNC\n#endif",
-            "SYNC;",
-        ),
-        (
-            "#ifdef __AMD__\n#define F amd_lane\n#else\n#define F abs\n#endif",
-            "F(n);",
-        ),
+        ("#ifdef __AMD__\n#define SYNC barrier(1)\n#else\n#define SYNC\n#endif", "SYNC;"),
+        ("#ifdef __AMD__\n#define F amd_lane\n#else\n#define F abs\n#endif", "F(n);"),
         (
             "#ifdef __AMD__\nint f(void) { return get_local_id(0); }\n#else\nint f(void) { return 2; }\n#endif",
             "f();",
@@ -118,28 +94,16 @@ fn local_variables() {
     let amd = |text| format!("#ifdef __AMD__\n{text}\n#endif");
     for (body, declares, bytes) in [
         ("local float* q = 0;", false, 0),
-        (
-            "local float a[4][8], b; __local int4 c[SIZE]; a[0][0] = b + c[0].x;",
-            true,
-            132 + 48,
-        ),
+        ("local float a[4][8], b; __local int4 c[SIZE]; a[0][0] = b + c[0].x;", true, 132 + 48),
         ("local float unused[1000]; if (0) unused[0] = 0;", true, 0),
         (&amd("local int a[4]; a[0] = 0;"), true, 0),
         (&amd("SHARED(a);"), true, 0),
         (&amd("p[0] = 0;"), false, 0),
-        (
-            "#ifndef __AMD__\nlocal int a[4]; a[0] = 0;\n#endif",
-            true,
-            0,
-        ),
+        ("#ifndef __AMD__\nlocal int a[4]; a[0] = 0;\n#endif", true, 0),
         ("typedef int own; local own a[4]; a[0] = 0;", true, 0),
     ] {
         let facts = facts("#define SIZE 3\n#define SHARED(x) local int x", body);
-        assert_eq!(
-            (facts.declares_local, facts.static_local_bytes),
-            (declares, bytes),
-            "{body}"
-        );
+        assert_eq!((facts.declares_local, facts.static_local_bytes), (declares, bytes), "{body}");
     }
 }
 
@@ -148,10 +112,7 @@ fn wide_casts() {
     let aligns = |body| -> Vec<_> {
         let loose = "typedef float4 loose4 __attribute__((aligned(4)));";
         let casts = facts(loose, body).wide_casts;
-        casts
-            .into_iter()
-            .map(|cast| (cast.slot, cast.target, cast.align))
-            .collect()
+        casts.into_iter().map(|cast| (cast.slot, cast.target, cast.align)).collect()
     };
     for body in [
         "((global float4*)p)[get_global_id(0)] = 0;",
@@ -183,9 +144,7 @@ fn wide_casts() {
 fn image_accessors() {
     let classes = |body| -> Vec<_> {
         let uses = facts("#define AT (int2)(get_global_id(0), 0)", body).image_uses;
-        uses.into_iter()
-            .map(|used| (used.slot, used.class))
-            .collect()
+        uses.into_iter().map(|used| (used.slot, used.class)).collect()
     };
     assert_eq!(
         classes("read_imagef(image, AT); read_imagef(image, AT);"),

@@ -85,19 +85,9 @@ fn behind_a_pointer_it_concerns_that_kernel_alone() {
             "global Node* b",
             "field `b.next` of kernel `k` points to `Node`, the struct that it is part of",
         ),
-        (
-            "constant Bare* b",
-            "field `b.p` of kernel `k` is a pointer with no address space",
-        ),
+        ("constant Bare* b", "field `b.p` of kernel `k` is a pointer with no address space"),
     ] {
         let unit = good(&format!("{BUNDLES} kernel void k({param}) {{}}"));
-        assert_eq!(
-            unit.interface.kernels[0]
-                .unbindable
-                .as_ref()
-                .unwrap()
-                .message,
-            expected
-        );
+        assert_eq!(unit.interface.kernels[0].unbindable.as_ref().unwrap().message, expected);
     }
 }

@@ -3,10 +3,7 @@ use crate::good;
 #[test]
 fn kernel_comments() {
     for (above, doc) in [
-        (
-            "/// One.\n///\n///     code\n/// @clinch len(p) >= 1\n",
-            "One.\n\n    code",
-        ),
+        ("/// One.\n///\n///     code\n/// @clinch len(p) >= 1\n", "One.\n\n    code"),
         ("// A licence.\n\n// One.\n// Two.\n", "One.\nTwo."),
         ("// A licence.\n\n", ""),
         ("/**\n * One.\n *\n * Two.\n */\n", "One.\n\nTwo."),
@@ -14,10 +11,7 @@ fn kernel_comments() {
         ("// --------\n//! One.\n// --------\n", "One."),
         ("void f() {} // Of f.\n", ""),
         ("// Of N.\n#define N 1\n", ""),
-        (
-            "// One.\n__attribute__((work_group_size_hint(1, 1, 1)))\n",
-            "One.",
-        ),
+        ("// One.\n__attribute__((work_group_size_hint(1, 1, 1)))\n", "One."),
         ("#define EXPORT\n// One.\nEXPORT ", "One."),
         ("#if 0\n// Old.\n#endif\n", ""),
         ("// One.\nkernel void k(global int* p);\n\n", "One."),
@@ -46,10 +40,7 @@ fn types_fields_and_constants() {
     assert_eq!(constants, ["Above.", "Beside.", ""]);
     let fields: Vec<_> = interface.records[0].fields.iter().map(|f| &f.doc).collect();
     assert_eq!(fields, ["Where.", "Where.", "Which.", ""]);
-    assert_eq!(
-        (&*interface.records[0].doc, &*interface.enums[0].doc),
-        ("A point.", "Kinds.")
-    );
+    assert_eq!((&*interface.records[0].doc, &*interface.enums[0].doc), ("A point.", "Kinds."));
 }
 
 #[test]

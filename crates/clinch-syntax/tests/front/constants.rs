@@ -70,10 +70,6 @@ fn other_macros_are_left_out_without_complaint() {
         "__OPENCL_VERSION__",
     ] {
         let unit = good(&format!("#define F(x) 1\n#define X {body}\n{tables}"));
-        assert!(
-            unit.interface.constants.is_empty(),
-            "{body}: {:?}",
-            unit.interface.constants
-        );
+        assert!(unit.interface.constants.is_empty(), "{body}: {:?}", unit.interface.constants);
     }
 }

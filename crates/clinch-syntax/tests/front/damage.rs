@@ -16,28 +16,20 @@ const SEEDS: [&str; 4] = [
 /// Words and single marks, with the spaces that follow them.
 fn pieces(text: &str) -> Vec<&str> {
     let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-    let chunks = text
-        .as_bytes()
-        .chunk_by(|&a, &b| is_word(a) && is_word(b) || b == b' ');
+    let chunks = text.as_bytes().chunk_by(|&a, &b| is_word(a) && is_word(b) || b == b' ');
     chunks.map(|chunk| str::from_utf8(chunk).unwrap()).collect()
 }
 
 /// Returns whether the text has errors. A form feed starts the next file.
 fn process(text: &str) -> bool {
-    let files: Vec<_> = ["k.cl", "a.h", "b.h"]
-        .into_iter()
-        .zip(text.split('\x0c'))
-        .collect();
+    let files: Vec<_> = ["k.cl", "a.h", "b.h"].into_iter().zip(text.split('\x0c')).collect();
     let unit = read_files(&files, &Options::default());
     for diagnostic in unit.diagnostics.iter().take(2) {
         assert!(unit.render(diagnostic, false).contains("-->"));
     }
     if !unit.has_errors() {
         for variant in [Variant::Plain, Variant::Views] {
-            assert_eq!(
-                unit.driver_source(variant).entries.len(),
-                unit.interface.kernels.len()
-            );
+            assert_eq!(unit.driver_source(variant).entries.len(), unit.interface.kernels.len());
         }
     }
     unit.has_errors()
@@ -52,15 +44,9 @@ fn damaged_files_get_located_faults_and_no_panic() {
     for round in 0..4000 {
         let mut text = seeds[round % seeds.len()].clone();
         for _ in 0..random.usize(1..4) {
-            let (at, from) = (
-                random.usize(..text.len()),
-                random.usize(..vocabulary.len() - 4),
-            );
+            let (at, from) = (random.usize(..text.len()), random.usize(..vocabulary.len() - 4));
             let removed = at..text.len().min(at + random.usize(..3));
-            text.splice(
-                removed,
-                vocabulary[from..from + random.usize(..4)].iter().copied(),
-            );
+            text.splice(removed, vocabulary[from..from + random.usize(..4)].iter().copied());
         }
         let text = text.concat();
         let has_errors = catch_unwind(|| process(&text)).unwrap_or_else(|_| panic!("{text:?}"));

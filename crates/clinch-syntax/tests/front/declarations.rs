@@ -18,33 +18,21 @@ fn parameter_types() {
         ("private uchar16 x", "uchar16 x"),
         ("real real", "float real"),
         ("v3 a, v8 b", "float3 a, short8 b"),
-        (
-            "float __global const * restrict const x",
-            "global const float* x",
-        ),
+        ("float __global const * restrict const x", "global const float* x"),
         ("__constant half* x", "constant half* x"),
         ("local volatile int* x", "local int* x"),
         ("global void* x", "global void* x"),
         ("in x, gint* y", "global const float* x, global int* y"),
         ("global float x[]", "global float* x"),
-        (
-            "int n, global float x[restrict n]",
-            "int n, global float* x",
-        ),
+        ("int n, global float x[restrict n]", "int n, global float* x"),
         ("global float (*x)[N][M]", "global float[3][5]* x"),
         ("global const row x[2]", "global const float[4]* x"),
         ("global row x", "global float* x"),
         ("global int* (x) __attribute__((unused))", "global int* x"),
         ("__typeof__(real) x, typeof(1L) y", "float x, long y"),
         ("global atomic_uint* x", "global uint* x"),
-        (
-            "int generic, int pipe, int fn, int größe",
-            "int generic, int pipe, int fn, int größe",
-        ),
-        (
-            "image2d_t a, out b",
-            "read_only image2d_t a, write_only image2d_t b",
-        ),
+        ("int generic, int pipe, int fn, int größe", "int generic, int pipe, int fn, int größe"),
+        ("image2d_t a, out b", "read_only image2d_t a, write_only image2d_t b"),
         (
             "__read_write image1d_array_t a, sampler_t s",
             "read_write image1d_array_t a, sampler_t s",
@@ -71,20 +59,13 @@ fn only_kernels_with_a_body_are_listed() {
          void __kernel second(void) __attribute__((vec_type_hint(float4))) {}",
     );
     assert_eq!(signatures(&unit), ["later(int n)", "second()"]);
-    let groups = unit
-        .interface
-        .kernels
-        .iter()
-        .map(|kernel| kernel.required_group);
+    let groups = unit.interface.kernels.iter().map(|kernel| kernel.required_group);
     assert_eq!(groups.collect::<Vec<_>>(), [Some([8, 2, 1]), None]);
 }
 
 #[test]
 fn opencl_2_syntax() {
-    let options = Options {
-        standard: Some(200),
-        ..Options::default()
-    };
+    let options = Options { standard: Some(200), ..Options::default() };
     let text = "global int counter = 0; int (^const twice)(int) = ^(int x) { return 2 * x; };\n\
         void f(generic int* p, int* generic* q, memory_order order, read_only pipe float4 in) {}\n\
         #if __OPENCL_C_VERSION__ >= 200\nkernel void k(global atomic_int* n) { queue_t q; }\n#endif";
@@ -105,20 +86,10 @@ fn records_go_by_typedef_then_tag_then_field() {
     let names: Vec<_> = reached.iter().map(|ty| interface.type_name(ty)).collect();
     assert_eq!(
         names,
-        [
-            "First",
-            "only_tag",
-            "Outer",
-            "Outer.inner",
-            "Outer.inner.kind",
-            "Outer.deep"
-        ]
+        ["First", "only_tag", "Outer", "Outer.inner", "Outer.inner.kind", "Outer.deep"]
     );
-    let spellings: Vec<_> = interface
-        .records
-        .iter()
-        .filter_map(|r| r.spelling.as_deref())
-        .collect();
+    let spellings: Vec<_> =
+        interface.records.iter().filter_map(|r| r.spelling.as_deref()).collect();
     assert_eq!(spellings, ["First", "union only_tag", "Outer"]);
 }
 

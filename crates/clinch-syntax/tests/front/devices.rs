@@ -9,14 +9,8 @@ fn which_conditions_depend_on_the_device() {
         ("#ifndef __NV_CL_C_VERSION", true),
         ("#if __OPENCL_VERSION__ >= 110", true),
         ("#if defined(FP_FAST_FMAF)\n#else", true),
-        (
-            "#ifdef __AMD__\n#define WAVE 64\n#endif\n#ifndef WAVE",
-            true,
-        ),
-        (
-            "#ifdef __AMD__\n#define A 1\n#endif\n#if A\n#define B\n#endif\n#ifndef B",
-            true,
-        ),
+        ("#ifdef __AMD__\n#define WAVE 64\n#endif\n#ifndef WAVE", true),
+        ("#ifdef __AMD__\n#define A 1\n#endif\n#if A\n#define B\n#endif\n#ifndef B", true),
         ("#ifndef MINE", false),
         ("#ifdef __OPENCL_VERSION__", false),
         ("#ifndef __cplusplus", false),
@@ -25,17 +19,11 @@ fn which_conditions_depend_on_the_device() {
         ("#define __MINE 1\n#if __MINE", false),
         ("#if 1 || defined(cl_khr_fp16)", false),
         ("#if defined(__AMD__) && defined(MINE)\n#else", false),
-        (
-            "#ifdef __AMD__\n#define A\n#endif\n#undef A\n#ifndef A",
-            false,
-        ),
+        ("#ifdef __AMD__\n#define A\n#endif\n#undef A\n#ifndef A", false),
         ("#ifdef __AMD__\nvoid helper() {}\n#endif\n#if 1", false),
     ] {
         let unit = good(&format!("{opening}\nkernel void k() {{}}\n#endif"));
-        assert_eq!(
-            unit.interface.kernels[0].device_dependent, is_dependent,
-            "{opening}"
-        );
+        assert_eq!(unit.interface.kernels[0].device_dependent, is_dependent, "{opening}");
     }
 }
 
@@ -65,11 +53,7 @@ fn what_only_some_devices_see_cannot_fail_the_file() {
     ] {
         let unit = read(&format!("{text}\nkernel void k(int n) {{}}"));
         assert!(!unit.has_errors(), "{}", crate::rendered(&unit));
-        assert_eq!(
-            unit.interface.kernels.last().unwrap().slots.len(),
-            1,
-            "{text}"
-        );
+        assert_eq!(unit.interface.kernels.last().unwrap().slots.len(), 1, "{text}");
     }
 }
 
@@ -86,10 +70,7 @@ fn a_real_devices_macros_replace_the_fixed_ones() {
         }),
         ..Options::default()
     };
-    assert_eq!(
-        signatures(&clean(read_files(&[("k.cl", text)], &options))),
-        ["k(half x)"]
-    );
+    assert_eq!(signatures(&clean(read_files(&[("k.cl", text)], &options))), ["k(half x)"]);
 }
 
 #[test]

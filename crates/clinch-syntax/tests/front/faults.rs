@@ -7,45 +7,21 @@ fn each_fault_is_one_error() {
         ("#if 1", "this `#if` has no `#endif`"),
         ("#if 0", "this `#if` has no `#endif`"),
         ("#endif", "this `#endif` has no `#if`"),
-        (
-            "#if 1\n#else\n#else\n#endif",
-            "this `#else` comes after `#else`",
-        ),
+        ("#if 1\n#else\n#else\n#endif", "this `#else` comes after `#else`"),
         ("#if 1 +\n#endif", "in `#if`: expected a value after this"),
-        (
-            "#if 1.5\n#endif",
-            "in `#if`: expected an integer, found `1.5`",
-        ),
+        ("#if 1.5\n#endif", "in `#if`: expected an integer, found `1.5`"),
         ("#if 1 / 0\n#endif", "in `#if`: division by zero"),
-        (
-            "#if F(1)\n#endif",
-            "in `#if`: `F` is not a function-like macro",
-        ),
+        ("#if F(1)\n#endif", "in `#if`: `F` is not a function-like macro"),
         ("#ifdef\n#endif", "`#ifdef` needs a macro name"),
         ("#error set  N", "#error set N"),
-        (
-            "#inculde <a.h>",
-            "`#inculde` is not a preprocessor directive",
-        ),
-        (
-            "#include",
-            "`#include` needs a file name in quotes or angle brackets",
-        ),
+        ("#inculde <a.h>", "`#inculde` is not a preprocessor directive"),
+        ("#include", "`#include` needs a file name in quotes or angle brackets"),
         ("#define F(a, a)", "the macro has two parameters named `a`"),
         ("#define F(a", "expected `)` after the macro's parameters"),
-        (
-            "#define F(a) #b",
-            "`#` must be followed by a macro parameter",
-        ),
+        ("#define F(a) #b", "`#` must be followed by a macro parameter"),
         ("#define F ## a", "`##` needs a token on each side"),
-        (
-            "#define F(a, b)\nF(1)",
-            "the macro `F` takes 2 arguments, not 1",
-        ),
-        (
-            "#define F(a)\nF(1",
-            "the arguments of the macro `F` lack their `)`",
-        ),
+        ("#define F(a, b)\nF(1)", "the macro `F` takes 2 arguments, not 1"),
+        ("#define F(a)\nF(1", "the arguments of the macro `F` lack their `)`"),
         (
             "#define F(a) int a ## * x;\nF(const)",
             "`##` in `F` forms `const*`, which is not one token",
@@ -56,49 +32,25 @@ fn each_fault_is_one_error() {
         ("void f() { g 1); }", "this `)` closes nothing"),
         ("void f() {", "this `{` is never closed"),
         ("void f() {} }", "this `}` closes nothing"),
-        (
-            "struct S { int a; }\nkernel void k() {}",
-            "expected `;` after `}`",
-        ),
+        ("struct S { int a; }\nkernel void k() {}", "expected `;` after `}`"),
         ("struct S { int a\nint b; };", "expected `;` after `a`"),
         ("struct S { int a, a; };", "there are two members named `a`"),
-        (
-            "struct S { struct S s; };",
-            "`s` has a type that is not complete here",
-        ),
-        (
-            "struct S { int a; }; struct S { int a; };",
-            "`S` is already the tag of another type",
-        ),
+        ("struct S { struct S s; };", "`s` has a type that is not complete here"),
+        ("struct S { int a; }; struct S { int a; };", "`S` is already the tag of another type"),
         ("struct S { int a[N]; };", "`N` is not defined"),
-        (
-            "struct S { int a[1 - 2]; };",
-            "an array cannot have -1 elements",
-        ),
-        (
-            "struct S { int a __attribute__((aligned(3))); };",
-            "3 is not a possible alignment",
-        ),
-        (
-            "typedef int T; typedef float T;",
-            "`T` is already the name of another type",
-        ),
+        ("struct S { int a[1 - 2]; };", "an array cannot have -1 elements"),
+        ("struct S { int a __attribute__((aligned(3))); };", "3 is not a possible alignment"),
+        ("typedef int T; typedef float T;", "`T` is already the name of another type"),
         ("unsigned float f();", "these words do not make a type"),
         (
             "_Static_assert(sizeof(int3) == 12, \"tight\");",
             "this static assertion fails: \"tight\"",
         ),
-        (
-            "kernel void k(int a int b) {}",
-            "expected `,` or `)`, found `int`",
-        ),
+        ("kernel void k(int a int b) {}", "expected `,` or `)`, found `int`"),
         ("kernel void k(int a,) {}", "expected a type, found `)`"),
         ("kernel int k() {}", "kernel `k` cannot return a value"),
         ("static kernel void k() {}", "kernel `k` cannot be `static`"),
-        (
-            "kernel void k() {} kernel void k() {}",
-            "kernel `k` is defined twice",
-        ),
+        ("kernel void k() {} kernel void k() {}", "kernel `k` is defined twice"),
         (
             "kernel __attribute__((reqd_work_group_size(64))) void k() {}",
             "`reqd_work_group_size` takes three sizes, each at least 1",
@@ -112,16 +64,10 @@ fn each_fault_is_one_error() {
 fn an_unknown_type_comes_with_a_suggestion() {
     for (declaration, help) in [
         ("kernel void k(flaot x) {}", "did you mean `float`?"),
-        (
-            "kernel void k(global cl_float4* x) {}",
-            "did you mean `float4`?",
-        ),
+        ("kernel void k(global cl_float4* x) {}", "did you mean `float4`?"),
         ("kernel void k(uint32_t x) {}", "did you mean `uint`?"),
         ("kernel void k(global atom* x) {}", "did you mean `Atom`?"),
-        (
-            "kernel void k(global node* x) {}",
-            "did you mean `struct node`?",
-        ),
+        ("kernel void k(global node* x) {}", "did you mean `struct node`?"),
         ("kernal void k() {}", "did you mean `kernel`?"),
         (
             "kernel void k(REAL x) {}",
@@ -129,10 +75,7 @@ fn an_unknown_type_comes_with_a_suggestion() {
         ),
     ] {
         assert_eq!(
-            error(&format!(
-                "typedef struct node {{ int a; }} Atom;\n{declaration}"
-            ))
-            .1,
+            error(&format!("typedef struct node {{ int a; }} Atom;\n{declaration}")).1,
             help
         );
     }
@@ -171,10 +114,7 @@ fn a_fault_in_a_macro_points_at_the_argument_or_the_invocation() {
 #[test]
 fn a_very_long_line_is_named_but_not_shown() {
     let shown = rendered(&read(&format!("{}@", " ".repeat(50_000))));
-    assert!(
-        shown.contains("k.cl:1:50001") && shown.len() < 100,
-        "{shown}"
-    );
+    assert!(shown.contains("k.cl:1:50001") && shown.len() < 100, "{shown}");
 }
 
 #[test]

@@ -8,11 +8,7 @@ use crate::{Memory, clean, messages, read_files, signatures};
 const TEXT: &str = "/// Café — 5 €\n#define ARGS global int* p, \\\n  int n\nkernel void k(ARGS) {}\nkernel void j(bool b) {}\n";
 
 fn read_bytes(bytes: &[u8]) -> Unit {
-    parse(
-        Path::new("k.cl"),
-        &Options::default(),
-        &Memory(&[("k.cl", bytes)]),
-    )
+    parse(Path::new("k.cl"), &Options::default(), &Memory(&[("k.cl", bytes)]))
 }
 
 #[test]
@@ -36,10 +32,7 @@ fn every_way_of_saving_gives_the_same_result() {
         utf16(&marked.replace('\n', "\r\n"), u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         utf16(TEXT, u16::to_le_bytes),
-        marked
-            .chars()
-            .flat_map(|c| u32::from(c).to_le_bytes())
-            .collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
     ];
     let summary = |unit: Unit| (signatures(&unit), crate::rendered(&unit));
     let expected = summary(read_bytes(TEXT.as_bytes()));
@@ -58,18 +51,13 @@ fn comments_keep_their_letters() {
 #[test]
 fn binary_data_is_named_as_such() {
     let unit = read_bytes(b"\x7fELF\x02\x01\0\0\0\x03");
-    assert_eq!(
-        messages(&unit),
-        ["cannot read `k.cl`: it is not a text file"]
-    );
+    assert_eq!(messages(&unit), ["cannot read `k.cl`: it is not a text file"]);
 }
 
 #[test]
 fn includes_are_searched_for_in_order() {
-    let options = Options {
-        include_dirs: vec!["first".into(), "second".into()],
-        ..Options::default()
-    };
+    let options =
+        Options { include_dirs: vec!["first".into(), "second".into()], ..Options::default() };
     let files = [
         (
             "src/k.cl",
@@ -80,10 +68,7 @@ fn includes_are_searched_for_in_order() {
         ("src/b.h", "#error"),
         ("first/b.h", "#include_next <b.h>"),
         ("second/b.h", "typedef float B;"),
-        (
-            "src/sub/c.h",
-            "#define S(x) #x\n#include S(d.h)\ntypedef long C;",
-        ),
+        ("src/sub/c.h", "#define S(x) #x\n#include S(d.h)\ntypedef long C;"),
         ("src/sub/d.h", "typedef char D;"),
     ];
     let unit = clean(read_files(&files, &options));
@@ -110,20 +95,13 @@ fn a_missing_include_is_one_error() {
 #[test]
 fn the_driver_is_told_what_has_include_found() {
     let text = "#if __has_include(\"a.h\") && !__has_include(<b.h>)\n#endif";
-    let unit = clean(read_files(
-        &[("k.cl", text), ("a.h", "")],
-        &Options::default(),
-    ));
+    let unit = clean(read_files(&[("k.cl", text), ("a.h", "")], &Options::default()));
     let text = unit.driver_source(Variant::Plain).text;
     assert!(text.replace(' ', "").contains("#if1&&!0"), "{text}");
 }
 
 fn read_disk(root: &Path, main: &str) -> Unit {
-    parse(
-        Path::new(main),
-        &Options::default(),
-        &DiskFiles { root: root.into() },
-    )
+    parse(Path::new(main), &Options::default(), &DiskFiles { root: root.into() })
 }
 
 #[test]
@@ -144,22 +122,11 @@ fn what_is_not_a_file_is_refused() {
     fs::create_dir(root.path().join("folder")).unwrap();
     fs::write(root.path().join("k.cl"), "#include \"folder\"").unwrap();
     let refusal = |main| messages(&read_disk(root.path(), main));
-    assert_eq!(
-        refusal("k.cl"),
-        ["k.cl:1: cannot read `folder`: it is a folder"]
-    );
-    assert_eq!(
-        refusal("none.cl"),
-        ["cannot read `none.cl`: there is no such file"]
-    );
+    assert_eq!(refusal("k.cl"), ["k.cl:1: cannot read `folder`: it is a folder"]);
+    assert_eq!(refusal("none.cl"), ["cannot read `none.cl`: there is no such file"]);
     if cfg!(unix) {
-        let made = std::process::Command::new("mkfifo")
-            .arg(root.path().join("pipe"))
-            .status();
+        let made = std::process::Command::new("mkfifo").arg(root.path().join("pipe")).status();
         assert!(made.unwrap().success());
-        assert_eq!(
-            refusal("pipe"),
-            ["cannot read `pipe`: it is not a regular file"]
-        );
+        assert_eq!(refusal("pipe"), ["cannot read `pipe`: it is not a regular file"]);
     }
 }

@@ -9,9 +9,7 @@ fn expansion(definitions: &str, text: &str) -> String {
         "#define SPELL_(...) #__VA_ARGS__\n#define SPELL(...) SPELL_(__VA_ARGS__)\n\
          {definitions}\n_Static_assert(0, SPELL({text}));"
     ));
-    let quoted = message
-        .strip_prefix("this static assertion fails: ")
-        .unwrap();
+    let quoted = message.strip_prefix("this static assertion fails: ").unwrap();
     quoted[1..quoted.len() - 1].to_owned()
 }
 
@@ -23,45 +21,17 @@ fn expansions() {
         ("#define f(x) [x]\n#define g f", "g(1) g", "[1] f"),
         ("#define f(a) a*g\n#define g(a) f(a)", "f(2)(9)", "2*9*g"),
         ("#define id(x) x\n#define r id(r)", "id(r)", "r"),
-        (
-            "#define f(x) <x>",
-            "f((a, b)) f() f( 1 )",
-            "<(a, b)> <> <1>",
-        ),
+        ("#define f(x) <x>", "f((a, b)) f() f( 1 )", "<(a, b)> <> <1>"),
         ("#define f() 1", "f() f ( ) f", "1 1 f"),
         ("#define f (x)", "f(1)", "(x)(1)"),
-        (
-            "#define j(a, b) a##b\n#define n 4",
-            "j(x, n) j(, n) j(n,) j(,) |",
-            "xn 4 4 |",
-        ),
-        (
-            "#define j(a, b, c) a ## b ## c",
-            "j(1,,3) j(,,3) j(a b,c,d e)",
-            "13 3 a bcd e",
-        ),
-        (
-            "#define j(a, b) a##b\n#define xy 7",
-            "j(x, y) j(<, <=) j(1e, +)",
-            "7 <<= 1e+",
-        ),
+        ("#define j(a, b) a##b\n#define n 4", "j(x, n) j(, n) j(n,) j(,) |", "xn 4 4 |"),
+        ("#define j(a, b, c) a ## b ## c", "j(1,,3) j(,,3) j(a b,c,d e)", "13 3 a bcd e"),
+        ("#define j(a, b) a##b\n#define xy 7", "j(x, y) j(<, <=) j(1e, +)", "7 <<= 1e+"),
         ("#define o a ## b", "o", "ab"),
-        (
-            "#define s(x) #x\n#define n 4",
-            "s( n  + 1 )",
-            r#"\"n + 1\""#,
-        ),
-        (
-            "#define v(a, ...) a:__VA_ARGS__",
-            "v(1, 2, 3) v(1)",
-            "1:2, 3 1:",
-        ),
+        ("#define s(x) #x\n#define n 4", "s( n  + 1 )", r#"\"n + 1\""#),
+        ("#define v(a, ...) a:__VA_ARGS__", "v(1, 2, 3) v(1)", "1:2, 3 1:"),
         ("#define v(rest...) {rest}", "v(1, 2) v()", "{1, 2} {}"),
-        (
-            "#define v(a, ...) g(a, ##__VA_ARGS__)",
-            "v(1) v(1,2)",
-            "g(1) g(1,2)",
-        ),
+        ("#define v(a, ...) g(a, ##__VA_ARGS__)", "v(1) v(1,2)", "g(1) g(1,2)"),
         (
             "#define v(a, ...) g(a __VA_OPT__(, (0),) __VA_ARGS__)",
             "v(1) v(1, 2)",
@@ -72,11 +42,7 @@ fn expansions() {
             "count(x) count(x, y)",
             "1 2",
         ),
-        (
-            "#define e\n#define later(m) m e\n#define m() 1\n#define id(x) x",
-            "id(later(m)())",
-            "1",
-        ),
+        ("#define e\n#define later(m) m e\n#define m() 1\n#define id(x) x", "id(later(m)())", "1"),
         ("#define lo\\\nng 1\\\n2", "long", "12"),
         ("#define a 1 /* two\nlines */ + 2 // no", "a", "1 + 2"),
         (
@@ -85,11 +51,7 @@ fn expansions() {
             "1",
         ),
         ("", "__LINE__ __COUNTER__ __COUNTER__", "4 0 1"),
-        (
-            "#define f(x) x",
-            "f(1\n#if 0\n2\n#else\n3\n#endif\n)",
-            "1 3",
-        ),
+        ("#define f(x) x", "f(1\n#if 0\n2\n#else\n3\n#endif\n)", "1 3"),
         ("%:define j(a, b) a %:%: b", "j(x, y)", "xy"),
     ] {
         assert_eq!(expansion(definitions, text), expected, "{definitions}");
@@ -119,11 +81,7 @@ fn conditions() {
         let unit = good(&format!(
             "#define ONE 1\n#define HAS_ONE defined(ONE)\n#if {condition}\nkernel void k() {{}}\n#endif"
         ));
-        assert_eq!(
-            unit.interface.kernels.len(),
-            usize::from(holds),
-            "{condition}"
-        );
+        assert_eq!(unit.interface.kernels.len(), usize::from(holds), "{condition}");
     }
 }
 
@@ -154,37 +112,20 @@ fn kernels_from_macros() {
 fn defines_come_before_the_file_and_later_ones_win() {
     let defines = [("T", "int"), ("T", "double"), ("PTR(t)", "global t*")];
     let options = Options {
-        defines: defines
-            .map(|(name, value)| (name.into(), value.into()))
-            .into(),
+        defines: defines.map(|(name, value)| (name.into(), value.into())).into(),
         ..Options::default()
     };
-    let unit = clean(read_files(
-        &[("k.cl", "kernel void k(PTR(T) p) {}")],
-        &options,
-    ));
+    let unit = clean(read_files(&[("k.cl", "kernel void k(PTR(T) p) {}")], &options));
     assert_eq!(signatures(&unit), ["k(global double* p)"]);
 }
 
 #[test]
 fn a_define_cannot_spill_into_the_program() {
-    for (name, value) in [
-        ("1A", ""),
-        ("A B", ""),
-        ("", ""),
-        ("A", "1\nx"),
-        ("A", "\\"),
-        ("A", "/*"),
-    ] {
-        let options = Options {
-            defines: vec![(name.into(), value.into())],
-            ..Options::default()
-        };
+    for (name, value) in
+        [("1A", ""), ("A B", ""), ("", ""), ("A", "1\nx"), ("A", "\\"), ("A", "/*")]
+    {
+        let options = Options { defines: vec![(name.into(), value.into())], ..Options::default() };
         let unit = read_files(&[("k.cl", "")], &options);
-        assert!(
-            unit.diagnostics[0]
-                .message
-                .starts_with(&format!("cannot define `{name}`"))
-        );
+        assert!(unit.diagnostics[0].message.starts_with(&format!("cannot define `{name}`")));
     }
 }

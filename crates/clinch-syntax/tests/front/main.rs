@@ -28,10 +28,7 @@ impl Files for Memory<'_> {
 }
 
 fn read_files(files: &[(&str, &str)], options: &Options) -> Unit {
-    let files: Vec<_> = files
-        .iter()
-        .map(|(name, text)| (*name, text.as_bytes()))
-        .collect();
+    let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
     parse(Path::new(files[0].0), options, &Memory(&files))
 }
 
@@ -60,31 +57,20 @@ fn good(text: &str) -> Unit {
 fn signatures(unit: &Unit) -> Vec<String> {
     let interface = &unit.interface;
     let first_line = |text: String| text.lines().next().unwrap().to_owned();
-    interface
-        .kernels
-        .iter()
-        .map(|k| first_line(interface.fingerprint(k)))
-        .collect()
+    interface.kernels.iter().map(|k| first_line(interface.fingerprint(k))).collect()
 }
 
 /// Each diagnostic as `file:line: message`.
 fn messages(unit: &Unit) -> Vec<String> {
     let place = |location: Option<_>| location.map_or(String::new(), |l| unit.describe(l) + ": ");
-    unit.diagnostics
-        .iter()
-        .map(|d| place(d.location) + &d.message)
-        .collect()
+    unit.diagnostics.iter().map(|d| place(d.location) + &d.message).collect()
 }
 
 /// The one error in `text`, as its message and its mend.
 #[track_caller]
 fn error(text: &str) -> (String, String) {
     let unit = read(text);
-    assert!(
-        unit.has_errors() && unit.diagnostics.len() == 1,
-        "{text}\n{}",
-        rendered(&unit)
-    );
+    assert!(unit.has_errors() && unit.diagnostics.len() == 1, "{text}\n{}", rendered(&unit));
     let only = unit.diagnostics[0].clone();
     (only.message, only.help.unwrap_or_default())
 }

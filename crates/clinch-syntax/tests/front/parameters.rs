@@ -21,36 +21,16 @@ fn what_no_driver_accepts_is_an_error_and_its_twin_is_not() {
     let prelude = "typedef size_t index; typedef int four[4];\n\
         typedef struct { bool on; } Flag; typedef struct { Flag flags[2]; } Flags;";
     for (wrong, problem, mend, twin) in [
-        (
-            "size_t x",
-            "is a `size_t`, which a kernel cannot take",
-            "use `ulong`",
-            "ulong x",
-        ),
-        (
-            "const index x",
-            "is a `size_t`, which a kernel cannot take",
-            "use `ulong`",
-            "uint x",
-        ),
-        (
-            "ptrdiff_t x",
-            "is a `ptrdiff_t`, which a kernel cannot take",
-            "use `long`",
-            "long x",
-        ),
+        ("size_t x", "is a `size_t`, which a kernel cannot take", "use `ulong`", "ulong x"),
+        ("const index x", "is a `size_t`, which a kernel cannot take", "use `ulong`", "uint x"),
+        ("ptrdiff_t x", "is a `ptrdiff_t`, which a kernel cannot take", "use `long`", "long x"),
         (
             "bool x",
             "is a `bool`, which a kernel cannot take",
             "use `int` or `uchar`",
             "global bool* x",
         ),
-        (
-            "event_t x",
-            "is an `event_t`, which a kernel cannot take",
-            "inside the kernel",
-            "int x",
-        ),
+        ("event_t x", "is an `event_t`, which a kernel cannot take", "inside the kernel", "int x"),
         (
             "Flags x",
             "is a struct with the `bool` field `on`, which a kernel cannot take by value",
@@ -105,25 +85,13 @@ fn what_no_driver_accepts_is_an_error_and_its_twin_is_not() {
             "in a struct",
             "global four x",
         ),
-        (
-            "global int* global* x",
-            "is a pointer to a pointer",
-            "offsets",
-            "global int (*x)[2]",
-        ),
-        (
-            "int x, int x",
-            "has the name of an earlier parameter",
-            "rename",
-            "int x, int y",
-        ),
+        ("global int* global* x", "is a pointer to a pointer", "offsets", "global int (*x)[2]"),
+        ("int x, int x", "has the name of an earlier parameter", "rename", "int x, int y"),
     ] {
         let (message, help) = error(&format!("{prelude} kernel void k({wrong}) {{}}"));
         assert_eq!(message, format!("parameter `x` of kernel `k` {problem}"));
         assert!(help.contains(mend), "{wrong}: {help}");
-        let unit = good(&format!(
-            "{prelude} kernel void k({twin}) {{}} void helper({wrong});"
-        ));
+        let unit = good(&format!("{prelude} kernel void k({twin}) {{}} void helper({wrong});"));
         assert_eq!(unit.interface.kernels[0].unbindable, None);
     }
 }
@@ -162,8 +130,5 @@ fn what_cannot_be_bound_concerns_that_kernel_alone() {
 fn a_keyword_is_no_name() {
     let (message, help) = error("kernel void k(float constant) {}");
     assert_eq!(message, "parameter 1 of kernel `k` has no name");
-    assert_eq!(
-        help,
-        "`constant` is a keyword of OpenCL C: choose another name"
-    );
+    assert_eq!(help, "`constant` is a keyword of OpenCL C: choose another name");
 }

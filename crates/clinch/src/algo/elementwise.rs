@@ -26,17 +26,10 @@ pub(super) fn map<T: Element>(
     with.run(inputs.device, |job, _| {
         let tiling = job.tuning.map(size_of::<T>());
         let mut source = Source::new(tiling, &[File::Map]);
-        source
-            .items(&inputs.columns(), T::TYPE, expr)?
-            .define("T", c_name(T::TYPE)?);
+        source.items(&inputs.columns(), T::TYPE, expr)?.define("T", c_name(T::TYPE)?);
         let chunks = tiling.chunks(inputs.len);
         let mut args = inputs.args_with(args![inputs.len as u64, chunks.len, output]);
-        job.launch(
-            &job.program(source)?,
-            "map_chunks",
-            chunks.launch,
-            &mut args,
-        )
+        job.launch(&job.program(source)?, "map_chunks", chunks.launch, &mut args)
     })
 }
 
@@ -79,11 +72,7 @@ pub(super) fn gather<T: Pod, I: Index>(
     let has_strayed = in_words!(T, up to crate::types::Uint4, |Word| {
         gather_words::<Word, I>(with, &*source.cast()?, sources, indices, &mut *output.cast_mut()?)?
     });
-    if has_strayed {
-        Err(stray_index(with, indices, sources)?)
-    } else {
-        Ok(())
-    }
+    if has_strayed { Err(stray_index(with, indices, sources)?) } else { Ok(()) }
 }
 
 /// Gives whether an index was out of range.
@@ -102,21 +91,9 @@ fn gather_words<W: Element, I: Index>(
             .define("WORDS", output.len() / indices.len());
         let (len, chunks) = (indices.len() as u64, tiling.chunks(indices.len()));
         let strayed = scratch.counter.reserve(job.device(), 1)?;
-        let mut args = args![
-            source,
-            sources as u64,
-            indices,
-            len,
-            chunks.len,
-            output,
-            &mut *strayed
-        ];
-        job.launch(
-            &job.program(text)?,
-            "gather_chunks",
-            chunks.launch,
-            &mut args,
-        )?;
+        let mut args =
+            args![source, sources as u64, indices, len, chunks.len, output, &mut *strayed];
+        job.launch(&job.program(text)?, "gather_chunks", chunks.launch, &mut args)?;
         let has_strayed = job.read(strayed)? != 0;
         if has_strayed {
             job.queue.fill(strayed, 0)?;
@@ -134,11 +111,8 @@ fn stray_index<I: Index>(with: &Algorithms, indices: &Slice<I>, sources: usize) 
         Ok((position, indices.get(position as usize)?))
     };
     let least = extreme(Ordering::Less)?;
-    let (position, index) = if I::lane_as_i128(least.1) < 0 {
-        least
-    } else {
-        extreme(Ordering::Greater)?
-    };
+    let (position, index) =
+        if I::lane_as_i128(least.1) < 0 { least } else { extreme(Ordering::Greater)? };
     Ok(error!(
         Range,
         "`indices[{position}]` is {index:?}, but the source has {}; the output is unchanged \

@@ -32,10 +32,7 @@ pub struct Expr {
 impl Expr {
     /// The expression `text`.
     pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            definitions: Vec::new(),
-        }
+        Self { text: text.into(), definitions: Vec::new() }
     }
 
     /// Puts `definitions` before it: functions, macros, and any struct that is an element type,
@@ -83,10 +80,7 @@ impl<T> Operator<T> {
     ///
     /// Combining any value with `identity`, on either side, must give that value.
     pub fn new(expr: impl Into<Expr>, identity: T) -> Self {
-        Self {
-            expr: expr.into(),
-            identity,
-        }
+        Self { expr: expr.into(), identity }
     }
 }
 
@@ -109,10 +103,7 @@ impl<T: Number> Operator<T> {
 
     /// Addition that keeps the sign of a sum of negative zeros, as the standard library does.
     pub(super) fn signed_sum() -> Self {
-        Self {
-            identity: splat(T::NOTHING),
-            ..Self::sum()
-        }
+        Self { identity: splat(T::NOTHING), ..Self::sum() }
     }
 
     pub(super) fn extreme(end: Ordering) -> Self {

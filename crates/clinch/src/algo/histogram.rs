@@ -37,26 +37,14 @@ impl<T: Scalar> Interval<T> {
             Bound::Excluded(&last) => (last, false),
             Bound::Unbounded => (T::HIGHEST, true),
         };
-        Ok(Self {
-            first,
-            last,
-            includes_last,
-        })
+        Ok(Self { first, last, includes_last })
     }
 
     /// The bins per unit, as `kernels/histogram.cl` takes them.
     fn scale(self, bins: u32) -> Result<Arg<'static>> {
-        let scale = if is_float::<T>() {
-            self.float_scale(bins)
-        } else {
-            self.fixed_scale(bins)
-        };
+        let scale = if is_float::<T>() { self.float_scale(bins) } else { self.fixed_scale(bins) };
         scale.ok_or_else(|| {
-            let Self {
-                first,
-                last,
-                includes_last,
-            } = self;
+            let Self { first, last, includes_last } = self;
             error!(
                 Range,
                 "the range {first:?}..{}{last:?} cannot be divided into bins; it must rise, and \
@@ -70,28 +58,20 @@ impl<T: Scalar> Interval<T> {
     fn float_scale(self, bins: u32) -> Option<Arg<'static>> {
         let width = T::lane_as_f64(self.last) - T::lane_as_f64(self.first);
         let scale = T::lane_from_f64(f64::from(bins) / width);
-        let is_finite = [T::lane_from_f64(width), scale]
-            .into_iter()
-            .all(|x| T::lane_as_f64(x).is_finite());
+        let is_finite =
+            [T::lane_from_f64(width), scale].into_iter().all(|x| T::lane_as_f64(x).is_finite());
         (width > 0.0 && is_finite).then(|| Arg::from(scale))
     }
 
     fn fixed_scale(self, bins: u32) -> Option<Arg<'static>> {
         let width = T::lane_as_i128(self.last) - T::lane_as_i128(self.first)
             + i128::from(self.includes_last);
-        let (width, bins) = (
-            u128::try_from(width).ok().filter(|&width| width > 0)?,
-            u128::from(bins),
-        );
+        let (width, bins) =
+            (u128::try_from(width).ok().filter(|&width| width > 0)?, u128::from(bins));
         // Long division, 64 bits at a time.
         let first_rest = (bins % width) << 64;
         let second_rest = (first_rest % width) << 64;
-        let digits = [
-            bins / width,
-            first_rest / width,
-            second_rest.div_ceil(width),
-            0,
-        ];
+        let digits = [bins / width, first_rest / width, second_rest.div_ceil(width), 0];
         Some(Arg::from(Ulong4::from(digits.map(|digit| digit as u64))))
     }
 }
@@ -106,10 +86,7 @@ pub(super) fn histogram<T: Scalar>(
     require_u32(values.len())?;
     let (interval, bins) = (Interval::new(range)?, require_u32(counts.len())?);
     if bins == 0 {
-        return Err(error!(
-            Range,
-            "`counts` is empty; give it one element for each bin"
-        ));
+        return Err(error!(Range, "`counts` is empty; give it one element for each bin"));
     }
     let scale = interval.scale(bins)?;
     if values.is_empty() {
@@ -126,11 +103,7 @@ pub(super) fn histogram<T: Scalar>(
         let program = job.program(source)?;
         job.queue.fill(counts, 0)?;
         let (len, chunks) = (values.len() as u64, tiling.chunks(values.len()));
-        let Interval {
-            first,
-            last,
-            includes_last,
-        } = interval;
+        let Interval { first, last, includes_last } = interval;
         let mut args = args![
             values,
             len,

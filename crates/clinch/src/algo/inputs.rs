@@ -47,11 +47,7 @@ impl<I: sealed::Input> sealed::Inputs for I {
 
 impl<T: Element> sealed::Input for T {
     fn column(&self) -> Column<'_> {
-        Column {
-            element: T::TYPE,
-            array: None,
-            arg: Arg::from(*self),
-        }
+        Column { element: T::TYPE, array: None, arg: Arg::from(*self) }
     }
 }
 
@@ -67,14 +63,7 @@ macro_rules! arrays {
     )+};
 }
 
-arrays!(
-    &Slice<T>,
-    &Buffer<T>,
-    &Memory<T>,
-    &View<'_, T>,
-    &ViewMut<'_, T>,
-    View<'_, T>
-);
+arrays!(&Slice<T>, &Buffer<T>, &Memory<T>, &View<'_, T>, &ViewMut<'_, T>, View<'_, T>);
 
 macro_rules! tuples {
     ($(($($input:ident $position:tt),+))+) => {$(
@@ -111,10 +100,8 @@ pub(super) struct Table<'a> {
 impl<'a> Table<'a> {
     pub fn new(inputs: &'a dyn sealed::Inputs) -> Result<Self> {
         let columns = inputs.columns();
-        let mut arrays = columns
-            .iter()
-            .zip(NAMES)
-            .filter_map(|(column, name)| Some((column.array?, name)));
+        let mut arrays =
+            columns.iter().zip(NAMES).filter_map(|(column, name)| Some((column.array?, name)));
         let Some(((len, device), first)) = arrays.next() else {
             return Err(error!(
                 Argument,
@@ -126,11 +113,7 @@ impl<'a> Table<'a> {
             require_len((name, other_len), (first, len))?;
             require_device((name, other_device), (first, device))?;
         }
-        Ok(Self {
-            inputs,
-            len,
-            device,
-        })
+        Ok(Self { inputs, len, device })
     }
 
     pub fn columns(&self) -> Vec<Column<'a>> {
@@ -142,11 +125,7 @@ impl<'a> Table<'a> {
     where
         'a: 'b,
     {
-        self.columns()
-            .into_iter()
-            .map(|column| column.arg)
-            .chain(rest)
-            .collect()
+        self.columns().into_iter().map(|column| column.arg).chain(rest).collect()
     }
 
     /// Checks that `output` matches the inputs, element for element. It may be one of them.
@@ -177,5 +156,8 @@ impl<'a> Table<'a> {
 }
 
 pub(super) fn overlap() -> crate::Error {
-    error!(Argument, "the output overlaps an input, whose elements it would overwrite before they are read; give the output memory of its own")
+    error!(
+        Argument,
+        "the output overlaps an input, whose elements it would overwrite before they are read; give the output memory of its own"
+    )
 }

@@ -67,14 +67,8 @@ impl Algorithms {
         }
         let kept = kept_by(device);
         let mut scratch = lock(&kept.idle_scratch).pop().unwrap_or_default();
-        let job = Job {
-            kept: &kept,
-            queue: &queue,
-            tuning: Tuning {
-                path,
-                device: device.info(),
-            },
-        };
+        let job =
+            Job { kept: &kept, queue: &queue, tuning: Tuning { path, device: device.info() } };
         let result = work(&job, &mut scratch)?;
         lock(&kept.idle_scratch).push(scratch);
         Ok(result)
@@ -84,10 +78,7 @@ impl Algorithms {
         let Some(queue) = &self.queue else {
             return Ok(device.queue());
         };
-        require_device(
-            ("the queue", Some(queue.device())),
-            ("the data", Some(device)),
-        )?;
+        require_device(("the queue", Some(queue.device())), ("the data", Some(device)))?;
         Ok(queue.clone())
     }
 
@@ -126,18 +117,13 @@ impl Job<'_> {
         shape: Launch,
         args: &mut [Arg<'_>],
     ) -> Result<()> {
-        program
-            .kernel(kernel)?
-            .on(self.queue)
-            .launch_with(shape, args)
+        program.kernel(kernel)?.on(self.queue).launch_with(shape, args)
     }
 
     /// Waits for the first element of `slot`.
     pub fn read<T: Pod>(&self, slot: &Slice<T>) -> Result<T> {
         let (mut value, lane) = ([T::zeroed()], self.queue.lane()?);
-        slot.slice(..1)?
-            .region()
-            .read(lane, bytemuck::cast_slice_mut(&mut value))?;
+        slot.slice(..1)?.region().read(lane, bytemuck::cast_slice_mut(&mut value))?;
         Ok(value[0])
     }
 }

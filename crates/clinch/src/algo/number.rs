@@ -107,11 +107,7 @@ impl Index for i64 {}
 
 /// The number with `lane` in every lane.
 pub(super) fn splat<T: Number>(lane: T::Lane) -> T {
-    let lanes = if let Shape::Vector(_, lanes) = T::TYPE.shape {
-        lanes.into()
-    } else {
-        1
-    };
+    let lanes = if let Shape::Vector(_, lanes) = T::TYPE.shape { lanes.into() } else { 1 };
     let mut number = [T::zeroed()];
     bytemuck::cast_slice_mut(&mut number)[..lanes].fill(lane);
     number[0]

@@ -23,28 +23,17 @@ pub(super) struct Reduction<T, R = T> {
 
 impl<T: Element> Reduction<T> {
     pub fn new(map: Expr, operator: Operator<T>) -> Self {
-        Self {
-            map,
-            empty: operator.identity,
-            operator,
-            finish: "total",
-        }
+        Self { map, empty: operator.identity, operator, finish: "total" }
     }
 }
 
 impl<T: Number> Reduction<T> {
     pub fn sum() -> Self {
-        Self {
-            empty: T::zeroed(),
-            ..Self::new("a".into(), Operator::signed_sum())
-        }
+        Self { empty: T::zeroed(), ..Self::new("a".into(), Operator::signed_sum()) }
     }
 
     pub fn dot() -> Self {
-        Self {
-            map: wrapping::<T>('*').into(),
-            ..Self::sum()
-        }
+        Self { map: wrapping::<T>('*').into(), ..Self::sum() }
     }
 
     pub fn extreme(end: Ordering) -> Self {
@@ -77,13 +66,7 @@ impl<T: Element, R: Element> Reduction<T, R> {
         with.run(inputs.device, |job, scratch| {
             let mut result = scratch.result.reserve::<R>(job.device(), 1)?;
             let mut result = result.cast_mut()?;
-            self.enqueue(
-                job,
-                &mut scratch.table,
-                &mut scratch.counter,
-                inputs,
-                &mut result,
-            )?;
+            self.enqueue(job, &mut scratch.table, &mut scratch.counter, inputs, &mut result)?;
             job.read(&result).map(Some)
         })
     }
@@ -104,13 +87,7 @@ impl<T: Element, R: Element> Reduction<T, R> {
             return with.fill(result, self.empty);
         }
         with.run(inputs.device, |job, scratch| {
-            self.enqueue(
-                job,
-                &mut scratch.table,
-                &mut scratch.counter,
-                inputs,
-                result,
-            )
+            self.enqueue(job, &mut scratch.table, &mut scratch.counter, inputs, result)
         })
     }
 
@@ -139,20 +116,9 @@ impl<T: Element, R: Element> Reduction<T, R> {
         let mut partials = table.reserve::<T>(job.device(), chunks.count)?;
         let mut partials = partials.cast_mut::<T>()?;
         let finished = counter.reserve(job.device(), 1)?;
-        let rest = args![
-            inputs.len as u64,
-            chunks.len,
-            identity,
-            &mut *partials,
-            &mut *result,
-            finished
-        ];
-        job.launch(
-            &program,
-            "reduce_chunks",
-            chunks.launch,
-            &mut inputs.args_with(rest),
-        )?;
+        let rest =
+            args![inputs.len as u64, chunks.len, identity, &mut *partials, &mut *result, finished];
+        job.launch(&program, "reduce_chunks", chunks.launch, &mut inputs.args_with(rest))?;
         if chunks.count == 1 || is_nvidia {
             return Ok(());
         }

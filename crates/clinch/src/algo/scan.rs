@@ -29,11 +29,9 @@ pub(super) fn scan<T: Element>(
     if input.is_empty() {
         return Ok(());
     }
-    with.run(inputs.device, |job, scratch| {
-        match job.tuning.for_size(size_of::<T>()).path {
-            Path::Nvidia => look_back(job, scratch, input, output, operator, kind),
-            _ => without_waiting(job, &mut scratch.table, inputs, output, operator, kind),
-        }
+    with.run(inputs.device, |job, scratch| match job.tuning.for_size(size_of::<T>()).path {
+        Path::Nvidia => look_back(job, scratch, input, output, operator, kind),
+        _ => without_waiting(job, &mut scratch.table, inputs, output, operator, kind),
     })
 }
 
@@ -60,34 +58,17 @@ fn look_back<T: Element>(
     let mut source = Source::new(tiling, &[File::NvidiaWarp, File::NvidiaScan]);
     source
         .operator(T::TYPE, &operator.expr)?
-        .define(
-            "PACK",
-            if 16usize.is_multiple_of(size) {
-                16 / size
-            } else {
-                1
-            },
-        )
+        .define("PACK", if 16usize.is_multiple_of(size) { 16 / size } else { 1 })
         .define("POST_STRIDE", SCAN_POST_STRIDE);
     let program = job.program(source)?;
 
     let tiles = tiling.chunks(input.len());
-    let (posts, epoch) = scratch
-        .scan_posts
-        .reserve(job.device(), tiles.count * SCAN_POST_STRIDE)?;
+    let (posts, epoch) =
+        scratch.scan_posts.reserve(job.device(), tiles.count * SCAN_POST_STRIDE)?;
     let tickets = scratch.counter.reserve(job.device(), 1)?;
     let (len, ahead) = (input.len() as u64, job.tuning.tiles_ahead());
-    let mut args = args![
-        input,
-        output,
-        len,
-        operator.identity,
-        kind as u32,
-        posts,
-        epoch,
-        tickets,
-        ahead
-    ];
+    let mut args =
+        args![input, output, len, operator.identity, kind as u32, posts, epoch, tickets, ahead];
     job.launch(&program, "scan_tiles", tiles.launch, &mut args)
 }
 
@@ -120,21 +101,10 @@ impl<'a, T: Element> ThreeLaunches<'a, T> {
         emit: File,
     ) -> Result<Self> {
         let tiling = job.tuning.scan(size_of::<T>());
-        let shape = if job.tuning.path == Path::Cpu {
-            File::CpuScan
-        } else {
-            File::PortableScan
-        };
+        let shape = if job.tuning.path == Path::Cpu { File::CpuScan } else { File::PortableScan };
         let mut source = Source::new(tiling, &[emit, File::ScanTotals, shape]);
-        source
-            .operator(T::TYPE, &operator.expr)?
-            .items(&inputs.columns(), T::TYPE, map)?;
-        Ok(Self {
-            source,
-            tiling,
-            inputs,
-            identity: operator.identity,
-        })
+        source.operator(T::TYPE, &operator.expr)?.items(&inputs.columns(), T::TYPE, map)?;
+        Ok(Self { source, tiling, inputs, identity: operator.identity })
     }
 
     fn enqueue<const N: usize>(
@@ -143,24 +113,14 @@ impl<'a, T: Element> ThreeLaunches<'a, T> {
         table: &mut Space,
         outputs: [Arg<'_>; N],
     ) -> Result<()> {
-        let Self {
-            source,
-            tiling,
-            inputs,
-            identity,
-        } = self;
+        let Self { source, tiling, inputs, identity } = self;
         let program = job.program(source)?;
         let (len, chunks) = (inputs.len as u64, tiling.chunks(inputs.len));
         let mut totals = table.reserve::<T>(job.device(), chunks.count)?;
         let mut totals = totals.cast_mut::<T>()?;
         if chunks.count > 1 {
             let rest = args![len, chunks.len, identity, &mut *totals];
-            job.launch(
-                &program,
-                "total_chunks",
-                chunks.launch,
-                &mut inputs.args_with(rest),
-            )?;
+            job.launch(&program, "total_chunks", chunks.launch, &mut inputs.args_with(rest))?;
             let mut args = args![&mut *totals, chunks.count as u32, identity];
             job.launch(&program, "scan_totals", tiling.one_group(), &mut args)?;
         }
@@ -181,11 +141,7 @@ pub(super) fn select<T: Element>(
     if first.array.is_none()
         || (first.element.name, first.element.size) != (T::TYPE.name, T::TYPE.size)
     {
-        let kind = if first.array.is_some() {
-            "an array of"
-        } else {
-            "a single"
-        };
+        let kind = if first.array.is_some() { "an array of" } else { "a single" };
         return Err(error!(
             Argument,
             "input `{}` is {kind} `{}`, but the output holds `{}`; \
@@ -221,10 +177,7 @@ fn compact<T: Element>(
         return Ok(0);
     }
     let room = output.len();
-    let one_if_met = Expr {
-        text: format!("(\n{}\n) ? 1 : 0", predicate.text),
-        ..predicate
-    };
+    let one_if_met = Expr { text: format!("(\n{}\n) ? 1 : 0", predicate.text), ..predicate };
     let matches = with.run(inputs.device, |job, scratch| {
         let mut scan = ThreeLaunches::new(
             job,
@@ -233,16 +186,10 @@ fn compact<T: Element>(
             &Operator::<u64>::sum(),
             File::EmitSelect,
         )?;
-        scan.source
-            .define("RESULT", c_name(T::TYPE)?)
-            .define("CHOSEN(i)", chosen);
+        scan.source.define("RESULT", c_name(T::TYPE)?).define("CHOSEN(i)", chosen);
         let mut matches = scratch.result.reserve::<u64>(job.device(), 1)?;
         let mut matches = matches.cast_mut::<u64>()?;
-        scan.enqueue(
-            job,
-            &mut scratch.table,
-            args![output, room as u64, &mut *matches],
-        )?;
+        scan.enqueue(job, &mut scratch.table, args![output, room as u64, &mut *matches])?;
         job.read(&matches)
     })? as usize;
     if matches > room {

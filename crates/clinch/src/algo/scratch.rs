@@ -62,9 +62,7 @@ impl Posts {
         }
         self.epoch += 1;
         Ok((
-            grown(&mut self.words, len, || {
-                Buffer::zeroed(device, with_headroom(len))
-            })?,
+            grown(&mut self.words, len, || Buffer::zeroed(device, with_headroom(len)))?,
             self.epoch,
         ))
     }

@@ -61,12 +61,7 @@ fn sort_words<K: Key, W: Element>(
     if len < 2 || bits.is_empty() {
         return Ok(());
     }
-    let sort = Sort {
-        len,
-        words: values.len() / len,
-        bits,
-        flips: flips::<K>(),
-    };
+    let sort = Sort { len, words: values.len() / len, bits, flips: flips::<K>() };
     match key_bits {
         32 => sort.run::<u32, W>(with, &mut *keys.cast_mut()?, values),
         _ => sort.run::<u64, W>(with, &mut *keys.cast_mut()?, values),
@@ -101,13 +96,7 @@ impl Sort {
     ) -> Result<()> {
         let device = keys.device().cloned();
         with.run(device.as_ref(), |job, scratch| {
-            let Scratch {
-                table,
-                sort_posts,
-                counter,
-                digit_totals,
-                ..
-            } = scratch;
+            let Scratch { table, sort_posts, counter, digit_totals, .. } = scratch;
             let mut spare_keys = scratch.keys.reserve::<U>(job.device(), self.len)?;
             let mut spare_values = scratch.values.reserve::<W>(job.device(), values.len())?;
             let (mut spare_keys, mut spare_values) =
@@ -126,10 +115,7 @@ impl Sort {
 
     fn source<U: Element, W: Element>(&self, tiling: Tiling, files: &[File]) -> Source {
         let mut source = Source::new(tiling, files);
-        source
-            .define("KEY", U::TYPE.name)
-            .define("WORD", W::TYPE.name)
-            .define("WORDS", self.words);
+        source.define("KEY", U::TYPE.name).define("WORD", W::TYPE.name).define("WORDS", self.words);
         source
     }
 
@@ -142,15 +128,7 @@ impl Sort {
     ) -> Result<()> {
         for (number, shift) in (0..).zip(self.bits.clone().step_by(8)) {
             let mask = (1 << (self.bits.end - shift).min(8)) - 1;
-            pass(
-                Digit {
-                    pass: number,
-                    shift,
-                    mask,
-                },
-                &from,
-                &mut to,
-            )?;
+            pass(Digit { pass: number, shift, mask }, &from, &mut to)?;
             std::mem::swap(&mut from, &mut to);
         }
         if self.bits.len().div_ceil(8) % 2 == 1 {
@@ -170,11 +148,7 @@ impl Sort {
         table: &mut Space,
     ) -> Result<()> {
         let tiling = job.tuning.sort(size_of::<U>());
-        let shape = if job.tuning.path == Path::Cpu {
-            File::CpuSort
-        } else {
-            File::PortableSort
-        };
+        let shape = if job.tuning.path == Path::Cpu { File::CpuSort } else { File::PortableSort };
         let program = job.program(self.source::<U, W>(tiling, &[File::SortCount, shape]))?;
         let (len, chunks, sum) = (self.len as u64, tiling.chunks(self.len), Operator::sum());
         let mut table = table.reserve::<u32>(job.device(), DIGITS * chunks.count)?;
@@ -189,17 +163,9 @@ impl Sort {
                 &mut args![&*from.0, len, chunks.len, pass, &mut *table],
             )?;
             let (counts, mut starts) = table.aliased();
-            without_waiting(
-                job,
-                totals,
-                Table::new(&counts)?,
-                &mut starts,
-                &sum,
-                Kind::Exclusive,
-            )?;
-            let mut args = args![
-                &*from.0, &mut *to.0, &*from.1, &mut *to.1, len, chunks.len, pass, &*table
-            ];
+            without_waiting(job, totals, Table::new(&counts)?, &mut starts, &sum, Kind::Exclusive)?;
+            let mut args =
+                args![&*from.0, &mut *to.0, &*from.1, &mut *to.1, len, chunks.len, pass, &*table];
             job.launch(&program, "scatter_chunks", chunks.launch, &mut args)
         })
     }
@@ -228,20 +194,16 @@ impl Sort {
         let files = [File::NvidiaWarp, File::NvidiaSortCount, File::NvidiaSort];
         let count_tiling = job.tuning.one_sweep_count(size_of::<U>());
         let pass_tiling = job.tuning.one_sweep(staged_size);
-        let (counting, passing) = (
-            program(count_tiling, &files[..2])?,
-            program(pass_tiling, &files)?,
-        );
+        let (counting, passing) =
+            (program(count_tiling, &files[..2])?, program(pass_tiling, &files)?);
 
         let (device, len) = (job.device(), self.len as u64);
         let (chunks, tiles) = (count_tiling.chunks(self.len), pass_tiling.chunks(self.len));
         let mut starts = starts.reserve::<u32>(device, MOST_PASSES * DIGITS)?;
         let mut posts = posts.reserve::<P>(device, tiles.count * DIGITS)?;
         let (mut starts, mut posts) = (starts.cast_mut::<u32>()?, posts.cast_mut::<P>()?);
-        let (counter, totals) = (
-            counter.reserve(device, 1)?,
-            totals.reserve(device, MOST_PASSES * DIGITS)?,
-        );
+        let (counter, totals) =
+            (counter.reserve(device, 1)?, totals.reserve(device, MOST_PASSES * DIGITS)?);
 
         let (mask, post_count) = (u64::MAX >> (64 - self.bits.len()), posts.len() as u32);
         let mut args = args![

@@ -60,14 +60,8 @@ pub(super) struct Source {
 impl Source {
     pub fn new(tiling: Tiling, files: &[File]) -> Self {
         let macros = String::with_capacity(512);
-        let mut source = Self {
-            macros,
-            files: files.into(),
-            ..Self::default()
-        };
-        source
-            .define("GROUP", tiling.group)
-            .define("ITEMS", tiling.items);
+        let mut source = Self { macros, files: files.into(), ..Self::default() };
+        source.define("GROUP", tiling.group).define("ITEMS", tiling.items);
         source
     }
 
@@ -84,20 +78,13 @@ impl Source {
             }
         }
         // On a line of its own, the expression may end in a comment, and a log quotes it alone.
-        let _ = writeln!(
-            self.functions,
-            "static inline {head} {{ return (\n{}\n); }}",
-            expr.text
-        );
+        let _ = writeln!(self.functions, "static inline {head} {{ return (\n{}\n); }}", expr.text);
     }
 
     /// Defines `T`, and `COMBINE` as `expr` of two of them.
     pub fn operator(&mut self, element: &TypeInfo, expr: &Expr) -> Result<&mut Self> {
         let name = c_name(element)?;
-        self.function(
-            format_args!("{name} clinch_combine({name} a, {name} b)"),
-            expr,
-        );
+        self.function(format_args!("{name} clinch_combine({name} a, {name} b)"), expr);
         Ok(self.define("T", name).define("COMBINE", "clinch_combine"))
     }
 
@@ -112,19 +99,13 @@ impl Source {
             (String::new(), String::new(), String::new());
         for (column, name) in columns.iter().zip(NAMES) {
             let element = c_name(column.element)?;
-            let (before, pointer, index) = if column.array.is_some() {
-                ("global const ", "*", "[i]")
-            } else {
-                ("", "", "")
-            };
+            let (before, pointer, index) =
+                if column.array.is_some() { ("global const ", "*", "[i]") } else { ("", "", "") };
             let _ = write!(parameters, ", {element} {name}");
             let _ = write!(inputs, ", {before}{element}{pointer} input_{name}");
             let _ = write!(arguments, ", input_{name}{index}");
         }
-        self.function(
-            format_args!("{} clinch_item(ulong i{parameters})", c_name(result)?),
-            expr,
-        );
+        self.function(format_args!("{} clinch_item(ulong i{parameters})", c_name(result)?), expr);
         self.define("INPUTS", inputs.trim_start_matches(", "));
         Ok(self.define("ITEM(i)", format_args!("clinch_item(i{arguments})")))
     }
@@ -140,12 +121,7 @@ impl Source {
             let _ = writeln!(text, "#undef {name}");
         }
         text += &self.macros;
-        text.extend(
-            [File::Common]
-                .iter()
-                .chain(&self.files)
-                .map(|file| file.text()),
-        );
+        text.extend([File::Common].iter().chain(&self.files).map(|file| file.text()));
         text
     }
 }
@@ -156,15 +132,8 @@ const ENABLE_DOUBLE: &str =
 /// The names that `text` gives to `#define`.
 fn macro_names(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| {
-        let rest = line
-            .trim_start()
-            .strip_prefix('#')?
-            .trim_start()
-            .strip_prefix("define")?;
-        let name = rest
-            .trim_start()
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .next();
+        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("define")?;
+        let name = rest.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
         name.filter(|name| !name.is_empty())
     })
 }

@@ -27,34 +27,20 @@ pub(super) struct Chunks {
 
 impl Tiling {
     const fn new(group: usize, items: usize) -> Self {
-        Self {
-            group,
-            items,
-            least_chunk: 1,
-            most_chunks: usize::MAX,
-        }
+        Self { group, items, least_chunk: 1, most_chunks: usize::MAX }
     }
 
     /// A chunk stays in a core's own cache, and is long enough to hide the cost of starting it.
     const fn cpu(items: usize) -> Self {
-        Self {
-            least_chunk: 1 << 15,
-            ..Self::new(1, items)
-        }
+        Self { least_chunk: 1 << 15, ..Self::new(1, items) }
     }
 
     const fn at_most(self, most_chunks: usize) -> Self {
-        Self {
-            most_chunks,
-            ..self
-        }
+        Self { most_chunks, ..self }
     }
 
     const fn at_least(self, least_chunk: usize) -> Self {
-        Self {
-            least_chunk,
-            ..self
-        }
+        Self { least_chunk, ..self }
     }
 
     pub fn tile(self) -> usize {
@@ -62,16 +48,10 @@ impl Tiling {
     }
 
     pub fn chunks(self, elements: usize) -> Chunks {
-        let len = elements
-            .div_ceil(self.most_chunks)
-            .max(self.least_chunk)
-            .next_multiple_of(self.tile());
+        let len =
+            elements.div_ceil(self.most_chunks).max(self.least_chunk).next_multiple_of(self.tile());
         let count = elements.div_ceil(len);
-        Chunks {
-            count,
-            len: len as u64,
-            launch: Launch::groups(count, self.group),
-        }
+        Chunks { count, len: len as u64, launch: Launch::groups(count, self.group) }
     }
 
     pub fn one_group(self) -> Launch {
@@ -96,9 +76,7 @@ pub(super) struct Tuning<'a> {
 /// Whether the driver takes the PTX of the NVIDIA path, which needs Maxwell or later.
 pub(super) fn runs_ptx(device: &DeviceInfo) -> bool {
     device.platform().contains("NVIDIA")
-        && device
-            .nvidia_capability
-            .is_some_and(|(major, _)| major >= 5)
+        && device.nvidia_capability.is_some_and(|(major, _)| major >= 5)
 }
 
 pub(super) fn best_path(device: &DeviceInfo) -> Path {
@@ -119,25 +97,14 @@ impl Tuning<'_> {
     /// The NVIDIA path holds values in registers, so it leaves large ones to the portable path.
     pub fn for_size(self, size: usize) -> Self {
         let is_too_large = self.path == Path::Nvidia && size > 32;
-        Self {
-            path: if is_too_large {
-                Path::Portable
-            } else {
-                self.path
-            },
-            ..self
-        }
+        Self { path: if is_too_large { Path::Portable } else { self.path }, ..self }
     }
 
     /// The largest usual group whose work-items can each have `bytes` of local memory.
     fn group(self, bytes: usize) -> usize {
         // Some is left for the tables that do not grow with the group.
         let room = self.device.local_memory().min(32 << 10) as usize;
-        fitting(
-            room.saturating_sub(2 << 10),
-            bytes,
-            self.device.max_group_size().clamp(1, 256),
-        )
+        fitting(room.saturating_sub(2 << 10), bytes, self.device.max_group_size().clamp(1, 256))
     }
 
     fn compute_units(self) -> usize {
@@ -157,11 +124,7 @@ impl Tuning<'_> {
 
     /// The totals that each work-item of a reduction keeps.
     pub fn reduce_totals(self, tiling: Tiling) -> usize {
-        if self.path == Path::Cpu {
-            tiling.items
-        } else {
-            1
-        }
+        if self.path == Path::Cpu { tiling.items } else { 1 }
     }
 
     /// For the scan in three launches.

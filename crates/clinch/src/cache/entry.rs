@@ -37,24 +37,14 @@ impl Key {
             info.driver_version(),
             &info.extensions().join(" "),
         ];
-        for part in [
-            env!("CARGO_PKG_VERSION"),
-            std::env::consts::ARCH,
-            options,
-            text,
-        ]
-        .into_iter()
-        .chain(device)
+        for part in [env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, options, text]
+            .into_iter()
+            .chain(device)
         {
             push_field(&mut key, part.as_bytes());
         }
         for name in DRIVER_SETTINGS {
-            push_field(
-                &mut key,
-                std::env::var_os(name)
-                    .unwrap_or_default()
-                    .as_encoded_bytes(),
-            );
+            push_field(&mut key, std::env::var_os(name).unwrap_or_default().as_encoded_bytes());
         }
         Self(key)
     }
@@ -97,8 +87,5 @@ pub(super) fn decode(file: &[u8], key: &Key) -> Option<Compiled> {
         return None;
     }
     let log = String::from_utf8(take_field(&mut fields)?.to_vec()).ok()?;
-    Some(Compiled {
-        log,
-        binary: take_field(&mut fields)?.to_vec(),
-    })
+    Some(Compiled { log, binary: take_field(&mut fields)?.to_vec() })
 }

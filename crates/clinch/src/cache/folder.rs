@@ -27,9 +27,7 @@ pub(super) struct CachedFile {
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn platform_cache() -> Option<PathBuf> {
@@ -46,13 +44,8 @@ fn platform_cache() -> Option<PathBuf> {
 
 /// Another process may have removed the file first.
 fn remove(path: &PathBuf) -> io::Result<()> {
-    fs::remove_file(path).or_else(|cause| {
-        if cause.kind() == io::ErrorKind::NotFound {
-            Ok(())
-        } else {
-            Err(cause)
-        }
-    })
+    fs::remove_file(path)
+        .or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
 }
 
 /// A cached binary is run as code, so nobody else may be able to put one there.
@@ -78,15 +71,9 @@ impl Folder {
     pub fn locate() -> Result<Self> {
         let path = variable("CLINCH_CACHE_DIR").or_else(|| Some(platform_cache()?.join("clinch")));
         let path = path.ok_or_else(|| {
-            error!(
-                Io,
-                "there is no home folder to keep the cache in; set CLINCH_CACHE_DIR"
-            )
+            error!(Io, "there is no home folder to keep the cache in; set CLINCH_CACHE_DIR")
         })?;
-        let mib = match std::env::var("CLINCH_CACHE_MIB")
-            .ok()
-            .filter(|mib| !mib.is_empty())
-        {
+        let mib = match std::env::var("CLINCH_CACHE_MIB").ok().filter(|mib| !mib.is_empty()) {
             Some(mib) => mib.trim().parse().map_err(|_| {
                 error!(
                     Io,
@@ -95,10 +82,7 @@ impl Folder {
             })?,
             None => DEFAULT_MIB,
         };
-        Ok(Self {
-            path,
-            limit: mib.saturating_mul(1 << 20),
-        })
+        Ok(Self { path, limit: mib.saturating_mul(1 << 20) })
     }
 
     pub fn create(&self) -> io::Result<()> {
@@ -132,25 +116,14 @@ impl Folder {
     /// Readers see the old file or the new one, never a part: it is renamed into place.
     pub fn write(&self, stem: &str, bytes: &[u8]) -> io::Result<()> {
         static WRITES: AtomicU64 = AtomicU64::new(0);
-        let room = self
-            .limit
-            .checked_sub(bytes.len() as u64)
-            .ok_or(io::ErrorKind::FileTooLarge)?;
+        let room = self.limit.checked_sub(bytes.len() as u64).ok_or(io::ErrorKind::FileTooLarge)?;
         self.shrink_to(room)?;
-        let writer = format!(
-            "{}-{}",
-            std::process::id(),
-            WRITES.fetch_add(1, Ordering::Relaxed)
-        );
+        let writer = format!("{}-{}", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
         let partial = self.path.join(format!("{stem}-{writer}.{PARTIAL}"));
         let mut options = OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let written = options
-            .write(true)
-            .create_new(true)
-            .open(&partial)?
-            .write_all(bytes);
+        let written = options.write(true).create_new(true).open(&partial)?.write_all(bytes);
         written
             .and_then(|()| fs::rename(&partial, self.path.join(format!("{stem}.{ENTRY}"))))
             .inspect_err(|_| drop(remove(&partial)))
@@ -163,14 +136,10 @@ impl Folder {
             listing => listing?,
         };
         let describe = |item: fs::DirEntry| {
-            let (path, metadata) = (
-                item.path(),
-                item.metadata().ok().filter(|metadata| !metadata.is_dir())?,
-            );
-            let is_entry = path
-                .extension()
-                .filter(|ending| *ending == ENTRY || *ending == PARTIAL)?
-                == ENTRY;
+            let (path, metadata) =
+                (item.path(), item.metadata().ok().filter(|metadata| !metadata.is_dir())?);
+            let is_entry =
+                path.extension().filter(|ending| *ending == ENTRY || *ending == PARTIAL)? == ENTRY;
             Some(CachedFile {
                 used: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
                 bytes: metadata.len(),

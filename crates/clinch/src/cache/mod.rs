@@ -42,18 +42,10 @@ pub struct CacheUsage {
 pub fn usage() -> Result<CacheUsage> {
     let folder = Folder::locate()?;
     let files = folder.files().map_err(|cause| {
-        error!(
-            Io,
-            "cannot read the cache folder `{}`: {cause}",
-            folder.path.display()
-        )
+        error!(Io, "cannot read the cache folder `{}`: {cause}", folder.path.display())
     })?;
     let disabled = if is_wanted() {
-        folder
-            .check_private()
-            .err()
-            .filter(|_| folder.path.exists())
-            .map(|cause| cause.to_string())
+        folder.check_private().err().filter(|_| folder.path.exists()).map(|cause| cause.to_string())
     } else {
         Some("CLINCH_CACHE turns it off".to_owned())
     };
@@ -70,11 +62,7 @@ pub fn usage() -> Result<CacheUsage> {
 pub fn clear() -> Result<()> {
     let folder = Folder::locate()?;
     folder.shrink_to(0).map_err(|cause| {
-        error!(
-            Io,
-            "cannot clear the cache folder `{}`: {cause}",
-            folder.path.display()
-        )
+        error!(Io, "cannot clear the cache folder `{}`: {cause}", folder.path.display())
     })
 }
 
@@ -103,10 +91,7 @@ impl Cache {
     }
 
     pub fn store(&self, key: &Key, compiled: &Compiled) {
-        if let Err(cause) = self
-            .0
-            .write(&key.file_stem(), &entry::encode(key, compiled))
-        {
+        if let Err(cause) = self.0.write(&key.file_stem(), &entry::encode(key, compiled)) {
             tracing::debug!("a program was not cached: {cause}");
         }
     }

@@ -38,10 +38,7 @@ impl Context {
             info,
             guards: options.guards(),
             shares_host_memory: options.share_host_memory.unwrap_or(shares),
-            pool: Pool::new(
-                memory_limit,
-                options.pool_limit.unwrap_or(memory_limit / 16),
-            ),
+            pool: Pool::new(memory_limit, options.pool_limit.unwrap_or(memory_limit / 16)),
             ring: Ring::default(),
             default_line: Line::new(&raw, info, 0, schedule.is_traced())?,
             schedule,

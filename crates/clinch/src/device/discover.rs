@@ -18,10 +18,7 @@ pub(crate) struct Adapter {
 /// At least one device, in the drivers' order.
 pub(crate) fn adapters() -> Result<&'static [Adapter]> {
     static ADAPTERS: OnceLock<Result<Vec<Adapter>>> = OnceLock::new();
-    ADAPTERS
-        .get_or_init(discover)
-        .as_deref()
-        .map_err(Clone::clone)
+    ADAPTERS.get_or_init(discover).as_deref().map_err(Clone::clone)
 }
 
 /// A platform or device that does not answer is left out, so that it cannot hide the others.
@@ -66,10 +63,7 @@ pub(crate) fn discover() -> Result<Vec<Adapter>> {
             driver::install_advice()
         ));
     }
-    if adapters
-        .iter()
-        .any(|adapter| !adapter.info.quirks.thread_safe)
-    {
+    if adapters.iter().any(|adapter| !adapter.info.quirks.thread_safe) {
         api.serialize_calls();
     }
     Ok(adapters)

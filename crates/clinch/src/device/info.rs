@@ -131,11 +131,8 @@ impl DeviceInfo {
 
     /// The OpenCL version as `__OPENCL_VERSION__` gives it, such as 120.
     pub(crate) fn version_number(&self) -> u32 {
-        let number = self
-            .version
-            .split_whitespace()
-            .nth(1)
-            .and_then(|number| number.split_once('.'));
+        let number =
+            self.version.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
         number
             .and_then(|(major, minor)| {
                 Some(
@@ -152,11 +149,8 @@ impl DeviceInfo {
         let quirks = vendor::quirks(platform);
         let chip = id.text(cl::CL_DEVICE_NAME)?;
         let vendor = id.text(cl::CL_DEVICE_VENDOR)?;
-        let extensions: Vec<String> = id
-            .text(cl::CL_DEVICE_EXTENSIONS)?
-            .split_whitespace()
-            .map(str::to_owned)
-            .collect();
+        let extensions: Vec<String> =
+            id.text(cl::CL_DEVICE_EXTENSIONS)?.split_whitespace().map(str::to_owned).collect();
         let kinds: u64 = id.value(cl::CL_DEVICE_TYPE)?;
         // Oclgrind claims to be every kind at once, and runs on the CPU.
         let kind = if kinds & cl::CL_DEVICE_TYPE_CPU != 0 {
@@ -166,20 +160,16 @@ impl DeviceInfo {
         } else {
             DeviceKind::Accelerator
         };
-        let nvidia_capability = if extensions
-            .iter()
-            .any(|name| name == "cl_nv_device_attribute_query")
-        {
-            let (major, minor) = CL_DEVICE_COMPUTE_CAPABILITY_NV;
-            id.value(major).ok().zip(id.value(minor).ok())
-        } else {
-            None
-        };
+        let nvidia_capability =
+            if extensions.iter().any(|name| name == "cl_nv_device_attribute_query") {
+                let (major, minor) = CL_DEVICE_COMPUTE_CAPABILITY_NV;
+                id.value(major).ok().zip(id.value(minor).ok())
+            } else {
+                None
+            };
         let lanes = match kind {
             DeviceKind::Gpu => vendor::gpu_lanes(&vendor, &chip, nvidia_capability),
-            _ => id
-                .value::<u32>(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?
-                .max(1),
+            _ => id.value::<u32>(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?.max(1),
         };
         let board = quirks
             .board_name_query

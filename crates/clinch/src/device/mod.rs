@@ -53,28 +53,17 @@ type Attachments = Mutex<Vec<Arc<dyn Any + Send + Sync>>>;
 
 impl Core {
     fn new(adapter: &'static Adapter, options: DeviceOptions) -> Arc<Self> {
-        Arc::new(Self {
-            adapter,
-            options,
-            opening: Mutex::new(()),
-            context: OnceLock::new(),
-        })
+        Arc::new(Self { adapter, options, opening: Mutex::new(()), context: OnceLock::new() })
     }
 }
 
 impl Device {
     fn shared(adapter: &'static Adapter) -> Self {
         let mut shared = lock(&adapter.shared);
-        let core = shared
-            .0
-            .upgrade()
-            .unwrap_or_else(|| Core::new(adapter, DeviceOptions::new()));
+        let core = shared.0.upgrade().unwrap_or_else(|| Core::new(adapter, DeviceOptions::new()));
         let attachments = shared.1.upgrade().unwrap_or_default();
         *shared = (Arc::downgrade(&core), Arc::downgrade(&attachments));
-        Self {
-            attachments: Some(attachments),
-            core,
-        }
+        Self { attachments: Some(attachments), core }
     }
 
     /// The same hardware with a context of its own, and these settings.
@@ -93,10 +82,7 @@ impl Device {
         let core = Core::new(adapter, DeviceOptions::new());
         let context = Context::open(adapter, raw, &core.options)?;
         core.context.get_or_init(|| context);
-        Ok(Self {
-            attachments: Some(Arc::default()),
-            core,
-        })
+        Ok(Self { attachments: Some(Arc::default()), core })
     }
 
     /// Its name, memory, limits and features.
@@ -121,10 +107,7 @@ impl Device {
 
     /// The bytes that its buffers and images take.
     pub fn memory_usage(&self) -> MemoryUsage {
-        self.core
-            .context
-            .get()
-            .map_or_else(MemoryUsage::default, |context| context.pool.usage())
+        self.core.context.get().map_or_else(MemoryUsage::default, |context| context.pool.usage())
     }
 
     /// Gives the dropped buffers that are kept for reuse back to the driver.
@@ -163,24 +146,18 @@ impl Device {
         &self,
         init: impl FnOnce(Device) -> S,
     ) -> Arc<S> {
-        let make = || {
-            Arc::new(init(Self {
-                attachments: None,
-                core: Arc::clone(&self.core),
-            }))
-        };
+        let make = || Arc::new(init(Self { attachments: None, core: Arc::clone(&self.core) }));
         let Some(attachments) = &self.attachments else {
             return make();
         };
         let mut attachments = lock(attachments);
-        attachments
-            .iter()
-            .find_map(|state| Arc::clone(state).downcast().ok())
-            .unwrap_or_else(|| {
+        attachments.iter().find_map(|state| Arc::clone(state).downcast().ok()).unwrap_or_else(
+            || {
                 let state = make();
                 attachments.push(state.clone());
                 state
-            })
+            },
+        )
     }
 
     /// A number that equal devices share, and no other has while this one lives.

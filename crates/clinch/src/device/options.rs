@@ -49,17 +49,12 @@ impl DeviceOptions {
     }
 
     pub(crate) fn guards(&self) -> bool {
-        self.check
-            .unwrap_or_else(|| switch("CLINCH_CHECK").unwrap_or(false))
+        self.check.unwrap_or_else(|| switch("CLINCH_CHECK").unwrap_or(false))
     }
 }
 
 /// Reads an environment variable that turns something on or off.
 pub(crate) fn switch(name: &str) -> Option<bool> {
     let value = std::env::var(name).ok().filter(|value| !value.is_empty())?;
-    Some(
-        !["0", "false", "off", "no"]
-            .iter()
-            .any(|off| value.trim().eq_ignore_ascii_case(off)),
-    )
+    Some(!["0", "false", "off", "no"].iter().any(|off| value.trim().eq_ignore_ascii_case(off)))
 }

@@ -48,9 +48,8 @@ impl Device {
     /// [`best`](Self::best). Outside a launcher this is `best`.
     pub fn for_local_rank() -> Result<Self> {
         let best = Self::best()?;
-        let Some((name, value)) = LOCAL_RANKS
-            .iter()
-            .find_map(|name| Some((name, std::env::var(name).ok()?)))
+        let Some((name, value)) =
+            LOCAL_RANKS.iter().find_map(|name| Some((name, std::env::var(name).ok()?)))
         else {
             return Ok(best);
         };
@@ -64,9 +63,7 @@ impl Device {
         peers.retain(|peer| {
             peer.info.kind() == best.info().kind() && peer.info.platform() == best.info().platform()
         });
-        Ok(rank
-            .checked_rem(peers.len())
-            .map_or(best, |turn| Self::shared(peers[turn])))
+        Ok(rank.checked_rem(peers.len()).map_or(best, |turn| Self::shared(peers[turn])))
     }
 
     /// The first of the adapters with the highest score.
@@ -92,22 +89,15 @@ fn matching(spec: &str) -> Result<Vec<&'static Adapter>> {
     let all = adapters()?;
     let wanted = spec.trim().to_lowercase();
     // One or two digits are an index; more may be a model, such as 4090.
-    let index = wanted
-        .parse::<usize>()
-        .ok()
-        .filter(|&index| index < all.len().max(100));
+    let index = wanted.parse::<usize>().ok().filter(|&index| index < all.len().max(100));
     let matches = |adapter: &&Adapter| match (wanted.as_str(), index) {
         (_, Some(index)) => adapter.index == index,
         ("cpu", _) => adapter.info.kind() == DeviceKind::Cpu,
         ("gpu", _) => adapter.info.kind() == DeviceKind::Gpu,
         // PoCL's own name appears only in its version.
-        _ => [
-            adapter.info.name(),
-            adapter.info.platform(),
-            adapter.info.version(),
-        ]
-        .iter()
-        .any(|name| name.to_lowercase().contains(&wanted)),
+        _ => [adapter.info.name(), adapter.info.platform(), adapter.info.version()]
+            .iter()
+            .any(|name| name.to_lowercase().contains(&wanted)),
     };
     let found: Vec<&Adapter> = all.iter().filter(matches).collect();
     if found.is_empty() {

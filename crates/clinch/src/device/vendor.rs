@@ -64,22 +64,10 @@ const TABLE: &[(&str, Quirks)] = &[
             ..CONFORMING
         },
     ),
-    (
-        "AMD",
-        Quirks {
-            board_name_query: Some(CL_DEVICE_BOARD_NAME_AMD),
-            ..CONFORMING
-        },
-    ),
+    ("AMD", Quirks { board_name_query: Some(CL_DEVICE_BOARD_NAME_AMD), ..CONFORMING }),
     ("Intel(R) OpenCL Graphics", INTEL_GPU),
     ("Intel(R) OpenCL HD Graphics", INTEL_GPU),
-    (
-        "ARM",
-        Quirks {
-            maps_without_copying: false,
-            ..CONFORMING
-        },
-    ),
+    ("ARM", Quirks { maps_without_copying: false, ..CONFORMING }),
     (
         "rusticl",
         Quirks {
@@ -111,10 +99,7 @@ const INTEL_GPU: Quirks = Quirks {
 };
 
 pub(super) fn quirks(platform: &str) -> &'static Quirks {
-    TABLE
-        .iter()
-        .find(|(name, _)| platform.contains(name))
-        .map_or(&CONFORMING, |(_, quirks)| quirks)
+    TABLE.iter().find(|(name, _)| platform.contains(name)).map_or(&CONFORMING, |(_, quirks)| quirks)
 }
 
 /// The `float` lanes in what a GPU's driver calls a compute unit.
@@ -139,10 +124,7 @@ pub(super) fn gpu_lanes(vendor: &str, chip: &str, nvidia: Option<(u32, u32)>) ->
             _ => 64,
         }
     } else if is("Intel") {
-        if ["Data Center GPU Max", "Arc(TM) B", "Arc(TM) Pro B"]
-            .into_iter()
-            .any(is)
-        {
+        if ["Data Center GPU Max", "Arc(TM) B", "Arc(TM) Pro B"].into_iter().any(is) {
             16
         } else {
             8
@@ -160,37 +142,13 @@ mod tests {
     fn lanes_match_the_published_core_counts() {
         let amd = "Advanced Micro Devices, Inc.";
         let cards = [
-            (
-                "NVIDIA Corporation",
-                "NVIDIA H100",
-                Some((9, 0)),
-                132,
-                16_896,
-            ),
-            (
-                "NVIDIA Corporation",
-                "NVIDIA A100",
-                Some((8, 0)),
-                108,
-                6_912,
-            ),
-            (
-                "NVIDIA Corporation",
-                "GeForce RTX 3090",
-                Some((8, 6)),
-                82,
-                10_496,
-            ),
+            ("NVIDIA Corporation", "NVIDIA H100", Some((9, 0)), 132, 16_896),
+            ("NVIDIA Corporation", "NVIDIA A100", Some((8, 0)), 108, 6_912),
+            ("NVIDIA Corporation", "GeForce RTX 3090", Some((8, 6)), 82, 10_496),
             ("NVIDIA Corporation", "Tesla K40", Some((3, 5)), 15, 2_880),
             (amd, "gfx906", None, 60, 3_840),
             (amd, "gfx1030", None, 40, 5_120),
-            (
-                "Intel(R) Corporation",
-                "Intel(R) Arc(TM) A770 Graphics",
-                None,
-                512,
-                4_096,
-            ),
+            ("Intel(R) Corporation", "Intel(R) Arc(TM) A770 Graphics", None, 512, 4_096),
             ("Apple", "Apple M1", None, 8, 1_024),
         ];
         for (vendor, chip, capability, units, cores) in cards {

@@ -35,10 +35,7 @@ pub(crate) struct Rect {
 
 impl Rect {
     fn origin_and_size(&self) -> ([usize; 3], [usize; 3]) {
-        (
-            [self.start % self.pitch, self.start / self.pitch, 0],
-            [self.width, self.rows, 1],
-        )
+        ([self.start % self.pitch, self.start / self.pitch, 0], [self.width, self.rows, 1])
     }
 }
 
@@ -56,11 +53,7 @@ impl RawContext {
     /// and fill costs several microseconds more.
     pub fn queue(&self, timed: bool, needs_marker_to_finish: bool) -> Answer<CommandQueue> {
         let Handle { api, raw, .. } = self.handle;
-        let properties = if timed {
-            cl::CL_QUEUE_PROFILING_ENABLE
-        } else {
-            0
-        };
+        let properties = if timed { cl::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the device belongs to the context, and the new reference is ours.
         unsafe {
             let queue = api.clCreateCommandQueue(raw, self.device.raw, properties)?;
@@ -127,23 +120,13 @@ impl<'a> Command<'a> {
         self,
         call: impl FnOnce(Raw, u32, *const Raw, *mut Raw) -> Answer<R>,
     ) -> Answer<R> {
-        let after = if self.after.is_empty() {
-            null()
-        } else {
-            self.after.as_ptr()
-        };
+        let after = if self.after.is_empty() { null() } else { self.after.as_ptr() };
         let mut raw = null_mut();
-        let place = if self.event.is_some() {
-            &raw mut raw
-        } else {
-            null_mut()
-        };
+        let place = if self.event.is_some() { &raw mut raw } else { null_mut() };
         let result = call(self.queue.handle.raw, self.after.len() as u32, after, place)?;
         if let Some(event) = self.event.filter(|_| !raw.is_null()) {
             // SAFETY: the call succeeded and gave us this reference.
-            *event = Some(Event(unsafe {
-                Handle::own(self.api, raw, Api::clReleaseEvent)
-            }));
+            *event = Some(Event(unsafe { Handle::own(self.api, raw, Api::clReleaseEvent) }));
         }
         Ok(result)
     }
@@ -161,11 +144,7 @@ impl<'a> Command<'a> {
     #[inline]
     pub unsafe fn run(self, kernel: &RawKernel, grid: &Grid) -> Answer {
         let api = self.api;
-        let offset = if grid.offset == [0; 3] {
-            null()
-        } else {
-            grid.offset.as_ptr()
-        };
+        let offset = if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr() };
         let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
         // SAFETY: each array has three entries; the caller vouches for the kernel.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -389,11 +368,7 @@ impl<'a> Command<'a> {
     /// Maps the first `bytes` of a buffer. The pointer is usable once the command has run.
     pub fn map(self, memory: &Mem, bytes: usize, writable: bool) -> Answer<NonNull<u8>> {
         let (api, blocking) = (self.api, self.blocking.into());
-        let flags = if writable {
-            cl::CL_MAP_READ | cl::CL_MAP_WRITE
-        } else {
-            cl::CL_MAP_READ
-        };
+        let flags = if writable { cl::CL_MAP_READ | cl::CL_MAP_WRITE } else { cl::CL_MAP_READ };
         // SAFETY: the driver checks the range, and the table refuses a null answer.
         self.enqueue(|queue, n, after, event| unsafe {
             let mapped = api.clEnqueueMapBuffer(

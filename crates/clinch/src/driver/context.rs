@@ -146,10 +146,7 @@ impl RawContext {
                 )?
             };
         }
-        Ok(pairs
-            .into_iter()
-            .map(|[order, channel]| ImageFormat { order, channel })
-            .collect())
+        Ok(pairs.into_iter().map(|[order, channel]| ImageFormat { order, channel }).collect())
     }
 
     pub fn sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Answer<RawSampler> {
@@ -195,9 +192,7 @@ impl Mem {
     pub fn info<T: bytemuck::Pod>(&self, name: u32) -> Answer<T> {
         // SAFETY: the object is alive, and `value` passes a place of the size it names.
         handle::value(|size, out, needed| unsafe {
-            self.0
-                .api
-                .clGetMemObjectInfo(self.0.raw, name, size, out, needed)
+            self.0.api.clGetMemObjectInfo(self.0.raw, name, size, out, needed)
         })
     }
 }

@@ -42,10 +42,7 @@ impl Event {
             )
         })?;
         if status < 0 {
-            Err(Fault {
-                call: "a queued command",
-                status,
-            })
+            Err(Fault { call: "a queued command", status })
         } else {
             Ok(status == cl::CL_COMPLETE)
         }
@@ -55,26 +52,20 @@ impl Event {
     pub fn time(&self, name: u32) -> Answer<u64> {
         // SAFETY: the event is alive, and `value` passes a place of the size it names.
         handle::value(|size, out, needed| unsafe {
-            self.0
-                .api
-                .clGetEventProfilingInfo(self.0.raw, name, size, out, needed)
+            self.0.api.clGetEventProfilingInfo(self.0.raw, name, size, out, needed)
         })
     }
 
     /// Fires `signal` when the command has run or failed.
     pub fn signal_when_done(&self, signal: &Arc<Mutex<Signal>>) -> Answer {
-        waking_thread().ok_or(Fault {
-            call: "starting a thread",
-            status: cl::CL_OUT_OF_HOST_MEMORY,
-        })?;
+        waking_thread()
+            .ok_or(Fault { call: "starting a thread", status: cl::CL_OUT_OF_HOST_MEMORY })?;
         let data = Arc::into_raw(Arc::clone(signal)).cast_mut();
         // SAFETY: the driver calls `fire` once, which takes over the reference in `data`. If it
         // refuses the callback, the reference is still ours to drop.
         unsafe {
             let answer =
-                self.0
-                    .api
-                    .clSetEventCallback(self.0.raw, cl::CL_COMPLETE, fire, data.cast());
+                self.0.api.clSetEventCallback(self.0.raw, cl::CL_COMPLETE, fire, data.cast());
             answer.inspect_err(|_| drop(Arc::from_raw(data)))
         }
     }

@@ -67,9 +67,6 @@ pub(super) fn list<T: Pod>(
 /// Asks for a C string.
 pub(super) fn text(query: impl Fn(usize, *mut c_void, *mut usize) -> Answer) -> Answer<String> {
     let bytes = list::<u8>(query)?;
-    let end = bytes
-        .iter()
-        .position(|&byte| byte == 0)
-        .unwrap_or(bytes.len());
+    let end = bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len());
     Ok(String::from_utf8_lossy(&bytes[..end]).trim().to_owned())
 }

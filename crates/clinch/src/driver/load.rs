@@ -11,10 +11,7 @@ use crate::error::{Result, error};
 const NAMES: &[&str] = if cfg!(windows) {
     &["OpenCL.dll"]
 } else if cfg!(target_os = "macos") {
-    &[
-        "/System/Library/Frameworks/OpenCL.framework/OpenCL",
-        "libOpenCL.dylib",
-    ]
+    &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"]
 } else {
     &["libOpenCL.so.1", "libOpenCL.so"]
 };
@@ -45,10 +42,9 @@ fn find() -> Result<Loaded> {
     }
     // `oclgrind ./app` preloads its own library, and opening the loader beside it crashes.
     #[cfg(unix)]
-    if let Ok(loaded) = adopt(
-        libloading::os::unix::Library::this().into(),
-        "the process's own symbols",
-    ) {
+    if let Ok(loaded) =
+        adopt(libloading::os::unix::Library::this().into(), "the process's own symbols")
+    {
         return Ok(loaded);
     }
     let mut reasons = Vec::new();
@@ -82,14 +78,8 @@ fn open(name: OsString) -> Result<Loaded, String> {
 fn adopt(library: Library, name: &str) -> Result<Loaded, String> {
     // SAFETY: a library that exports OpenCL's names is OpenCL, and `Loaded` keeps it loaded.
     match unsafe { Api::resolve(&library) } {
-        Ok(api) => Ok(Loaded {
-            api,
-            name: name.to_owned(),
-            _library: library,
-        }),
-        Err(function) => Err(format!(
-            "{name} lacks {function}, so it is not OpenCL 1.2 or later"
-        )),
+        Ok(api) => Ok(Loaded { api, name: name.to_owned(), _library: library }),
+        Err(function) => Err(format!("{name} lacks {function}, so it is not OpenCL 1.2 or later")),
     }
 }
 
@@ -106,10 +96,7 @@ pub(crate) fn install_advice() -> String {
             .to_owned();
     }
     let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
-    let family: String = release
-        .lines()
-        .filter(|line| line.starts_with("ID"))
-        .collect();
+    let family: String = release.lines().filter(|line| line.starts_with("ID")).collect();
     let commands = [
         ("debian", "apt install ocl-icd-libopencl1 pocl-opencl-icd"),
         ("ubuntu", "apt install ocl-icd-libopencl1 pocl-opencl-icd"),

@@ -48,10 +48,7 @@ impl Api {
         let platforms = ids(cl::CL_PLATFORM_NOT_FOUND_KHR, |n, out, count| unsafe {
             self.clGetPlatformIDs(n, out, count)
         })?;
-        Ok(platforms
-            .into_iter()
-            .map(|platform| self.platform(platform))
-            .collect())
+        Ok(platforms.into_iter().map(|platform| self.platform(platform)).collect())
     }
 
     fn platform(&'static self, platform: Raw) -> Platform {
@@ -66,13 +63,7 @@ impl Api {
         Platform {
             name: name.unwrap_or_else(|_| "unnamed platform".to_owned()),
             devices: devices.map(|ids| {
-                ids.into_iter()
-                    .map(|raw| DeviceId {
-                        api: self,
-                        platform,
-                        raw,
-                    })
-                    .collect()
+                ids.into_iter().map(|raw| DeviceId { api: self, platform, raw }).collect()
             }),
         }
     }

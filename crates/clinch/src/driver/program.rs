@@ -113,13 +113,7 @@ impl RawProgram {
         let mut binaries: Vec<Vec<u8>> = sizes.iter().map(|&size| vec![0; size]).collect();
         let mut places: Vec<*mut u8> = binaries
             .iter_mut()
-            .map(|b| {
-                if b.is_empty() {
-                    null_mut()
-                } else {
-                    b.as_mut_ptr()
-                }
-            })
+            .map(|b| if b.is_empty() { null_mut() } else { b.as_mut_ptr() })
             .collect();
         // SAFETY: there is one place for each device, of the size that the driver asked for.
         unsafe {
@@ -131,26 +125,16 @@ impl RawProgram {
                 null_mut(),
             )?
         };
-        Ok(binaries
-            .into_iter()
-            .find(|binary| !binary.is_empty())
-            .unwrap_or_default())
+        Ok(binaries.into_iter().find(|binary| !binary.is_empty()).unwrap_or_default())
     }
 
     pub fn kernel(&self, name: &CStr) -> Answer<RawKernel> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the name is a C string, and the new reference is ours.
         let handle = unsafe {
-            Handle::own(
-                api,
-                api.clCreateKernel(raw, name.as_ptr())?,
-                Api::clReleaseKernel,
-            )
+            Handle::own(api, api.clCreateKernel(raw, name.as_ptr())?, Api::clReleaseKernel)
         };
-        Ok(RawKernel {
-            handle,
-            device: self.device,
-        })
+        Ok(RawKernel { handle, device: self.device })
     }
 }
 

@@ -38,11 +38,11 @@ pub(super) fn intercept(call: &'static str) -> Answer {
         let index = calls.len();
         calls.push(call);
         match spy.failure {
-            Some(Failure {
-                first,
-                status,
-                lasting,
-            }) if index == first || (lasting && index > first) => Err(Fault { call, status }),
+            Some(Failure { first, status, lasting })
+                if index == first || (lasting && index > first) =>
+            {
+                Err(Fault { call, status })
+            }
             _ => Ok(()),
         }
     })
@@ -68,8 +68,5 @@ pub(crate) fn record<R>(
 ) -> (R, Vec<&'static str>) {
     SPY.with_borrow_mut(|spy| (spy.calls, spy.failure) = (Some(Vec::new()), failure));
     let result = work();
-    (
-        result,
-        SPY.with_borrow_mut(|spy| spy.calls.take().unwrap_or_default()),
-    )
+    (result, SPY.with_borrow_mut(|spy| spy.calls.take().unwrap_or_default()))
 }

@@ -92,31 +92,21 @@ const STATUSES: &[(i32, &str, &str)] = &[
 impl Fault {
     #[inline]
     pub(super) fn check(call: &'static str, status: i32) -> Answer {
-        if status == cl::CL_SUCCESS {
-            Ok(())
-        } else {
-            Err(Self { call, status })
-        }
+        if status == cl::CL_SUCCESS { Ok(()) } else { Err(Self { call, status }) }
     }
 
     /// A null object with a good status would crash a later call, so it is a fault too.
     pub(super) fn check_pointer(call: &'static str, status: i32, pointer: Raw) -> Answer<Raw> {
         Self::check(call, status)?;
         if pointer.is_null() {
-            Err(Self {
-                call,
-                status: cl::CL_OUT_OF_HOST_MEMORY,
-            })
+            Err(Self { call, status: cl::CL_OUT_OF_HOST_MEMORY })
         } else {
             Ok(pointer)
         }
     }
 
     pub fn is_out_of_memory(self) -> bool {
-        matches!(
-            self.status,
-            cl::CL_MEM_OBJECT_ALLOCATION_FAILURE | cl::CL_OUT_OF_HOST_MEMORY
-        )
+        matches!(self.status, cl::CL_MEM_OBJECT_ALLOCATION_FAILURE | cl::CL_OUT_OF_HOST_MEMORY)
     }
 
     /// Whether drivers answer this way after a kernel has crashed.
@@ -136,10 +126,9 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { call, status } = self;
         match STATUSES.iter().find(|(code, ..)| code == status) {
-            Some((_, name, cause)) => write!(
-                f,
-                "{call} failed with {name} ({status}); likely cause: {cause}"
-            ),
+            Some((_, name, cause)) => {
+                write!(f, "{call} failed with {name} ({status}); likely cause: {cause}")
+            }
             None => write!(
                 f,
                 "{call} failed with status {status}, a code of the vendor's own; see the driver's documentation"

@@ -1,10 +1,6 @@
 //! The function table: every OpenCL 1.2 entry point that clinch uses.
 
-#![allow(
-    non_snake_case,
-    clippy::too_many_arguments,
-    reason = "these are OpenCL's own signatures"
-)]
+#![allow(non_snake_case, clippy::too_many_arguments, reason = "these are OpenCL's own signatures")]
 
 use std::ffi::{c_char, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -82,10 +78,7 @@ impl Api {
     fn enter(&self, _call: &'static str) -> Answer<Option<MutexGuard<'_, ()>>> {
         #[cfg(test)]
         super::spy::intercept(_call)?;
-        Ok(self
-            .one_at_a_time
-            .load(Ordering::Relaxed)
-            .then(|| lock(&self.turn)))
+        Ok(self.one_at_a_time.load(Ordering::Relaxed).then(|| lock(&self.turn)))
     }
 }
 

@@ -80,11 +80,8 @@ scalars!(Bool: Bool, i8: Char, u8: Uchar, i16: Short, u16: Ushort, i32: Int, u32
 
 // SAFETY: Rust and C lay arrays out alike.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
-    const TYPE: &'static TypeInfo = &TypeInfo {
-        name: "array",
-        size: size_of::<Self>(),
-        shape: Shape::Array(T::TYPE, N),
-    };
+    const TYPE: &'static TypeInfo =
+        &TypeInfo { name: "array", size: size_of::<Self>(), shape: Shape::Array(T::TYPE, N) };
 }
 
 impl fmt::Display for TypeInfo {

@@ -121,14 +121,7 @@ orders! {
 /// The Rust name of a format, if it has one.
 pub(super) fn name_of(format: ImageFormat) -> Option<String> {
     let find = |table: &[(u32, &'static str)], code| {
-        table
-            .iter()
-            .find(|(known, _)| *known == code)
-            .map(|(_, name)| *name)
+        table.iter().find(|(known, _)| *known == code).map(|(_, name)| *name)
     };
-    Some(format!(
-        "{}<{}>",
-        find(ORDERS, format.order)?,
-        find(CHANNELS, format.channel)?
-    ))
+    Some(format!("{}<{}>", find(ORDERS, format.order)?, find(CHANNELS, format.channel)?))
 }

@@ -96,10 +96,7 @@ impl Sampler {
                 Arc::clone(place.insert(Arc::new(raw)))
             }
         };
-        Ok(Self {
-            raw,
-            device: device.clone(),
-        })
+        Ok(Self { raw, device: device.clone() })
     }
 
     /// The device that it belongs to.
@@ -110,8 +107,6 @@ impl Sampler {
 
 impl fmt::Debug for Sampler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sampler")
-            .field("device", &self.device)
-            .finish_non_exhaustive()
+        f.debug_struct("Sampler").field("device", &self.device).finish_non_exhaustive()
     }
 }

@@ -27,10 +27,7 @@ pub(super) fn require_images(device: &Device) -> Result<()> {
     if device.info().has_images() {
         Ok(())
     } else {
-        Err(error!(
-            Unsupported,
-            "{device} has no images; use a buffer, or choose another device"
-        ))
+        Err(error!(Unsupported, "{device} has no images; use a buffer, or choose another device"))
     }
 }
 
@@ -51,19 +48,13 @@ fn describe(kind: ImageKind, [x, y, z]: [usize; 3]) -> (ImageDescription, &'stat
     ];
     let (kind, size, layers, limits): (_, _, _, &[u32]) = match kind {
         ImageKind::Image1d => (cl::CL_MEM_OBJECT_IMAGE1D, [x, 0, 0], 0, &[WIDTH]),
-        ImageKind::Image1dArray => (
-            cl::CL_MEM_OBJECT_IMAGE1D_ARRAY,
-            [x, 0, 0],
-            y,
-            &[WIDTH, LAYERS],
-        ),
+        ImageKind::Image1dArray => {
+            (cl::CL_MEM_OBJECT_IMAGE1D_ARRAY, [x, 0, 0], y, &[WIDTH, LAYERS])
+        }
         ImageKind::Image2d => (cl::CL_MEM_OBJECT_IMAGE2D, [x, y, 0], 0, &[WIDTH, HEIGHT]),
-        ImageKind::Image2dArray => (
-            cl::CL_MEM_OBJECT_IMAGE2D_ARRAY,
-            [x, y, 0],
-            z,
-            &[WIDTH, HEIGHT, LAYERS],
-        ),
+        ImageKind::Image2dArray => {
+            (cl::CL_MEM_OBJECT_IMAGE2D_ARRAY, [x, y, 0], z, &[WIDTH, HEIGHT, LAYERS])
+        }
         ImageKind::Image3d => (cl::CL_MEM_OBJECT_IMAGE3D, [x, y, z], 0, volume),
     };
     (ImageDescription { kind, size, layers }, limits)
@@ -79,10 +70,7 @@ impl Storage {
     ) -> Result<Self> {
         require_images(device)?;
         let (context, size) = (device.context()?, padded(sides, 1));
-        let format = ImageFormat {
-            order: P::ORDER,
-            channel: <P::Of as Channel>::CODE,
-        };
+        let format = ImageFormat { order: P::ORDER, channel: <P::Of as Channel>::CODE };
         let (description, queries) = describe(kind, size);
         let formats = context.raw.image_formats(description.kind)?;
         if !formats.contains(&format) {
@@ -101,20 +89,14 @@ impl Storage {
             .iter()
             .map(|&query| context.raw.device().value(query))
             .collect::<Result<Vec<usize>, _>>()?;
-        if sides
-            .iter()
-            .zip(&limits)
-            .any(|(&side, &limit)| side == 0 || side > limit)
-        {
+        if sides.iter().zip(&limits).any(|(&side, &limit)| side == 0 || side > limit) {
             return Err(error!(
                 Range,
                 "an `{}` of {sides:?} is not possible on {device}; each side must be from 1 up to {limits:?}",
                 rust_name(kind)
             ));
         }
-        let bytes = size
-            .iter()
-            .fold(size_of::<P>(), |bytes, &side| bytes.saturating_mul(side));
+        let bytes = size.iter().fold(size_of::<P>(), |bytes, &side| bytes.saturating_mul(side));
         context.allocating(bytes, || {
             context.pool.charge(bytes, None)?;
             let mem = context
@@ -150,11 +132,8 @@ impl Storage {
         pixels: usize,
     ) -> Result<Option<[[usize; 3]; 2]>> {
         let whole = &self.size[..size.len()];
-        if (0..size.len()).any(|d| {
-            origin[d]
-                .checked_add(size[d])
-                .is_none_or(|end| end > whole[d])
-        }) {
+        if (0..size.len()).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > whole[d]))
+        {
             return Err(error!(
                 Range,
                 "a region of {size:?} at {origin:?} is out of bounds for an image of {whole:?}; both count pixels, x first"
@@ -215,13 +194,8 @@ impl Storage {
 }
 
 pub(super) fn zeroed<P: Pixel>(len: usize) -> Result<Vec<P>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| {
-        error!(
-            OutOfMemory,
-            "the host has no room for {}",
-            counted(len, "pixel")
-        )
-    })
+    bytemuck::try_zeroed_vec(len)
+        .map_err(|()| error!(OutOfMemory, "the host has no room for {}", counted(len, "pixel")))
 }
 
 impl Drop for Storage {

@@ -41,18 +41,9 @@ pub struct Arg<'a> {
 pub(super) enum Payload<'a> {
     Borrowed(&'a [u8]),
     Owned(SmallVec<[u8; 16]>),
-    Buffer {
-        region: Region<'a>,
-        mutable: bool,
-    },
-    Local {
-        len: Option<usize>,
-        element_size: usize,
-    },
-    Image {
-        storage: &'a Storage,
-        mutable: bool,
-    },
+    Buffer { region: Region<'a>, mutable: bool },
+    Local { len: Option<usize>, element_size: usize },
+    Image { storage: &'a Storage, mutable: bool },
     Sampler(&'a Sampler),
 }
 
@@ -81,20 +72,12 @@ impl Payload<'_> {
 impl<'a> Arg<'a> {
     #[inline(always)]
     fn new(payload: Payload<'a>) -> Self {
-        Self {
-            stamp: Stamp::of(&payload),
-            payload,
-            ty: None,
-            name: None,
-        }
+        Self { stamp: Stamp::of(&payload), payload, ty: None, name: None }
     }
 
     #[inline]
     fn of<T: Element>(self) -> Self {
-        Self {
-            ty: Some(T::TYPE),
-            ..self
-        }
+        Self { ty: Some(T::TYPE), ..self }
     }
 
     #[inline]
@@ -104,10 +87,7 @@ impl<'a> Arg<'a> {
 
     #[inline]
     pub(crate) fn local<T>(local: Local<T>) -> Self {
-        Self::new(Payload::Local {
-            len: local.len,
-            element_size: size_of::<T>(),
-        })
+        Self::new(Payload::Local { len: local.len, element_size: size_of::<T>() })
     }
 
     pub(crate) fn image(storage: &'a Storage, mutable: bool) -> Self {
@@ -123,10 +103,7 @@ impl<'a> Arg<'a> {
     /// Gives it to the parameter called `name`, or to a bundle's field such as `lists.ids`.
     #[must_use]
     pub fn named(self, name: &'a str) -> Self {
-        Self {
-            name: Some(name),
-            ..self
-        }
+        Self { name: Some(name), ..self }
     }
 
     /// Lets the kernel take its bytes as whatever type the parameter has.
@@ -156,10 +133,7 @@ impl<'a> Arg<'a> {
             Payload::Image { storage, .. } => &storage.block,
             _ => return None,
         };
-        Some(Use {
-            order: &block.order,
-            writes,
-        })
+        Some(Use { order: &block.order, writes })
     }
 
     /// The same argument, borrowing from this one.

@@ -31,11 +31,9 @@ fn host_type(ty: &Type) -> String {
     match *ty {
         Type::Scalar(Scalar::Half) => "`half::f16`".to_owned(),
         Type::Scalar(scalar) if scalar.is_float() => format!("`f{}`", scalar.size() * 8),
-        Type::Scalar(scalar) => format!(
-            "`{}{}`",
-            if scalar.is_signed() { 'i' } else { 'u' },
-            scalar.size() * 8
-        ),
+        Type::Scalar(scalar) => {
+            format!("`{}{}`", if scalar.is_signed() { 'i' } else { 'u' }, scalar.size() * 8)
+        }
         Type::Vector(scalar, lanes) => {
             let (initial, rest) = scalar.name().split_at(1);
             format!("`clinch::types::{}{rest}{lanes}`", initial.to_uppercase())
@@ -52,9 +50,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         let mut summary = Summary::default();
         for (slot, (arg, rule)) in self.each_arg().enumerate() {
-            if let Some(ty) = arg
-                .ty
-                .filter(|&ty| !std::ptr::eq(ty, rule.accepted.load(Ordering::Relaxed)))
+            if let Some(ty) =
+                arg.ty.filter(|&ty| !std::ptr::eq(ty, rule.accepted.load(Ordering::Relaxed)))
             {
                 self.check_type(slot, ty)?;
             }
@@ -63,27 +60,14 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                     self.check_buffer(slot, rule, region, mutable, &mut summary)?
                 }
                 (payload, Takes::Value)
-                    if payload
-                        .bytes()
-                        .is_some_and(|bytes| bytes.len() == rule.size) => {}
-                (
-                    &Payload::Local {
-                        len: Some(len),
-                        element_size,
-                    },
-                    Takes::Local,
-                ) => {
-                    summary.local_bytes = summary
-                        .local_bytes
-                        .saturating_add(len as u128 * element_size as u128);
+                    if payload.bytes().is_some_and(|bytes| bytes.len() == rule.size) => {}
+                (&Payload::Local { len: Some(len), element_size }, Takes::Local) => {
+                    summary.local_bytes =
+                        summary.local_bytes.saturating_add(len as u128 * element_size as u128);
                 }
-                (
-                    &Payload::Local {
-                        len: None,
-                        element_size,
-                    },
-                    Takes::Local,
-                ) => summary.local_bytes_per_item += element_size as u128,
+                (&Payload::Local { len: None, element_size }, Takes::Local) => {
+                    summary.local_bytes_per_item += element_size as u128
+                }
                 (&Payload::Image { storage, mutable }, Takes::Image) => {
                     self.check_image(slot, storage, mutable)?
                 }
@@ -178,11 +162,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         };
         if let Some(difference) = given.mismatch(needed, &self.built.unit.interface) {
             let (name, declared) = (self.name(slot), self.declared(slot));
-            let verb = if payload.bytes().is_some() {
-                "Pass"
-            } else {
-                "Use elements of"
-            };
+            let verb = if payload.bytes().is_some() { "Pass" } else { "Use elements of" };
             return Err(error!(
                 Argument,
                 "`{name}` is `{declared}`, but was given {} of another type: {difference}. {verb} {}",
@@ -198,11 +178,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     #[inline]
     fn check_device(&self, slot: usize, owner: &Device) -> Result<()> {
-        if *owner == self.built.device {
-            Ok(())
-        } else {
-            Err(self.wrong_device(slot, owner))
-        }
+        if *owner == self.built.device { Ok(()) } else { Err(self.wrong_device(slot, owner)) }
     }
 
     #[cold]
@@ -217,11 +193,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     #[cold]
     fn not_mutable(&self, slot: usize) -> Error {
-        let mend = if self.rules.slots[slot].takes == Takes::Image {
-            "`read_only`"
-        } else {
-            "`const`"
-        };
+        let mend =
+            if self.rules.slots[slot].takes == Takes::Image { "`read_only`" } else { "`const`" };
         let (name, declared) = (self.name(slot), self.declared(slot));
         error!(
             Argument,
@@ -246,11 +219,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         self.check_device(slot, &allocation.device)?;
         if allocation.access
-            == if rule.writes {
-                KernelAccess::ReadOnly
-            } else {
-                KernelAccess::WriteOnly
-            }
+            == if rule.writes { KernelAccess::ReadOnly } else { KernelAccess::WriteOnly }
         {
             return Err(self.wrong_access(slot));
         }
@@ -319,10 +288,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         const OPT_OUT: &str = "`global const`, or load with `BuildOptions::allow_large_constants()` if this driver copes";
         let info = self.built.device.info();
         if region.bytes as u64 > info.max_constant_size() {
-            let (given, limit) = (
-                Bytes(region.bytes as u128),
-                Bytes(info.max_constant_size().into()),
-            );
+            let (given, limit) =
+                (Bytes(region.bytes as u128), Bytes(info.max_constant_size().into()));
             return Err(error!(
                 Launch,
                 "`{}` is a `constant` buffer of {given}, but {} allows {limit}; declare it {OPT_OUT}",
@@ -391,11 +358,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         else {
             return Ok(());
         };
-        let verb = if misuse.accessor.starts_with("write") {
-            "write"
-        } else {
-            "read"
-        };
+        let verb = if misuse.accessor.starts_with("write") { "write" } else { "read" };
         let suffix = match storage.class {
             PixelClass::Float => "f",
             PixelClass::Signed => "i",

@@ -45,27 +45,23 @@ impl<'a, A: Borrow<Arg<'a>>> LaunchValues for Values<'_, '_, A> {
         let value = match term {
             Term::Len(slot) => call.rules.slots[slot].elements(match call.arg(slot).payload {
                 Payload::Buffer { region, .. } => region.bytes,
-                Payload::Local { len, element_size } => len
-                    .or_else(|| Some(side(self.local?, None)))?
-                    .checked_mul(element_size)?,
+                Payload::Local { len, element_size } => {
+                    len.or_else(|| Some(side(self.local?, None)))?.checked_mul(element_size)?
+                }
                 _ => return None,
             }),
             Term::ByteOffset(slot) => call.arg(slot).region()?.offset,
-            Term::Value {
-                slot,
-                offset,
-                scalar,
-            } => return integer(call.arg(slot).payload.bytes()?.get(offset..)?, scalar),
+            Term::Value { slot, offset, scalar } => {
+                return integer(call.arg(slot).payload.bytes()?.get(offset..)?, scalar);
+            }
             Term::GlobalSize(dimension) => side(shape.global, dimension),
             Term::LocalSize(dimension) => side(self.local?, dimension),
             Term::NumGroups(dimension) => {
                 side(shape.global, dimension) / side(self.local?, dimension)
             }
-            Term::GlobalOffset(dimension) => shape
-                .offset
-                .get(usize::from(dimension))
-                .copied()
-                .unwrap_or(0),
+            Term::GlobalOffset(dimension) => {
+                shape.offset.get(usize::from(dimension)).copied().unwrap_or(0)
+            }
         };
         Some(value as i128)
     }
@@ -76,11 +72,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     #[inline]
     pub(super) fn broken_check(&self, local: Option<[usize; 3]>) -> Option<&Check> {
         let values = Values { call: self, local };
-        self.kernel
-            .facts
-            .checks
-            .iter()
-            .find(|check| !check.allows(&values))
+        self.kernel.facts.checks.iter().find(|check| !check.allows(&values))
     }
 
     #[cold]
@@ -93,10 +85,6 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                 self.shape.show(local)
             );
         }
-        error!(
-            Contract,
-            "{explanation}{}",
-            self.built.excerpt(check.location)
-        )
+        error!(Contract, "{explanation}{}", self.built.excerpt(check.location))
     }
 }

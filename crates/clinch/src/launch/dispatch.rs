@@ -24,8 +24,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     ) -> Result<()> {
         if settled.has_host_sides {
             self.each_arg().try_for_each(|(arg, rule)| {
-                arg.region()
-                    .map_or(Ok(()), |region| region.prepare(lane, rule.writes))
+                arg.region().map_or(Ok(()), |region| region.prepare(lane, rule.writes))
             })?;
         }
         for slot in changed.below(self.args.len()) {
@@ -51,9 +50,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     ) -> Result<()> {
         let Settled { local, items, .. } = *settled;
         let enqueue = |grid: Grid| {
-            let uses = self
-                .each_arg()
-                .filter_map(|(arg, rule)| arg.used(rule.writes));
+            let uses = self.each_arg().filter_map(|(arg, rule)| arg.used(rule.writes));
             // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The
             // checks passed, and for such launches the user vouched when building.
             lane.enqueue(Work::Kernel(&self.rules.name), uses, |command| unsafe {
@@ -66,11 +63,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             global: self.shape.global,
             local,
         };
-        match local
-            .is_none()
-            .then(|| self.free_group(entry, items))
-            .flatten()
-        {
+        match local.is_none().then(|| self.free_group(entry, items)).flatten() {
             None => enqueue(whole),
             Some((group, taste)) => {
                 body_and_tails(whole, group, taste.unit_tails).try_for_each(enqueue)
@@ -84,10 +77,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         self.kernel.facts.splittable.then(|| {
             let info = self.built.device.info();
             let taste = Taste::of(info, self.shape.dimensions, items, entry.safe_group);
-            (
-                fast_group(self.shape.global, items, taste, info.max_group_shape()),
-                taste,
-            )
+            (fast_group(self.shape.global, items, taste, info.max_group_shape()), taste)
         })
     }
 
@@ -116,9 +106,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                 Payload::Borrowed(bytes) => kernel.set_value(slot, bytes),
                 Payload::Owned(bytes) => kernel.set_value(slot, bytes),
                 Payload::Local { len, element_size } => {
-                    let len = len
-                        .or(local.map(|local| local[0] * local[1] * local[2]))
-                        .unwrap_or(0);
+                    let len =
+                        len.or(local.map(|local| local[0] * local[1] * local[2])).unwrap_or(0);
                     // Drivers refuse an empty array.
                     kernel.set_local(slot, (len * element_size).max(rule.size))
                 }

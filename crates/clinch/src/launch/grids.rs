@@ -29,11 +29,7 @@ impl Taste {
         if info.kind() == DeviceKind::Cpu {
             Self::of_cpu(info.compute_units() as usize, dimensions, items, safe_group)
         } else {
-            Self {
-                most: PREFERRED_GROUP.min(safe_group),
-                row: WARP,
-                unit_tails: false,
-            }
+            Self { most: PREFERRED_GROUP.min(safe_group), row: WARP, unit_tails: false }
         }
     }
 
@@ -44,24 +40,14 @@ impl Taste {
     fn of_cpu(cores: usize, dimensions: u8, items: usize, safe_group: usize) -> Self {
         let share = (items / cores.max(1)).clamp(64, 4096);
         let most = safe_group.min(1 << share.ilog2());
-        Self {
-            most,
-            row: most,
-            unit_tails: dimensions == 1,
-        }
+        Self { most, row: most, unit_tails: dimensions == 1 }
     }
 }
 
 /// The most that dimension `d` should get of `room`, leaving some for the later ones.
 fn share(global: [usize; 3], d: usize, room: usize, row: usize) -> usize {
-    let later = global[d + 1..]
-        .iter()
-        .fold(1usize, |items, &side| items.saturating_mul(side));
-    if d == 0 && later > 1 {
-        (room / later).max(row).min(room)
-    } else {
-        room
-    }
+    let later = global[d + 1..].iter().fold(1usize, |items, &side| items.saturating_mul(side));
+    if d == 0 && later > 1 { (room / later).max(row).min(room) } else { room }
 }
 
 fn largest_divisor(of: usize, sizes: impl DoubleEndedIterator<Item = usize>) -> Option<usize> {
@@ -76,9 +62,7 @@ pub(super) fn dividing_group(
 ) -> [usize; 3] {
     let mut room = most;
     [0, 1, 2].map(|d| {
-        let cap = share(global, d, room, WARP / 2)
-            .min(largest_shape[d])
-            .min(global[d]);
+        let cap = share(global, d, room, WARP / 2).min(largest_shape[d]).min(global[d]);
         // Tree reductions expect a power of two, so one is taken wherever it is of a useful size.
         let power = 1 << global[d].trailing_zeros().min(cap.ilog2());
         let side = if power >= WARP.min(cap.div_ceil(2)) {
@@ -132,28 +116,23 @@ pub(super) fn body_and_tails(
 ) -> impl Iterator<Item = Grid> {
     let rest: [usize; 3] = std::array::from_fn(|d| whole.global[d] % group[d]);
     let ragged = (0..3).fold(0u8, |bits, d| bits | u8::from(rest[d] > 0) << d);
-    (0..=ragged)
-        .filter(move |tails| tails & !ragged == 0)
-        .map(move |tails| {
-            let (mut part, mut local) = (whole, group);
-            for d in 0..3 {
-                let body = whole.global[d] - rest[d];
-                // NVIDIA keeps a launch's offset in an `int`, so a far tail goes first instead.
-                let tail_leads = whole.offset[d] + whole.global[d] > i32::MAX as usize;
-                if tails >> d & 1 == 0 {
-                    part.global[d] = body;
-                    part.offset[d] += if tail_leads { rest[d] } else { 0 };
-                } else {
-                    part.global[d] = rest[d];
-                    part.offset[d] += if tail_leads { 0 } else { body };
-                    local[d] = if unit_tails { 1 } else { rest[d] };
-                }
+    (0..=ragged).filter(move |tails| tails & !ragged == 0).map(move |tails| {
+        let (mut part, mut local) = (whole, group);
+        for d in 0..3 {
+            let body = whole.global[d] - rest[d];
+            // NVIDIA keeps a launch's offset in an `int`, so a far tail goes first instead.
+            let tail_leads = whole.offset[d] + whole.global[d] > i32::MAX as usize;
+            if tails >> d & 1 == 0 {
+                part.global[d] = body;
+                part.offset[d] += if tail_leads { rest[d] } else { 0 };
+            } else {
+                part.global[d] = rest[d];
+                part.offset[d] += if tail_leads { 0 } else { body };
+                local[d] = if unit_tails { 1 } else { rest[d] };
             }
-            Grid {
-                local: Some(local),
-                ..part
-            }
-        })
+        }
+        Grid { local: Some(local), ..part }
+    })
 }
 
 #[cfg(test)]
@@ -169,24 +148,13 @@ mod tests {
             let longest = [[5000, 1, 1], [300, 60, 1], [40, 20, 20], [2, 2, 700]][case % 4];
             let global = longest.map(|side| random.usize(1..=side));
             let (items, most) = (global.iter().product(), random.usize(1..=256));
-            let whole = Grid {
-                dimensions: 3,
-                offset: [5, 6, 7],
-                global,
-                local: None,
-            };
+            let whole = Grid { dimensions: 3, offset: [5, 6, 7], global, local: None };
             let claimed = if random.bool() { items } else { SMALL_LAUNCH };
-            let taste = Taste {
-                most,
-                row: [WARP, most][case / 4 % 2],
-                unit_tails: random.bool(),
-            };
+            let taste = Taste { most, row: [WARP, most][case / 4 % 2], unit_tails: random.bool() };
             let mut visits = vec![0; items];
-            for part in body_and_tails(
-                whole,
-                fast_group(global, claimed, taste, SHAPE),
-                taste.unit_tails,
-            ) {
+            for part in
+                body_and_tails(whole, fast_group(global, claimed, taste, SHAPE), taste.unit_tails)
+            {
                 let local = part.local.unwrap();
                 assert!(local.iter().product::<usize>() <= most && local[2] <= SHAPE[2]);
                 assert!((0..3).all(|d| part.global[d] > 0 && part.global[d] % local[d] == 0));
@@ -223,12 +191,8 @@ mod tests {
 
     #[test]
     fn a_huge_launch_gets_no_huge_offset() {
-        let whole = Grid {
-            dimensions: 1,
-            offset: [0; 3],
-            global: [(1 << 31) + 7, 1, 1],
-            local: None,
-        };
+        let whole =
+            Grid { dimensions: 1, offset: [0; 3], global: [(1 << 31) + 7, 1, 1], local: None };
         let parts =
             body_and_tails(whole, [256, 1, 1], false).map(|part| (part.offset[0], part.global[0]));
         assert_eq!(Vec::from_iter(parts), [(7, 1 << 31), (0, 7)]);
@@ -236,11 +200,7 @@ mod tests {
 
     #[test]
     fn usual_sizes_get_usual_groups() {
-        let gpu = Taste {
-            most: 256,
-            row: WARP,
-            unit_tails: false,
-        };
+        let gpu = Taste { most: 256, row: WARP, unit_tails: false };
         let fast = |global: [usize; 3]| fast_group(global, global.iter().product(), gpu, SHAPE);
         assert_eq!(fast([100_000_007, 1, 1]), [256, 1, 1]);
         assert_eq!(fast([1000, 1, 1]), [250, 1, 1]);

@@ -19,10 +19,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         entry: &Entry,
         summary: &Summary,
     ) -> Result<Option<[usize; 3]>> {
-        let required = self
-            .kernel
-            .required_group
-            .map(|sides| sides.map(|side| side.max(1) as usize));
+        let required =
+            self.kernel.required_group.map(|sides| sides.map(|side| side.max(1) as usize));
         let local = match (self.shape.local, required) {
             (Some(given), Some(required)) if given != required => {
                 return Err(self.not_the_required_size(given, required));
@@ -65,8 +63,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         if !self.fits_local_memory(local, entry, summary) {
             return Err(self.too_much_local_memory(local, entry, summary));
         }
-        self.broken_check(local)
-            .map_or(Ok(()), |check| Err(self.explain_check(check, local)))
+        self.broken_check(local).map_or(Ok(()), |check| Err(self.explain_check(check, local)))
     }
 
     /// The caller left the size open, so a launch is refused only if none of the usual sizes suits it.
@@ -77,11 +74,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         let larger = (1..=entry.group_limit.ilog2() - preferred.ilog2())
             .map(|doublings| preferred << doublings);
         let mut candidates = smaller.chain(larger).map(|most| {
-            dividing_group(
-                self.shape.global,
-                most.min(entry.group_limit),
-                largest_shape,
-            )
+            dividing_group(self.shape.global, most.min(entry.group_limit), largest_shape)
         });
         match candidates.find(|&local| {
             self.fits_local_memory(Some(local), entry, summary)
@@ -121,10 +114,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     #[cold]
     fn group_too_large(&self, local: [usize; 3], entry: &Entry) -> Error {
         let (info, shown) = (self.built.device.info(), self.shape.show(local));
-        if local
-            .iter()
-            .fold(1usize, |items, &side| items.saturating_mul(side))
-            > entry.group_limit
+        if local.iter().fold(1usize, |items, &side| items.saturating_mul(side)) > entry.group_limit
         {
             let limit = entry.group_limit;
             return error!(
@@ -157,17 +147,12 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         let room = (entry.group_limit / (local[0] * local[1] * local[2] / side))
             .min(self.built.device.info().max_group_shape()[dimension]);
-        let mut divisors: Vec<usize> = (1..=room.max(1))
-            .filter(|&size| global.is_multiple_of(size))
-            .collect();
+        let mut divisors: Vec<usize> =
+            (1..=room.max(1)).filter(|&size| global.is_multiple_of(size)).collect();
         divisors.sort_by_key(|size| size.abs_diff(side));
         divisors.truncate(4);
         divisors.sort_unstable();
-        let sizes = divisors
-            .iter()
-            .map(usize::to_string)
-            .collect::<Vec<_>>()
-            .join(", ");
+        let sizes = divisors.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
         let place = if self.shape.dimensions > 1 {
             format!(" in dimension {dimension}")
         } else {
@@ -204,21 +189,18 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         entry: &Entry,
         summary: &Summary,
     ) -> Error {
-        let (info, items) = (
-            self.built.device.info(),
-            local.map_or(1, |local| local.iter().product()),
-        );
-        let arguments = self
-            .each_arg()
-            .zip(&self.kernel.slots)
-            .filter_map(|((arg, _), slot)| match arg.payload {
+        let (info, items) =
+            (self.built.device.info(), local.map_or(1, |local| local.iter().product()));
+        let arguments = self.each_arg().zip(&self.kernel.slots).filter_map(|((arg, _), slot)| {
+            match arg.payload {
                 Payload::Local { len, element_size } => Some(format!(
                     "{} for `{}`",
                     len.unwrap_or(items) as u128 * element_size as u128,
                     slot.name
                 )),
                 _ => None,
-            });
+            }
+        });
         let own = (entry.static_local_bytes > 0)
             .then(|| format!("{} for its own `local` variables", entry.static_local_bytes));
         error!(

@@ -54,10 +54,7 @@ impl<'a> Shadow<'a> {
         original: Region<'a>,
         slots: Vec<usize>,
     ) -> Result<Self> {
-        let zone = original
-            .bytes
-            .clamp(SMALLEST_ZONE, LARGEST_ZONE)
-            .next_multiple_of(ALIGNMENT);
+        let zone = original.bytes.clamp(SMALLEST_ZONE, LARGEST_ZONE).next_multiple_of(ALIGNMENT);
         let front = zone + original.offset % ALIGNMENT;
         let copy = Owner::new(
             device,
@@ -67,18 +64,12 @@ impl<'a> Shadow<'a> {
             false,
             |copy| {
                 for (seed, zone) in Self::zones(slots[0], front, original.bytes, copy.bytes) {
-                    copy.part(zone.start, zone.len())
-                        .write(lane, &pattern(seed, zone.len()))?;
+                    copy.part(zone.start, zone.len()).write(lane, &pattern(seed, zone.len()))?;
                 }
                 copy.part(front, original.bytes).copy_from(lane, original)
             },
         )?;
-        Ok(Self {
-            original,
-            slots,
-            front,
-            copy,
-        })
+        Ok(Self { original, slots, front, copy })
     }
 
     /// Each zone's seed and place in the copy, the one after the data first.
@@ -87,10 +78,7 @@ impl<'a> Shadow<'a> {
     }
 
     fn stand_in_for(&self, region: Region<'_>) -> Region<'_> {
-        self.copy.region().part(
-            self.front + region.offset - self.original.offset,
-            region.bytes,
-        )
+        self.copy.region().part(self.front + region.offset - self.original.offset, region.bytes)
     }
 
     /// The changed guard byte nearest to the data, counted from the original allocation's start.
@@ -101,11 +89,8 @@ impl<'a> Shadow<'a> {
             let (expected, mut found) = (pattern(seed, zone.len()), vec![0; zone.len()]);
             copy.part(zone.start, zone.len()).read(lane, &mut found)?;
             let mut changed = differences(&expected, &found);
-            if let Some(index) = if zone.start == 0 {
-                changed.next_back()
-            } else {
-                changed.next()
-            } {
+            if let Some(index) = if zone.start == 0 { changed.next_back() } else { changed.next() }
+            {
                 return Ok(Some(
                     (zone.start + index + self.original.offset) as i128 - self.front as i128,
                 ));
@@ -152,51 +137,28 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                 args[slot] = Arg::buffer(shadow.stand_in_for(region), true);
             }
         }
-        let Call {
-            built,
-            index,
-            kernel,
-            rules,
-            shape,
-            ..
-        } = *self;
-        let guarded = Call {
-            built,
-            index,
-            kernel,
-            rules,
-            shape,
-            args: &args,
-        };
+        let Call { built, index, kernel, rules, shape, .. } = *self;
+        let guarded = Call { built, index, kernel, rules, shape, args: &args };
         guarded.set_arguments(lane, entry, latest, &settled, Slots::ALL)?;
         guarded.enqueue(lane, entry, latest, &settled)?;
         lane.context.finish(lane.line)?;
 
         // What the kernel wrote in bounds is kept, also when it wrote elsewhere too.
         for shadow in &shadows {
-            let mut written = self
-                .members(shadow)
-                .filter(|&(slot, _)| rules.slots[slot].writes);
+            let mut written = self.members(shadow).filter(|&(slot, _)| rules.slots[slot].writes);
             written
                 .try_for_each(|(_, region)| region.copy_from(lane, shadow.stand_in_for(region)))?;
         }
-        shadows
-            .iter()
-            .try_for_each(|shadow| self.verify(lane, shadow))
+        shadows.iter().try_for_each(|shadow| self.verify(lane, shadow))
     }
 
     /// The `global` arguments, joined where they overlap. Nothing can write `constant` memory.
     fn overlapping_sets(&self) -> Vec<(Region<'a>, Vec<usize>)> {
-        let globals = self
-            .each_arg()
-            .enumerate()
-            .filter(|(_, (_, rule))| rule.takes == Takes::Global);
+        let globals =
+            self.each_arg().enumerate().filter(|(_, (_, rule))| rule.takes == Takes::Global);
         let mut regions: Vec<_> = globals
             .filter_map(|(slot, (arg, _))| {
-                Some((
-                    slot,
-                    arg.region().filter(|region| region.allocation.is_some())?,
-                ))
+                Some((slot, arg.region().filter(|region| region.allocation.is_some())?))
             })
             .collect();
         regions.sort_by_key(|(_, region)| region.offset);
@@ -220,10 +182,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     where
         'a: 's,
     {
-        shadow
-            .slots
-            .iter()
-            .filter_map(|&slot| Some((slot, self.arg(slot).region()?)))
+        shadow.slots.iter().filter_map(|&slot| Some((slot, self.arg(slot).region()?)))
     }
 
     fn verify(&self, lane: Lane<'_>, shadow: &Shadow<'_>) -> Result<()> {
@@ -252,11 +211,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     }
 
     fn out_of_bounds(&self, slot: usize, region: Region<'_>, byte: i128) -> Error {
-        let (kernel, name, rule) = (
-            &self.kernel.name,
-            &self.kernel.slots[slot].name,
-            &self.rules.slots[slot],
-        );
+        let (kernel, name, rule) =
+            (&self.kernel.name, &self.kernel.slots[slot].name, &self.rules.slots[slot]);
         let index = (byte - region.offset as i128).div_euclid(rule.size as i128);
         error!(
             Guard,

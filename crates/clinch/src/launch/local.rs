@@ -16,18 +16,12 @@ pub struct Local<T> {
 impl<T> Local<T> {
     /// `len` elements for each group.
     pub const fn new(len: usize) -> Self {
-        Self {
-            len: Some(len),
-            element: PhantomData,
-        }
+        Self { len: Some(len), element: PhantomData }
     }
 
     /// One element for each work-item of a group, whatever the local size turns out to be.
     pub const fn per_item() -> Self {
-        Self {
-            len: None,
-            element: PhantomData,
-        }
+        Self { len: None, element: PhantomData }
     }
 }
 

@@ -74,12 +74,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             ));
         }
         let lane = queue.lane()?;
-        let offsets = self
-            .each_arg()
-            .fold(0, |bits, (arg, _)| bits | arg.stamp.offset());
-        let entry = self
-            .built
-            .entry(self.index, offsets != 0 || lane.context.guards)?;
+        let offsets = self.each_arg().fold(0, |bits, (arg, _)| bits | arg.stamp.offset());
+        let entry = self.built.entry(self.index, offsets != 0 || lane.context.guards)?;
         let mut latest = lock(&entry.latest);
         let (repeated, changed) = self.compare(&latest);
         let settled = match repeated {
@@ -110,9 +106,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         self.check_offset()?;
         let local = self.settle_local_size(entry, &summary)?.or_else(|| {
             let (group, _) = self.free_group(entry, items)?;
-            (0..3)
-                .all(|d| self.shape.global[d].is_multiple_of(group[d]))
-                .then_some(group)
+            (0..3).all(|d| self.shape.global[d].is_multiple_of(group[d])).then_some(group)
         });
         Ok(Some(Settled {
             local,

@@ -39,24 +39,15 @@ impl Stamp {
                     region.block().map_or(0, |block| block.mem.serial()),
                 )
             }
-            Payload::Local { len, element_size } => (
-                [
-                    2 | usize::from(len.is_some()) << 8,
-                    element_size,
-                    len.unwrap_or(0),
-                    0,
-                ],
-                0,
-            ),
+            Payload::Local { len, element_size } => {
+                ([2 | usize::from(len.is_some()) << 8, element_size, len.unwrap_or(0), 0], 0)
+            }
             Payload::Image { storage, mutable } => {
                 let flags = 3
                     | usize::from(mutable) << 8
                     | (storage.kind as usize) << 16
                     | (storage.class as usize) << 24;
-                (
-                    [flags, storage.device.identity(), 0, 0],
-                    storage.block.mem.serial(),
-                )
+                ([flags, storage.device.identity(), 0, 0], storage.block.mem.serial())
             }
             Payload::Sampler(sampler) => ([4, sampler.device().identity(), 0, 0], 0),
         };
@@ -105,9 +96,7 @@ impl Slots {
         let mut late = Self::LAST..;
         let next = move || match self.0.trailing_zeros() as usize {
             Self::LAST => late.next(),
-            slot => (slot < Self::LAST)
-                .then_some(slot)
-                .inspect(|_| self.0 &= self.0 - 1),
+            slot => (slot < Self::LAST).then_some(slot).inspect(|_| self.0 &= self.0 - 1),
         };
         std::iter::from_fn(next).take_while(move |&slot| slot < count)
     }
@@ -184,17 +173,13 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             return (None, Slots::ALL);
         }
         let (mut seen_by_checks, mut changed) = (0, latest.unstamped);
-        for (slot, (arg, held)) in self
-            .args
-            .iter()
-            .map(Borrow::borrow)
-            .zip(&latest.held)
-            .enumerate()
+        for (slot, (arg, held)) in
+            self.args.iter().map(Borrow::borrow).zip(&latest.held).enumerate()
         {
             let (new, old) = (&arg.stamp, &held.stamp);
-            let form = (0..4).fold(type_address(arg) ^ held.ty, |bits, at| {
-                bits | new.form[at] ^ old.form[at]
-            }) as u64;
+            let form = (0..4)
+                .fold(type_address(arg) ^ held.ty, |bits, at| bits | new.form[at] ^ old.form[at])
+                as u64;
             let word = new.word ^ old.word;
             seen_by_checks |= form | word & held.checked_bits;
             changed.add_if(slot, form | word != 0);
@@ -206,11 +191,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                     || self.has_bytes(latest.checked, &latest.checked_bytes))
         };
         (
-            latest
-                .launch
-                .as_ref()
-                .filter(|(shape, _)| repeats(shape))
-                .map(|&(_, settled)| settled),
+            latest.launch.as_ref().filter(|(shape, _)| repeats(shape)).map(|&(_, settled)| settled),
             changed,
         )
     }
@@ -219,16 +200,12 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     where
         'a: 's,
     {
-        slots
-            .below(self.args.len())
-            .filter_map(|slot| self.args[slot].borrow().payload.bytes())
+        slots.below(self.args.len()).filter_map(|slot| self.args[slot].borrow().payload.bytes())
     }
 
     #[inline(never)]
     fn has_bytes(&self, slots: Slots, bytes: &[u8]) -> bool {
-        self.values(slots)
-            .try_fold(bytes, |rest, value| rest.strip_prefix(value))
-            .is_some()
+        self.values(slots).try_fold(bytes, |rest, value| rest.strip_prefix(value)).is_some()
     }
 
     /// Notes that the kernel holds these arguments, which passed their checks.
@@ -238,23 +215,13 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         for (slot, (arg, rule)) in self.each_arg().enumerate() {
             let is_wide = rule.takes == Takes::Value && rule.size > WORD;
             let follows_group = matches!(arg.payload, Payload::Local { len: None, .. });
-            latest.unstamped.add_if(
-                slot,
-                is_wide || follows_group || rule.takes == Takes::Sampler,
-            );
-            latest
-                .checked
-                .add_if(slot, is_wide && rule.value_is_checked);
+            latest.unstamped.add_if(slot, is_wide || follows_group || rule.takes == Takes::Sampler);
+            latest.checked.add_if(slot, is_wide && rule.value_is_checked);
             let checked_bits = if rule.value_is_checked { u64::MAX } else { 0 };
-            latest.held.push(Held {
-                stamp: arg.stamp,
-                ty: type_address(arg),
-                checked_bits,
-            });
+            latest.held.push(Held { stamp: arg.stamp, ty: type_address(arg), checked_bits });
         }
         latest.checked_bytes.clear();
-        self.values(latest.checked)
-            .for_each(|value| latest.checked_bytes.extend_from_slice(value));
+        self.values(latest.checked).for_each(|value| latest.checked_bytes.extend_from_slice(value));
         latest.launch = (!settled.is_unique).then_some((*self.shape, settled));
     }
 }

@@ -58,9 +58,7 @@ impl SlotRule {
             SlotKind::Sampler => (Takes::Sampler, false, None),
         };
         let or_one = |bytes: Option<u64>| {
-            bytes.map_or(1, |bytes| {
-                usize::try_from(bytes).unwrap_or(usize::MAX).max(1)
-            })
+            bytes.map_or(1, |bytes| usize::try_from(bytes).unwrap_or(usize::MAX).max(1))
         };
         Self {
             takes,
@@ -86,22 +84,14 @@ impl SlotRule {
 
 impl Rules {
     pub fn new(kernel: &Kernel, interface: &Interface, info: &DeviceInfo) -> Self {
-        let mut slots: Vec<SlotRule> = kernel
-            .slots
-            .iter()
-            .map(|slot| SlotRule::new(slot, interface))
-            .collect();
+        let mut slots: Vec<SlotRule> =
+            kernel.slots.iter().map(|slot| SlotRule::new(slot, interface)).collect();
         for (index, slot) in slots.iter_mut().enumerate() {
             slot.value_is_checked = slot.takes == Takes::Value
-                && kernel
-                    .facts
-                    .checks
-                    .iter()
-                    .any(|check| check.reads_value(index));
+                && kernel.facts.checks.iter().any(|check| check.reads_value(index));
         }
-        let buffers = slots
-            .iter_mut()
-            .filter(|slot| matches!(slot.takes, Takes::Global | Takes::Constant));
+        let buffers =
+            slots.iter_mut().filter(|slot| matches!(slot.takes, Takes::Global | Takes::Constant));
         for (parameter, slot) in (kernel.slots.len()..).zip(buffers) {
             slot.offset_parameter = parameter;
         }
@@ -111,13 +101,7 @@ impl Rules {
         let pointer_bytes = u128::from(info.address_bits / 8);
         let bytes: u128 = slots
             .iter()
-            .map(|slot| {
-                if slot.takes == Takes::Value {
-                    slot.size as u128
-                } else {
-                    pointer_bytes
-                }
-            })
+            .map(|slot| if slot.takes == Takes::Value { slot.size as u128 } else { pointer_bytes })
             .sum();
         let limit = info.max_parameter_size() as u128;
         let too_many_parameters = (bytes > limit).then(|| {
@@ -134,10 +118,7 @@ impl Rules {
             name: kernel.name.as_str().into(),
             too_many_parameters,
             checks_need_local_size: kernel.facts.checks.iter().any(Check::needs_local_size),
-            constant_count: slots
-                .iter()
-                .filter(|slot| slot.takes == Takes::Constant)
-                .count(),
+            constant_count: slots.iter().filter(|slot| slot.takes == Takes::Constant).count(),
             slots,
         }
     }

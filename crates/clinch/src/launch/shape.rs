@@ -87,10 +87,7 @@ enum Flaw {
 #[inline]
 fn padded(extent: impl Extent, filler: usize) -> (u8, [usize; 3]) {
     let sides = extent.sides();
-    (
-        sides.len() as u8,
-        std::array::from_fn(|d| sides.get(d).copied().unwrap_or(filler)),
-    )
+    (sides.len() as u8, std::array::from_fn(|d| sides.get(d).copied().unwrap_or(filler)))
 }
 
 impl Launch {
@@ -98,13 +95,7 @@ impl Launch {
     #[inline]
     pub fn new(global: impl Extent) -> Self {
         let (dimensions, global) = padded(global, 1);
-        Self {
-            dimensions,
-            global,
-            local: None,
-            offset: [0; 3],
-            flaw: None,
-        }
+        Self { dimensions, global, local: None, offset: [0; 3], flaw: None }
     }
 
     /// Groups of `local` work-items, as many as it takes to cover `items`.
@@ -158,30 +149,19 @@ impl Launch {
 
     /// The number of work-groups in all, or `None` until a local size is set.
     pub fn num_groups(&self) -> Option<usize> {
-        let local = self
-            .local
-            .filter(|local| !local.contains(&0) && self.flaw.is_none())?;
+        let local = self.local.filter(|local| !local.contains(&0) && self.flaw.is_none())?;
         self.global
             .iter()
             .zip(local)
-            .try_fold(1usize, |groups, (global, local)| {
-                groups.checked_mul(global.div_ceil(local))
-            })
+            .try_fold(1usize, |groups, (global, local)| groups.checked_mul(global.div_ceil(local)))
     }
 
     /// The number of work-items, if the shape is well formed and the device can count its ids.
     #[inline]
     pub(super) fn items(&self, address_bits: u32) -> Result<usize> {
-        let largest = if address_bits == 32 {
-            u32::MAX as usize
-        } else {
-            usize::MAX
-        };
-        let ends_fit = (0..3).all(|d| {
-            self.offset[d]
-                .checked_add(self.global[d])
-                .is_some_and(|end| end <= largest)
-        });
+        let largest = if address_bits == 32 { u32::MAX as usize } else { usize::MAX };
+        let ends_fit = (0..3)
+            .all(|d| self.offset[d].checked_add(self.global[d]).is_some_and(|end| end <= largest));
         let items = self.global[0]
             .checked_mul(self.global[1])
             .and_then(|plane| plane.checked_mul(self.global[2]));
@@ -228,10 +208,6 @@ impl Launch {
             .rposition(|&side| side != 1)
             .map_or(1, |last| last + 1)
             .max(self.dimensions.into());
-        if sides == 1 {
-            size[0].to_string()
-        } else {
-            format!("{:?}", &size[..sides])
-        }
+        if sides == 1 { size[0].to_string() } else { format!("{:?}", &size[..sides]) }
     }
 }

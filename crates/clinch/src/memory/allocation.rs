@@ -56,10 +56,9 @@ impl Drop for Allocation {
             tracing::warn!("{error}");
             self.forbid_reuse();
         }
-        context.pool.discharge(
-            self.charged,
-            self.block.take().filter(|_| *self.reusable.get_mut()),
-        );
+        context
+            .pool
+            .discharge(self.charged, self.block.take().filter(|_| *self.reusable.get_mut()));
     }
 }
 
@@ -78,39 +77,19 @@ unsafe impl Send for Span {}
 unsafe impl Sync for Span {}
 
 impl Span {
-    pub const NULL: Self = Self {
-        allocation: None,
-        offset: 0,
-        bytes: 0,
-        aliased: false,
-    };
+    pub const NULL: Self = Self { allocation: None, offset: 0, bytes: 0, aliased: false };
 
     #[inline]
     pub fn of(region: Region<'_>) -> Self {
-        let Region {
-            allocation,
-            offset,
-            bytes,
-            aliased,
-        } = region;
-        Self {
-            allocation: allocation.map(NonNull::from),
-            offset,
-            bytes,
-            aliased,
-        }
+        let Region { allocation, offset, bytes, aliased } = region;
+        Self { allocation: allocation.map(NonNull::from), offset, bytes, aliased }
     }
 
     /// # Safety
     /// The allocation must outlive `'a`.
     #[inline]
     pub unsafe fn region<'a>(self) -> Region<'a> {
-        let Self {
-            allocation,
-            offset,
-            bytes,
-            aliased,
-        } = self;
+        let Self { allocation, offset, bytes, aliased } = self;
         Region {
             // SAFETY: passed on to the caller.
             allocation: allocation.map(|pointer| unsafe { pointer.as_ref() }),
@@ -166,11 +145,7 @@ impl Owner {
             .ok()
             .filter(|&bytes| bytes as u64 <= largest.min(isize::MAX as u64))
         else {
-            let cause = error!(
-                OutOfMemory,
-                "its largest buffer is {}",
-                Bytes(largest.into())
-            );
+            let cause = error!(OutOfMemory, "its largest buffer is {}", Bytes(largest.into()));
             return Err(context.refuse_allocation(wanted, cause));
         };
         let mut flags = match access {
@@ -182,10 +157,8 @@ impl Owner {
         if for_mapping {
             flags |= cl::CL_MEM_ALLOC_HOST_PTR;
         }
-        if let Some((flag, _)) = info
-            .quirks
-            .large_buffers
-            .filter(|_| bytes as u64 > info.max_allocation())
+        if let Some((flag, _)) =
+            info.quirks.large_buffers.filter(|_| bytes as u64 > info.max_allocation())
         {
             flags |= flag;
         }
@@ -227,12 +200,7 @@ impl Owner {
         let allocation = NonNull::from(Box::leak(Box::new(allocation)));
         Self {
             allocation,
-            whole: Span {
-                allocation: Some(allocation),
-                offset: 0,
-                bytes,
-                aliased: false,
-            },
+            whole: Span { allocation: Some(allocation), offset: 0, bytes, aliased: false },
         }
     }
 

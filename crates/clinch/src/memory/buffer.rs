@@ -90,16 +90,11 @@ impl<T: Pod> Buffer<T> {
     /// # Safety
     /// Each element must be written before the host or a kernel reads it.
     pub unsafe fn uninit(device: &Device, len: usize) -> Result<Self> {
-        Self::create(
-            device,
-            len,
-            &BufferOptions::new(),
-            |region, lane| match region.block() {
-                Some(block) if block.is_recycled => Ok(()),
-                _ if !lane.context.info.quirks.fills_initialize => Ok(()),
-                _ => region.part(0, 1).fill(lane, &[0]),
-            },
-        )
+        Self::create(device, len, &BufferOptions::new(), |region, lane| match region.block() {
+            Some(block) if block.is_recycled => Ok(()),
+            _ if !lane.context.info.quirks.fills_initialize => Ok(()),
+            _ => region.part(0, 1).fill(lane, &[0]),
+        })
     }
 
     fn create(
@@ -110,24 +105,14 @@ impl<T: Pod> Buffer<T> {
     ) -> Result<Self> {
         let initialize =
             |region: Region<'_>| region.on_default_lane(|lane| initialize(region, lane));
-        Owner::new(
-            device,
-            len,
-            size_of::<T>(),
-            options.access,
-            options.for_mapping,
-            initialize,
-        )
-        .map(Self::from_owner)
+        Owner::new(device, len, size_of::<T>(), options.access, options.for_mapping, initialize)
+            .map(Self::from_owner)
     }
 }
 
 impl<T> Buffer<T> {
     pub(crate) fn from_owner(owner: Owner) -> Self {
-        Self {
-            owner,
-            element: PhantomData,
-        }
+        Self { owner, element: PhantomData }
     }
 
     /// The device that holds it.

@@ -7,14 +7,10 @@ use crate::text::Bytes;
 /// Makes room in `vec` for `len` elements in all, and fails where `Vec` would abort.
 pub(crate) fn reserve<T>(vec: &mut Vec<T>, len: usize) -> Result<()> {
     let grows = vec.capacity() < len;
-    vec.try_reserve_exact(len.saturating_sub(vec.len()))
-        .map_err(|_| {
-            let bytes = Bytes(len as u128 * size_of::<T>() as u128);
-            error!(
-                OutOfMemory,
-                "the host has no room for {bytes}; read the data in pieces"
-            )
-        })?;
+    vec.try_reserve_exact(len.saturating_sub(vec.len())).map_err(|_| {
+        let bytes = Bytes(len as u128 * size_of::<T>() as u128);
+        error!(OutOfMemory, "the host has no room for {bytes}; read the data in pieces")
+    })?;
     if grows {
         advise_huge_pages(vec.as_mut_ptr().cast(), len * size_of::<T>());
     }
@@ -30,11 +26,7 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
         let whole_pages = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
         // SAFETY: the range lies within the caller's allocation, and this advice changes no data.
         unsafe {
-            libc::madvise(
-                start.wrapping_add(skipped).cast(),
-                whole_pages,
-                libc::MADV_HUGEPAGE,
-            )
+            libc::madvise(start.wrapping_add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE)
         };
     }
 }
@@ -57,16 +49,12 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
     // has SSE2, and the fence orders the streamed stores before anything that follows.
     unsafe {
         from.copy_to_nonoverlapping(to, head);
-        let (source, target) = (
-            from.add(head).cast::<__m128i>(),
-            to.add(head).cast::<__m128i>(),
-        );
+        let (source, target) = (from.add(head).cast::<__m128i>(), to.add(head).cast::<__m128i>());
         for index in 0..(tail - head) / size_of::<__m128i>() {
             _mm_stream_si128(target.add(index), _mm_loadu_si128(source.add(index)));
         }
         _mm_sfence();
-        from.add(tail)
-            .copy_to_nonoverlapping(to.add(tail), bytes - tail);
+        from.add(tail).copy_to_nonoverlapping(to.add(tail), bytes - tail);
     }
 }
 

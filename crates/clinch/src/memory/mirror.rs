@@ -136,10 +136,7 @@ impl Mirror {
             Self::Shared(Some(mapping)) if mapping.writable == writable => Ok(mapping.host),
             Self::Shared(mapping) => {
                 unmap(mapping, lane, block)?;
-                let used = Use {
-                    order: &block.order,
-                    writes: writable,
-                };
+                let used = Use { order: &block.order, writes: writable };
                 let host = Mapped::new(lane, &block.mem, block.bytes, writable, Some(used))?;
                 *mapping = Some(Mapping { host, writable });
                 Ok(host)
@@ -168,10 +165,7 @@ fn unmap(mapping: &mut Option<Mapping>, lane: Lane<'_>, block: &Block) -> Result
     let Some(Mapping { host, writable }) = *mapping else {
         return Ok(());
     };
-    let used = Use {
-        order: &block.order,
-        writes: writable,
-    };
+    let used = Use { order: &block.order, writes: writable };
     // SAFETY: a read mapping is ended only under `&mut`, and a write mapping's `&mut [T]` is gone
     // before anything else can reach the memory, so no reference into it is alive.
     lane.enqueue(Work::Bookkeeping, [used], |command| unsafe {
@@ -195,14 +189,10 @@ impl Copies {
             return Ok(());
         }
         let (mem, host) = (&block.mem, self.pinned.host);
-        let used = Use {
-            order: &block.order,
-            writes: towards == Towards::Device,
-        };
-        for rect in rectangles(
-            ranges.into_iter().flat_map(|range| stale.within(range)),
-            block.bytes,
-        ) {
+        let used = Use { order: &block.order, writes: towards == Towards::Device };
+        for rect in
+            rectangles(ranges.into_iter().flat_map(|range| stale.within(range)), block.bytes)
+        {
             // SAFETY: the host side is as large as the block, and every host access and the drop
             // wait for `pending`. No reference covers bytes that are stale on the host, and none
             // that can write is alive during an upload.
@@ -234,12 +224,8 @@ impl Copies {
     /// A transfer whose wait failed stays pending, so its bytes are never taken for fresh.
     fn settle(&mut self, context: &Context) -> Result<()> {
         let mut result = Ok(());
-        self.pending.retain(|ticket| {
-            context
-                .wait(ticket)
-                .map_err(|error| result = Err(error))
-                .is_err()
-        });
+        self.pending
+            .retain(|ticket| context.wait(ticket).map_err(|error| result = Err(error)).is_err());
         result
     }
 }

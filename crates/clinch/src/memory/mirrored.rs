@@ -41,11 +41,7 @@ impl<T: Pod> Memory<T> {
 
     /// A copy of `host`.
     pub fn from_slice(device: &Device, host: &[T]) -> Result<Self> {
-        Self::from_buffer(Buffer::from_slice_with(
-            device,
-            host,
-            &Self::options(device)?,
-        )?)
+        Self::from_buffer(Buffer::from_slice_with(device, host, &Self::options(device)?)?)
     }
 
     fn options(device: &Device) -> Result<BufferOptions> {
@@ -72,12 +68,8 @@ impl<T: Pod> Memory<T> {
     /// Moves what the host wrote to the device, and drops the host side.
     pub fn into_buffer(mut self) -> Result<Buffer<T>> {
         self.write_to_device()?;
-        if let Allocation {
-            mirror: Some(mirror),
-            block: Some(block),
-            device,
-            ..
-        } = self.buffer.owner.allocation()
+        if let Allocation { mirror: Some(mirror), block: Some(block), device, .. } =
+            self.buffer.owner.allocation()
         {
             lock(mirror).detach(device.context()?, block)?;
         }
@@ -114,12 +106,8 @@ impl<T: Pod> Memory<T> {
 
     fn on_host(&self, range: impl RangeBounds<usize>, writable: bool) -> Result<NonNull<[T]>> {
         let region = self.part(range)?;
-        let Allocation {
-            mirror: Some(mirror),
-            block: Some(block),
-            device,
-            ..
-        } = self.buffer.owner.allocation()
+        let Allocation { mirror: Some(mirror), block: Some(block), device, .. } =
+            self.buffer.owner.allocation()
         else {
             return Ok(NonNull::slice_from_raw_parts(NonNull::dangling(), 0));
         };
@@ -133,10 +121,7 @@ impl<T: Pod> Memory<T> {
                     align_of::<T>()
                 )
             })?;
-        Ok(NonNull::slice_from_raw_parts(
-            first,
-            region.bytes / size_of::<T>(),
-        ))
+        Ok(NonNull::slice_from_raw_parts(first, region.bytes / size_of::<T>()))
     }
 
     /// Moves what the host wrote to the device now, and waits. It is never needed for correctness.
@@ -196,9 +181,7 @@ impl<T: Pod> Memory<T> {
                 shape.len()
             ));
         }
-        let cells = shape
-            .iter()
-            .try_fold(1usize, |cells, &side| cells.checked_mul(side));
+        let cells = shape.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));
         if cells.is_none_or(|cells| cells > self.len()) {
             return Err(error!(
                 Range,
@@ -230,12 +213,8 @@ impl<T: Pod> Memory<T> {
         towards: Towards,
         ranges: impl IntoIterator<Item = Range<usize>>,
     ) -> Result<()> {
-        let Allocation {
-            mirror: Some(mirror),
-            block: Some(block),
-            device,
-            ..
-        } = self.buffer.owner.allocation()
+        let Allocation { mirror: Some(mirror), block: Some(block), device, .. } =
+            self.buffer.owner.allocation()
         else {
             return Ok(());
         };
@@ -245,11 +224,8 @@ impl<T: Pod> Memory<T> {
     }
 
     fn start_refresh(&self, towards: Towards, lane: Lane<'_>) -> Result<()> {
-        let Allocation {
-            mirror: Some(mirror),
-            block: Some(block),
-            ..
-        } = self.buffer.owner.allocation()
+        let Allocation { mirror: Some(mirror), block: Some(block), .. } =
+            self.buffer.owner.allocation()
         else {
             return Ok(());
         };

@@ -30,16 +30,13 @@ impl Mapped {
     ) -> Result<Self> {
         let mut address = None;
         let mapped = lane.complete(Work::Bookkeeping, used, |command| {
-            command
-                .map(mem, bytes, writable)
-                .map(|mapped| address = Some(mapped))
+            command.map(mem, bytes, writable).map(|mapped| address = Some(mapped))
         });
         // If only the wait failed, the buffer is mapped, and a kernel's use of it would be undefined.
         if let (Err(_), Some(address)) = (&mapped, address) {
             // SAFETY: the address is this buffer's mapping, and is given to nobody.
-            let _ = lane.enqueue(Work::Bookkeeping, used, |command| unsafe {
-                command.unmap(mem, address)
-            });
+            let _ = lane
+                .enqueue(Work::Bookkeeping, used, |command| unsafe { command.unmap(mem, address) });
         }
         mapped.map(|()| Self(address.unwrap_or(NonNull::dangling())))
     }
@@ -60,15 +57,9 @@ pub(super) struct Pinned {
 
 impl Pinned {
     pub fn new(context: &Context, bytes: usize) -> Result<Self> {
-        let mem = context
-            .raw
-            .buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
+        let mem = context.raw.buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
         let host = Mapped::new(context.default_lane(), &mem, bytes, true, None)?;
-        Ok(Self {
-            host,
-            mem,
-            line: Arc::clone(&context.default_line),
-        })
+        Ok(Self { host, mem, line: Arc::clone(&context.default_line) })
     }
 }
 

@@ -38,13 +38,7 @@ pub(crate) struct Block {
 
 impl Block {
     pub fn new(mem: Mem, bytes: usize, flags: u64) -> Self {
-        Self {
-            mem,
-            order: Order::default(),
-            bytes,
-            flags,
-            is_recycled: false,
-        }
+        Self { mem, order: Order::default(), bytes, flags, is_recycled: false }
     }
 }
 
@@ -74,11 +68,7 @@ impl State {
 
 impl Pool {
     pub fn new(memory_limit: u64, idle_limit: u64) -> Self {
-        Self {
-            memory_limit,
-            idle_limit,
-            state: Mutex::default(),
-        }
+        Self { memory_limit, idle_limit, state: Mutex::default() }
     }
 
     pub fn usage(&self) -> MemoryUsage {
@@ -101,10 +91,8 @@ impl Pool {
             state.evict_down_to(0, 0);
             return Err(error!(OutOfMemory, "that would pass the limit"));
         };
-        let place = state
-            .idle
-            .iter()
-            .rposition(|block| block.bytes == bytes && Some(block.flags) == flags);
+        let place =
+            state.idle.iter().rposition(|block| block.bytes == bytes && Some(block.flags) == flags);
         let block = place.and_then(|place| state.idle.remove(place));
         state.usage.pooled -= block.as_ref().map_or(0, |block| block.bytes as u64);
         state.usage.in_use = in_use;
@@ -119,10 +107,7 @@ impl Pool {
         state.usage.in_use -= bytes as u64;
         if let Some(block) = block.filter(|block| block.bytes as u64 <= self.idle_limit) {
             state.usage.pooled += block.bytes as u64;
-            state.idle.push_back(Block {
-                is_recycled: true,
-                ..block
-            });
+            state.idle.push_back(Block { is_recycled: true, ..block });
             state.evict_down_to(self.idle_limit, MOST_IDLE_BLOCKS);
         }
     }
@@ -142,11 +127,7 @@ impl Context {
             result => result,
         };
         result.map_err(|error| {
-            if is_full(&error) {
-                self.refuse_allocation(bytes as u128, error)
-            } else {
-                error
-            }
+            if is_full(&error) { self.refuse_allocation(bytes as u128, error) } else { error }
         })
     }
 

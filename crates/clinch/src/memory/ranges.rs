@@ -19,19 +19,15 @@ impl Ranges {
 
     /// The member that starts last, at or before `position`.
     fn at_or_before(&self, position: usize) -> Option<Range<usize>> {
-        self.0
-            .range(..=position)
-            .next_back()
-            .map(|(&start, &end)| start..end)
+        self.0.range(..=position).next_back().map(|(&start, &end)| start..end)
     }
 
     pub fn insert(&mut self, mut range: Range<usize>) {
         if range.is_empty() {
             return;
         }
-        while let Some(member) = self
-            .at_or_before(range.end)
-            .filter(|member| member.end >= range.start)
+        while let Some(member) =
+            self.at_or_before(range.end).filter(|member| member.end >= range.start)
         {
             if member.start <= range.start && range.end <= member.end {
                 return;
@@ -46,9 +42,8 @@ impl Ranges {
         if range.is_empty() {
             return;
         }
-        while let Some(member) = self
-            .at_or_before(range.end - 1)
-            .filter(|member| member.end > range.start)
+        while let Some(member) =
+            self.at_or_before(range.end - 1).filter(|member| member.end > range.start)
         {
             self.0.remove(&member.start);
             for rest in [member.start..range.start, range.end..member.end] {
@@ -61,9 +56,7 @@ impl Ranges {
 
     /// The parts of the set that lie within `range`, in order.
     pub fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let first = self
-            .at_or_before(range.start)
-            .map_or(range.start, |member| member.start);
+        let first = self.at_or_before(range.start).map_or(range.start, |member| member.start);
         let members = self.0.range(first..range.end.max(first));
         members
             .map(move |(&start, &end)| start.max(range.start)..end.min(range.end))
@@ -85,11 +78,7 @@ impl Rect {
             self.pitch = self.width;
             return true;
         }
-        let pitch = if self.rows == 1 {
-            piece.start - self.start
-        } else {
-            self.pitch
-        };
+        let pitch = if self.rows == 1 { piece.start - self.start } else { self.pitch };
         let is_next = piece.len() == self.width
             && piece.start == self.start + self.rows * pitch
             && pitch <= LARGEST_PITCH;
@@ -122,11 +111,7 @@ pub(super) fn rectangles(
         let room = rect.pitch - rect.start % rect.pitch;
         if rect.rows > 1 && rect.width > room {
             rects[index].width = room;
-            rects.push(Rect {
-                start: rect.start + room,
-                width: rect.width - room,
-                ..rect
-            });
+            rects.push(Rect { start: rect.start + room, width: rect.width - room, ..rect });
         }
     }
     // NVIDIA wants room for the gap after the last row too.
@@ -134,11 +119,7 @@ pub(super) fn rectangles(
         let rect = rects[index];
         if rect.rows > 1 && rect.start + rect.rows * rect.pitch > buffer_bytes {
             rects[index].rows -= 1;
-            rects.push(Rect {
-                start: rect.start + (rect.rows - 1) * rect.pitch,
-                rows: 1,
-                ..rect
-            });
+            rects.push(Rect { start: rect.start + (rect.rows - 1) * rect.pitch, rows: 1, ..rect });
         }
     }
     rects
@@ -170,15 +151,10 @@ mod tests {
                 assert!(rect.start % rect.pitch + rect.width <= rect.pitch);
                 assert!(rect.start + rect.rows * rect.pitch <= flags.len());
             }
-            let mut covered: Vec<usize> = rects
-                .into_iter()
-                .flat_map(|rect| rect.row_ranges().flatten())
-                .collect();
+            let mut covered: Vec<usize> =
+                rects.into_iter().flat_map(|rect| rect.row_ranges().flatten()).collect();
             covered.sort_unstable();
-            assert_eq!(
-                covered,
-                window.filter(|&byte| flags[byte]).collect::<Vec<_>>()
-            );
+            assert_eq!(covered, window.filter(|&byte| flags[byte]).collect::<Vec<_>>());
         }
     }
 }

@@ -42,17 +42,11 @@ impl<'a> Region<'a> {
     #[inline]
     pub fn part(self, start: usize, bytes: usize) -> Self {
         debug_assert!(start + bytes <= self.bytes);
-        Self {
-            offset: self.offset + start,
-            bytes,
-            ..self
-        }
+        Self { offset: self.offset + start, bytes, ..self }
     }
 
     pub fn shares_allocation(self, other: Region<'_>) -> bool {
-        self.allocation
-            .zip(other.allocation)
-            .is_some_and(|(a, b)| std::ptr::eq(a, b))
+        self.allocation.zip(other.allocation).is_some_and(|(a, b)| std::ptr::eq(a, b))
     }
 
     pub fn overlaps(self, other: Region<'_>) -> bool {
@@ -73,11 +67,9 @@ impl<'a> Region<'a> {
     #[inline]
     pub fn prepare(self, lane: Lane<'_>, writes: bool) -> Result<()> {
         match self.allocation {
-            Some(Allocation {
-                mirror: Some(mirror),
-                block: Some(block),
-                ..
-            }) => lock(mirror).before_device_use(lane, block, self.range(), writes),
+            Some(Allocation { mirror: Some(mirror), block: Some(block), .. }) => {
+                lock(mirror).before_device_use(lane, block, self.range(), writes)
+            }
             _ => Ok(()),
         }
     }
@@ -90,10 +82,7 @@ impl<'a> Region<'a> {
         block: &Block,
         command: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
-        let Some(mirror) = self
-            .allocation
-            .and_then(|allocation| allocation.mirror.as_ref())
-        else {
+        let Some(mirror) = self.allocation.and_then(|allocation| allocation.mirror.as_ref()) else {
             return command();
         };
         // Held throughout, or a thread that reads an alias could upload old bytes over the new.
@@ -116,11 +105,9 @@ impl<'a> Region<'a> {
             if let Some(mut ring) = lane.context.ring.claim(lane.context, self.bytes) {
                 return ring.download(lane, block, self.range(), host);
             }
-            lane.complete(
-                Work::Transfer("download", self.bytes),
-                [block.order.read()],
-                |command| command.read(&block.mem, self.offset, host, self.bytes),
-            )
+            lane.complete(Work::Transfer("download", self.bytes), [block.order.read()], |command| {
+                command.read(&block.mem, self.offset, host, self.bytes)
+            })
         }
     }
 
@@ -179,11 +166,9 @@ impl<'a> Region<'a> {
         self.overwriting(lane, block, || {
             self.range().step_by(LARGEST_FILL).try_for_each(|start| {
                 let bytes = LARGEST_FILL.min(self.range().end - start);
-                lane.enqueue(
-                    Work::Transfer("fill", bytes),
-                    [block.order.write()],
-                    |command| command.fill(&block.mem, pattern, start, bytes),
-                )
+                lane.enqueue(Work::Transfer("fill", bytes), [block.order.write()], |command| {
+                    command.fill(&block.mem, pattern, start, bytes)
+                })
             })
         })
     }
@@ -194,8 +179,7 @@ impl<'a> Region<'a> {
         let mut done = element.len();
         while done < self.bytes {
             let bytes = done.min(self.bytes - done);
-            self.part(done, bytes)
-                .copy_from(lane, self.part(0, bytes))?;
+            self.part(done, bytes).copy_from(lane, self.part(0, bytes))?;
             done += bytes;
         }
         Ok(())
@@ -203,25 +187,19 @@ impl<'a> Region<'a> {
 
     /// Copies from a region of the same size, on any device. They may overlap.
     pub fn copy_from(self, lane: Lane<'_>, source: Region<'_>) -> Result<()> {
-        let (Some(to), Some(from), Some(device)) = (
-            self.block().filter(|_| self.bytes > 0),
-            source.block(),
-            source.device(),
-        ) else {
+        let (Some(to), Some(from), Some(device)) =
+            (self.block().filter(|_| self.bytes > 0), source.block(), source.device())
+        else {
             return Ok(());
         };
         if self.device() != Some(device) {
             return self.copy_through_host(lane, source, device.context()?.default_lane());
         }
         if self.overlaps(source) {
-            let spare = Owner::new(
-                device,
-                self.bytes,
-                1,
-                KernelAccess::ReadWrite,
-                false,
-                |spare| spare.copy_from(lane, source),
-            )?;
+            let spare =
+                Owner::new(device, self.bytes, 1, KernelAccess::ReadWrite, false, |spare| {
+                    spare.copy_from(lane, source)
+                })?;
             return self.copy_from(lane, spare.region());
         }
         source.prepare(lane, false)?;
@@ -241,12 +219,10 @@ impl<'a> Region<'a> {
         source_lane: Lane<'_>,
     ) -> Result<()> {
         let mut staging = vec![0; self.bytes.min(STAGING_BYTES)];
-        (0..self.bytes)
-            .step_by(STAGING_BYTES)
-            .try_for_each(|start| {
-                let bytes = STAGING_BYTES.min(self.bytes - start);
-                source.part(start, bytes).read(source_lane, &mut staging)?;
-                self.part(start, bytes).write(lane, &staging)
-            })
+        (0..self.bytes).step_by(STAGING_BYTES).try_for_each(|start| {
+            let bytes = STAGING_BYTES.min(self.bytes - start);
+            source.part(start, bytes).read(source_lane, &mut staging)?;
+            self.part(start, bytes).write(lane, &staging)
+        })
     }
 }

@@ -132,11 +132,9 @@ impl Claimed<'_> {
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
             let ticket = unsafe {
                 from.as_ptr().copy_to_nonoverlapping(slot.host, bytes);
-                lane.start(
-                    Work::Transfer("upload", bytes),
-                    [block.order.write()],
-                    |command| command.write(&block.mem, offset + chunk.start, slot.host, bytes),
-                )?
+                lane.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
+                    command.write(&block.mem, offset + chunk.start, slot.host, bytes)
+                })?
             };
             slot.occupy(ticket, chunk);
             Ok(())
@@ -164,12 +162,7 @@ impl Claimed<'_> {
                 Work::Transfer("download", chunk.len()),
                 [block.order.read()],
                 |command| unsafe {
-                    command.read(
-                        &block.mem,
-                        range.start + chunk.start,
-                        slot.host,
-                        chunk.len(),
-                    )
+                    command.read(&block.mem, range.start + chunk.start, slot.host, chunk.len())
                 },
             )?;
             slot.occupy(ticket, chunk);
@@ -186,16 +179,8 @@ impl Claimed<'_> {
         step: impl Fn(&mut Slot<'_>, Option<Range<usize>>) -> Result<()> + Sync,
     ) -> Result<()> {
         // A thread overlaps copying with transferring only if it gets a chunk for each slot.
-        let size = if total < 2 * self.threads * SLOT_BYTES {
-            SLOT_BYTES / 2
-        } else {
-            SLOT_BYTES
-        };
-        let chunks = Chunks {
-            next: AtomicUsize::new(0),
-            size,
-            total,
-        };
+        let size = if total < 2 * self.threads * SLOT_BYTES { SLOT_BYTES / 2 } else { SLOT_BYTES };
+        let chunks = Chunks { next: AtomicUsize::new(0), size, total };
         let work = |pair: &Pinned| -> Result<()> {
             let mut slots = [0, SLOT_BYTES].map(|offset| Slot {
                 context,
@@ -215,11 +200,7 @@ impl Claimed<'_> {
             // A thread that cannot be started leaves its chunks to the others.
             let helpers: Vec<_> = self.pairs[1..self.threads]
                 .iter()
-                .filter_map(|pair| {
-                    thread::Builder::new()
-                        .spawn_scoped(scope, || work(pair))
-                        .ok()
-                })
+                .filter_map(|pair| thread::Builder::new().spawn_scoped(scope, || work(pair)).ok())
                 .collect();
             let mut result = work(&self.pairs[0]);
             for helper in helpers {

@@ -95,21 +95,17 @@ impl<T> Slice<T> {
             ));
         }
         if end > len as u128 {
-            let end = if range.end_bound() == Bound::Unbounded {
-                String::new()
-            } else {
-                end.to_string()
-            };
+            let end =
+                if range.end_bound() == Bound::Unbounded { String::new() } else { end.to_string() };
             return Err(error!(
                 Range,
                 "the range {start}..{end} is out of bounds for a slice of {}; ranges count elements, not bytes",
                 counted(len, "element")
             ));
         }
-        Ok(self.region().part(
-            start as usize * size_of::<T>(),
-            (end - start) as usize * size_of::<T>(),
-        ))
+        Ok(self
+            .region()
+            .part(start as usize * size_of::<T>(), (end - start) as usize * size_of::<T>()))
     }
 
     pub(super) fn require_len(&self, other: usize, what: &str) -> Result<()> {
@@ -133,9 +129,7 @@ impl<T> Slice<T> {
                 "{len} do not divide into {N} equal components; allocate a multiple of {N}"
             ));
         }
-        Ok(std::array::from_fn(|index| {
-            whole.part(index * (whole.bytes / N), whole.bytes / N)
-        }))
+        Ok(std::array::from_fn(|index| whole.part(index * (whole.bytes / N), whole.bytes / N)))
     }
 
     fn recast<U>(&self) -> Result<Region<'_>> {
@@ -233,20 +227,14 @@ impl<T: Pod> Slice<T> {
 
     /// The elements before `middle` and those from it on, both for writing.
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
-        Ok((
-            ViewMut::new(self.part(..middle)?),
-            ViewMut::new(self.part(middle..)?),
-        ))
+        Ok((ViewMut::new(self.part(..middle)?), ViewMut::new(self.part(middle..)?)))
     }
 
     /// The same elements twice, for a kernel that works in place through two parameters.
     ///
     /// A launch refuses the pair if either parameter is `restrict`.
     pub fn aliased(&mut self) -> (View<'_, T>, ViewMut<'_, T>) {
-        let region = Region {
-            aliased: true,
-            ..self.region()
-        };
+        let region = Region { aliased: true, ..self.region() };
         (View::new(region), ViewMut::new(region))
     }
 

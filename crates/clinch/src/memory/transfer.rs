@@ -36,12 +36,7 @@ impl Queue {
                     Work::Transfer("upload", region.bytes),
                     [block.order.write()],
                     |command| {
-                        command.write(
-                            &block.mem,
-                            region.offset,
-                            host.as_ptr().cast(),
-                            region.bytes,
-                        )
+                        command.write(&block.mem, region.offset, host.as_ptr().cast(), region.bytes)
                     },
                 )
             })
@@ -56,9 +51,7 @@ impl Queue {
         let kept = host.len().min(source.len());
         // SAFETY: there is room for `source.len()` elements, and zero bytes are a `T`.
         unsafe {
-            host.as_mut_ptr()
-                .add(kept)
-                .write_bytes(0, source.len() - kept);
+            host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept);
             host.set_len(source.len());
         }
         let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
@@ -68,12 +61,7 @@ impl Queue {
                 Work::Transfer("download", region.bytes),
                 [block.order.read()],
                 |command| unsafe {
-                    command.read(
-                        &block.mem,
-                        region.offset,
-                        host.as_mut_ptr().cast(),
-                        region.bytes,
-                    )
+                    command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
                 },
             )
         });
@@ -83,32 +71,21 @@ impl Queue {
     /// [`Slice::fill`], on this queue.
     pub fn fill<T: Pod>(&self, target: &mut Slice<T>, value: T) -> Result<()> {
         let (lane, region) = (self.lane_for(target.device())?, target.region());
-        if region.bytes == 0 {
-            Ok(())
-        } else {
-            region.fill(lane, bytemuck::bytes_of(&value))
-        }
+        if region.bytes == 0 { Ok(()) } else { region.fill(lane, bytemuck::bytes_of(&value)) }
     }
 
     /// [`Slice::copy_from`], on this queue, which must be of `target`'s device.
     pub fn copy<T: Pod>(&self, source: &Slice<T>, target: &mut Slice<T>) -> Result<()> {
         target.require_len(source.len(), "the source")?;
-        target
-            .region()
-            .copy_from(self.lane_for(target.device())?, source.region())
+        target.region().copy_from(self.lane_for(target.device())?, source.region())
     }
 }
 
 impl<T> Transfer<T> {
     fn new(ticket: Option<Arc<Ticket>>, host: Vec<T>, queue: &Queue) -> Self {
-        let running = ticket
-            .inspect(|ticket| ticket.start())
-            .map(|ticket| (ticket, queue.device().clone()));
-        Self {
-            host,
-            running,
-            signal: None,
-        }
+        let running =
+            ticket.inspect(|ticket| ticket.start()).map(|ticket| (ticket, queue.device().clone()));
+        Self { host, running, signal: None }
     }
 
     /// Waits until the transfer is done, and gives the vector back.
@@ -164,8 +141,6 @@ impl<T> Drop for Transfer<T> {
 
 impl<T> fmt::Debug for Transfer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Transfer")
-            .field("len", &self.host.len())
-            .finish_non_exhaustive()
+        f.debug_struct("Transfer").field("len", &self.host.len()).finish_non_exhaustive()
     }
 }

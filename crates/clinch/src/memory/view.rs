@@ -24,10 +24,7 @@ pub struct ViewMut<'a, T> {
 impl<'a, T> View<'a, T> {
     #[inline]
     pub(super) fn new(region: Region<'a>) -> Self {
-        Self {
-            span: Span::of(region),
-            borrow: PhantomData,
-        }
+        Self { span: Span::of(region), borrow: PhantomData }
     }
 
     #[inline]
@@ -38,10 +35,7 @@ impl<'a, T> View<'a, T> {
 
     /// The argument that a kernel sees as a null pointer. Its length is zero.
     pub const fn null() -> Self {
-        Self {
-            span: Span::NULL,
-            borrow: PhantomData,
-        }
+        Self { span: Span::NULL, borrow: PhantomData }
     }
 }
 
@@ -49,10 +43,7 @@ impl<'a, T> ViewMut<'a, T> {
     /// `region` must come from a mutable borrow.
     #[inline]
     pub(super) fn new(region: Region<'a>) -> Self {
-        Self {
-            span: Span::of(region),
-            borrow: PhantomData,
-        }
+        Self { span: Span::of(region), borrow: PhantomData }
     }
 
     #[inline]
@@ -63,10 +54,7 @@ impl<'a, T> ViewMut<'a, T> {
 
     /// The argument that a kernel sees as a null pointer. Its length is zero.
     pub const fn null() -> Self {
-        Self {
-            span: Span::NULL,
-            borrow: PhantomData,
-        }
+        Self { span: Span::NULL, borrow: PhantomData }
     }
 }
 

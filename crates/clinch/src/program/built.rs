@@ -36,16 +36,9 @@ impl Built {
         parsed: Parsed,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let Parsed {
-            unit,
-            name,
-            compiler_options,
-        } = parsed;
-        if let Some((spelling, location)) = unit
-            .interface
-            .needs_double
-            .as_ref()
-            .filter(|_| !device.info().has_fp64())
+        let Parsed { unit, name, compiler_options } = parsed;
+        if let Some((spelling, location)) =
+            unit.interface.needs_double.as_ref().filter(|_| !device.info().has_fp64())
         {
             return Err(error!(
                 Unsupported,
@@ -85,11 +78,7 @@ impl Built {
     /// The driver's kernel for the unit's kernel `index`.
     #[inline]
     pub fn entry(&self, index: usize, with_offsets: bool) -> Result<&Entry> {
-        let executable = if with_offsets {
-            self.views()?
-        } else {
-            &self.plain
-        };
+        let executable = if with_offsets { self.views()? } else { &self.plain };
         executable.entries[index].as_ref().map_err(Clone::clone)
     }
 
@@ -101,23 +90,8 @@ impl Built {
         if let Some(views) = self.views.get() {
             return Ok(views);
         }
-        let Self {
-            device,
-            unit,
-            rules,
-            name,
-            compiler_options: options,
-            ..
-        } = self;
-        let views = Job {
-            device,
-            unit,
-            rules,
-            name,
-            options,
-            variant: Variant::Views,
-        }
-        .run();
+        let Self { device, unit, rules, name, compiler_options: options, .. } = self;
+        let views = Job { device, unit, rules, name, options, variant: Variant::Views }.run();
         let views = views.map_err(|error| {
             error.during("a view with an offset needs a second form of the program")
         })?;
@@ -131,14 +105,10 @@ impl Built {
 }
 
 pub(super) fn excerpt(unit: &Unit, location: Option<Location>) -> String {
-    let diagnostic = Diagnostic {
-        severity: Severity::Error,
-        message: "here".to_owned(),
-        location,
-        help: None,
-    };
+    let diagnostic =
+        Diagnostic { severity: Severity::Error, message: "here".to_owned(), location, help: None };
     let shown = unit.render(&diagnostic, false);
-    shown.find('\n').map_or_else(String::new, |end_of_title| {
-        shown[end_of_title..].trim_end().to_owned()
-    })
+    shown
+        .find('\n')
+        .map_or_else(String::new, |end_of_title| shown[end_of_title..].trim_end().to_owned())
 }

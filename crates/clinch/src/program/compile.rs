@@ -47,9 +47,7 @@ impl Job<'_> {
     pub fn run(&self) -> Result<Executable> {
         let (context, info) = (self.device.context()?, self.device.info());
         context.check_alive()?;
-        let source = self
-            .unit
-            .driver_source_for(self.variant, sources::macros_of(info));
+        let source = self.unit.driver_source_for(self.variant, sources::macros_of(info));
         let options = self.driver_options();
         let cache = info
             .quirks
@@ -63,10 +61,9 @@ impl Job<'_> {
         if let Some(compiled) = cache.as_ref().and_then(|(cache, key)| cache.load(key)) {
             match self.reload(&context.raw, &source, compiled, &options) {
                 Ok(executable) => return Ok(executable),
-                Err(error) => tracing::debug!(
-                    "rebuilding `{}`, whose cached form failed: {error}",
-                    self.name
-                ),
+                Err(error) => {
+                    tracing::debug!("rebuilding `{}`, whose cached form failed: {error}", self.name)
+                }
             }
         }
         let program = context.raw.program_from_source(&source.text)?;
@@ -81,29 +78,23 @@ impl Job<'_> {
         if let Some((cache, key)) = cache
             && let Some(binary) = program.binary().ok().filter(|binary| !binary.is_empty())
         {
-            cache.store(
-                &key,
-                &Compiled {
-                    log: log.clone(),
-                    binary,
-                },
-            );
+            cache.store(&key, &Compiled { log: log.clone(), binary });
         }
-        Ok(Executable {
-            entries,
-            program,
-            log,
-        })
+        Ok(Executable { entries, program, log })
     }
 
     /// The user's options, and those that clinch or this driver needs.
     fn driver_options(&self) -> String {
         let (info, kernels) = (self.device.info(), &self.unit.interface.kernels);
         let mut options = self.options.to_owned();
-        if info.quirks.describes_empty_signatures || kernels.iter().all(|kernel| !kernel.params.is_empty()) {
+        if info.quirks.describes_empty_signatures
+            || kernels.iter().all(|kernel| !kernel.params.is_empty())
+        {
             options += " -cl-kernel-arg-info";
         }
-        if let Some((_, option)) = info.quirks.large_buffers.filter(|_| info.global_memory() > 1 << 32) {
+        if let Some((_, option)) =
+            info.quirks.large_buffers.filter(|_| info.global_memory() > 1 << 32)
+        {
             options += &format!(" {option}");
         }
         options.trim_start().to_owned()
@@ -136,28 +127,16 @@ impl Job<'_> {
     ) -> Result<Vec<Result<Entry>>> {
         let (info, unit) = (self.device.info(), self.unit);
         let mut entries = Vec::new();
-        for ((kernel, name), rules) in unit
-            .interface
-            .kernels
-            .iter()
-            .zip(&source.entries)
-            .zip(self.rules)
+        for ((kernel, name), rules) in
+            unit.interface.kernels.iter().zip(&source.entries).zip(self.rules)
         {
             let name = match name.as_deref().map(CString::new) {
                 Ok(Ok(name)) => name,
                 unusable => {
-                    let location = kernel
-                        .unbindable
-                        .as_ref()
-                        .and_then(|reason| reason.location);
-                    let help = kernel
-                        .unbindable
-                        .as_ref()
-                        .and_then(|reason| reason.help.as_ref());
+                    let location = kernel.unbindable.as_ref().and_then(|reason| reason.location);
+                    let help = kernel.unbindable.as_ref().and_then(|reason| reason.help.as_ref());
                     let help = help.map_or_else(String::new, |help| format!("; {help}"));
-                    let reason = unusable
-                        .err()
-                        .map_or("its name is not usable", String::as_str);
+                    let reason = unusable.err().map_or("its name is not usable", String::as_str);
                     entries.push(Err(error!(
                         Unsupported,
                         "{reason}{help}{}",
@@ -185,10 +164,8 @@ impl Job<'_> {
             if confirms
                 && let Some(difference) = confirm::difference(&raw, kernel, &unit.interface)?
             {
-                return Err(self.mismatch(&[format!(
-                    "{difference}{}",
-                    excerpt(unit, Some(kernel.location))
-                )]));
+                return Err(self
+                    .mismatch(&[format!("{difference}{}", excerpt(unit, Some(kernel.location)))]));
             }
             let safe_group = raw
                 .group_info::<usize>(cl::CL_KERNEL_WORK_GROUP_SIZE)?
@@ -239,11 +216,7 @@ impl Job<'_> {
                 message += &format!("\n`{}`: {error}", rules.name);
             }
         }
-        let kind = if fault.is_out_of_memory() {
-            ErrorKind::OutOfMemory
-        } else {
-            ErrorKind::Build
-        };
+        let kind = if fault.is_out_of_memory() { ErrorKind::OutOfMemory } else { ErrorKind::Build };
         Error::from(fault).retold(kind, message.trim_end().to_owned())
     }
 }

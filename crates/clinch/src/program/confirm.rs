@@ -54,10 +54,7 @@ fn compare(info: &ArgInfo, slot: &Slot, interface: &Interface) -> Option<(String
         return Some((describe(reported).to_owned(), describe(space).to_owned()));
     }
     // A driver leaves a typedef's name unresolved, qualifiers and all; assertions confirm those.
-    let name = info
-        .type_name
-        .trim_end_matches(['*', ' '])
-        .replace("unsigned ", "u");
+    let name = info.type_name.trim_end_matches(['*', ' ']).replace("unsigned ", "u");
     if !is_built_in(&name) || !matches!(ty, Type::Scalar(_) | Type::Vector(..)) {
         return None;
     }

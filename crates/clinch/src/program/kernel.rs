@@ -33,10 +33,7 @@ impl Kernel {
     /// The same kernel, launching on `queue`.
     #[must_use]
     pub fn on(&self, queue: &Queue) -> Self {
-        Self {
-            program: self.program.on(queue),
-            index: self.index,
-        }
+        Self { program: self.program.on(queue), index: self.index }
     }
 
     /// Checks a tuple of arguments against the kernel's parameters, and enqueues it.
@@ -84,10 +81,7 @@ impl Kernel {
             }
         }
         let mut unnamed = args.iter().filter(|arg| arg.name().is_none());
-        placed
-            .iter_mut()
-            .filter(|place| place.is_none())
-            .for_each(|place| *place = unnamed.next());
+        placed.iter_mut().filter(|place| place.is_none()).for_each(|place| *place = unnamed.next());
         if placed.iter().any(Option::is_none) {
             let missing = slots
                 .iter()

@@ -70,10 +70,7 @@ impl Program {
         source: &str,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let files = Overlay {
-            files: &[(SOURCE_NAME, source.as_bytes())],
-            reads_disk: true,
-        };
+        let files = Overlay { files: &[(SOURCE_NAME, source.as_bytes())], reads_disk: true };
         // SAFETY: passed on to the caller.
         unsafe { Self::read(device, Path::new(SOURCE_NAME), &files, options) }
     }
@@ -102,10 +99,7 @@ impl Program {
         let parsed = sources::parse(
             path,
             files,
-            Options {
-                device: Some(sources::macros_of(device.info())),
-                ..Options::default()
-            },
+            Options { device: Some(sources::macros_of(device.info())), ..Options::default() },
             options,
         )?;
         // SAFETY: passed on to the caller.
@@ -113,10 +107,7 @@ impl Program {
     }
 
     fn from_built(built: Built) -> Self {
-        Self {
-            queue: built.device.queue(),
-            built: Arc::new(built),
-        }
+        Self { queue: built.device.queue(), built: Arc::new(built) }
     }
 
     #[inline]
@@ -152,21 +143,13 @@ impl Program {
 
     /// The names of its kernels, in source order.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.built
-            .unit
-            .interface
-            .kernels
-            .iter()
-            .map(|kernel| kernel.name.as_str())
+        self.built.unit.interface.kernels.iter().map(|kernel| kernel.name.as_str())
     }
 
     /// The same program, with kernels that launch on `queue`.
     #[must_use]
     pub fn on(&self, queue: &Queue) -> Self {
-        Self {
-            built: Arc::clone(&self.built),
-            queue: queue.clone(),
-        }
+        Self { built: Arc::clone(&self.built), queue: queue.clone() }
     }
 
     /// The device that it was built for.
@@ -188,9 +171,6 @@ impl Program {
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kernels: Vec<&str> = self.kernel_names().collect();
-        f.debug_struct("Program")
-            .field("kernels", &kernels)
-            .field("device", self.device())
-            .finish()
+        f.debug_struct("Program").field("kernels", &kernels).field("device", self.device()).finish()
     }
 }

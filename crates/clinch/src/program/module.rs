@@ -12,10 +12,7 @@ use crate::launch::launch;
 use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result};
 
 /// The sources and options that bindings were generated from.
-#[allow(
-    missing_docs,
-    reason = "generated code fills these from the macro's input"
-)]
+#[allow(missing_docs, reason = "generated code fills these from the macro's input")]
 pub struct Embedded {
     pub main: &'static str,
     pub files: &'static [(&'static str, &'static [u8])],
@@ -45,10 +42,7 @@ impl Module {
         options: &BuildOptions,
     ) -> Result<Self> {
         let owned = |pairs: &[(&str, &str)]| {
-            pairs
-                .iter()
-                .map(|&(a, b)| (a.to_owned(), b.to_owned()))
-                .collect()
+            pairs.iter().map(|&(a, b)| (a.to_owned(), b.to_owned())).collect()
         };
         let front_end = Options {
             defines: owned(embedded.defines),
@@ -58,10 +52,7 @@ impl Module {
             ..Options::default()
         };
         // Unless asked, what a compiled program runs must not depend on its working directory.
-        let files = Overlay {
-            files: embedded.files,
-            reads_disk: !options.include_dirs.is_empty(),
-        };
+        let files = Overlay { files: embedded.files, reads_disk: !options.include_dirs.is_empty() };
         let parsed = sources::parse(Path::new(embedded.main), &files, front_end, options)?;
         let indices = embedded
             .kernels
@@ -80,10 +71,7 @@ impl Module {
     /// The same kernels on another queue.
     #[must_use]
     pub fn on(&self, queue: &Queue) -> Self {
-        Self {
-            program: self.program.on(queue),
-            indices: Arc::clone(&self.indices),
-        }
+        Self { program: self.program.on(queue), indices: Arc::clone(&self.indices) }
     }
 
     /// The program that the kernels are in.
@@ -93,38 +81,22 @@ impl Module {
 
     /// Launches the kernel with this index in [`Embedded::kernels`], with one argument a slot.
     pub fn launch(&self, kernel: usize, shape: Launch, args: &[Arg<'_>]) -> Result<()> {
-        launch(
-            &self.program.built,
-            self.indices[kernel],
-            &self.program.queue,
-            &shape,
-            args,
-        )
+        launch(&self.program.built, self.indices[kernel], &self.program.queue, &shape, args)
     }
 }
 
 fn find_unchanged(unit: &Unit, name: &str, expected: &str) -> Result<usize> {
     const MEND: &str = "Give such a macro to `kernels!` with `define(…)` instead, so that the Rust types follow it";
     let interface = &unit.interface;
-    let Some(index) = interface
-        .kernels
-        .iter()
-        .position(|kernel| kernel.name == name)
-    else {
-        return Err(error!(
-            Mismatch,
-            "the build options remove the kernel `{name}`. {MEND}"
-        ));
+    let Some(index) = interface.kernels.iter().position(|kernel| kernel.name == name) else {
+        return Err(error!(Mismatch, "the build options remove the kernel `{name}`. {MEND}"));
     };
     let found = interface.fingerprint(&interface.kernels[index]);
     if found == expected {
         return Ok(index);
     }
-    let (before, after) = expected
-        .lines()
-        .zip(found.lines())
-        .find(|(a, b)| a != b)
-        .unwrap_or((expected, &found));
+    let (before, after) =
+        expected.lines().zip(found.lines()).find(|(a, b)| a != b).unwrap_or((expected, &found));
     Err(error!(
         Mismatch,
         "the build options change what `{name}` takes.\n  in the bindings:  {before}\n  with the options: {after}\n{MEND}"

@@ -49,8 +49,7 @@ impl BuildOptions {
 
     /// Adds a contract to a kernel, as an `@clinch` comment above it would.
     pub fn contract(mut self, kernel: &str, contract: &str) -> Self {
-        self.contracts
-            .push((kernel.to_owned(), contract.to_owned()));
+        self.contracts.push((kernel.to_owned(), contract.to_owned()));
         self
     }
 
@@ -105,11 +104,7 @@ impl BuildOptions {
         if let Some(version) = front_end.standard {
             options += &format!(" -cl-std=CL{}.{}", version / 100, version / 10 % 10);
         }
-        for option in self
-            .compiler_options
-            .iter()
-            .flat_map(|options| options.split_whitespace())
-        {
+        for option in self.compiler_options.iter().flat_map(|options| options.split_whitespace()) {
             let methods = [
                 ("-D", "define"),
                 ("-U", "define"),
@@ -117,9 +112,7 @@ impl BuildOptions {
                 ("-include", "include"),
                 ("-cl-std", "standard"),
             ];
-            if let Some((_, method)) = methods
-                .iter()
-                .find(|(prefix, _)| option.starts_with(prefix))
+            if let Some((_, method)) = methods.iter().find(|(prefix, _)| option.starts_with(prefix))
             {
                 return Err(error!(
                     Build,

@@ -44,23 +44,16 @@ pub(super) fn parse(
     let unit = clinch_syntax::parse(path, &front_end, files);
     let name = path.display().to_string();
     if unit.has_errors() {
-        let errors = unit
-            .diagnostics
-            .iter()
-            .filter(|diagnostic| diagnostic.severity == Severity::Error);
-        let shown: Vec<String> = errors
-            .map(|diagnostic| unit.render(diagnostic, false).trim_end().to_owned())
-            .collect();
+        let errors =
+            unit.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+        let shown: Vec<String> =
+            errors.map(|diagnostic| unit.render(diagnostic, false).trim_end().to_owned()).collect();
         return Err(Error::new(
             ErrorKind::Build,
             format!("cannot build `{name}`:\n{}", shown.join("\n")),
         ));
     }
-    Ok(Parsed {
-        unit,
-        name,
-        compiler_options,
-    })
+    Ok(Parsed { unit, name, compiler_options })
 }
 
 /// What the device's compiler predefines, as far as its driver reports it.

@@ -47,11 +47,7 @@ impl Health {
 
     #[inline]
     pub fn note_launch(&self, kernel: &Arc<str>, line: &Line) {
-        let address = if line.number == 0 {
-            kernel.as_ptr().addr()
-        } else {
-            0
-        };
+        let address = if line.number == 0 { kernel.as_ptr().addr() } else { 0 };
         if address == 0 || address != self.just_noted.load(Ordering::Relaxed) {
             self.note_another(kernel, line, address);
         }
@@ -92,10 +88,8 @@ impl Health {
         if !waited && !fault.may_follow_a_crash() {
             return error;
         }
-        let kernels: Vec<Arc<str>> = lock(&self.unconfirmed)
-            .iter()
-            .map(|seen| Arc::clone(&seen.kernel))
-            .collect();
+        let kernels: Vec<Arc<str>> =
+            lock(&self.unconfirmed).iter().map(|seen| Arc::clone(&seen.kernel)).collect();
         let suspects = if kernels.is_empty() {
             String::new()
         } else {
@@ -109,10 +103,7 @@ impl Health {
             let message = format!(
                 "the device `{device}` is lost, and stays so until the process restarts: {fault}{suspects}"
             );
-            return self
-                .lost
-                .get_or_init(|| error.retold(ErrorKind::DeviceLost, message))
-                .clone();
+            return self.lost.get_or_init(|| error.retold(ErrorKind::DeviceLost, message)).clone();
         }
         let kind = error.kind();
         error.retold(kind, format!("{fault}{suspects}"))

@@ -55,14 +55,9 @@ impl Mark {
             .map_err(|fault| context.explain(fault, line, false))?
             .ok_or_else(|| context.missing_event(line))?;
         // Later work waits for the stamp, which it could otherwise keep from running.
-        let ticket = lane.start(Work::Bookkeeping, [], |command| {
-            command.after([&stamp].into_iter()).marker()
-        })?;
-        Ok(Self {
-            ticket,
-            stamp: Arc::new(stamp),
-            device: device.clone(),
-        })
+        let ticket = lane
+            .start(Work::Bookkeeping, [], |command| command.after([&stamp].into_iter()).marker())?;
+        Ok(Self { ticket, stamp: Arc::new(stamp), device: device.clone() })
     }
 
     /// Waits until everything before the mark has run.
@@ -74,10 +69,7 @@ impl Mark {
     pub fn is_reached(&self) -> Result<bool> {
         let context = self.device.context()?;
         context.check_alive()?;
-        let answer = self
-            .ticket
-            .flush()
-            .and_then(|()| self.ticket.event.is_complete());
+        let answer = self.ticket.flush().and_then(|()| self.ticket.event.is_complete());
         answer.map_err(|fault| context.explain(fault, &self.ticket.line, true))
     }
 
@@ -111,8 +103,6 @@ impl Mark {
 
 impl fmt::Debug for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mark")
-            .field("queue", &self.ticket.line.number)
-            .finish_non_exhaustive()
+        f.debug_struct("Mark").field("queue", &self.ticket.line.number).finish_non_exhaustive()
     }
 }

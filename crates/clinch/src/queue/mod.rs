@@ -57,10 +57,7 @@ pub(crate) struct Lane<'a> {
 impl Context {
     #[inline]
     pub fn default_lane(&self) -> Lane<'_> {
-        Lane {
-            context: self,
-            line: &self.default_line,
-        }
+        Lane { context: self, line: &self.default_line }
     }
 }
 
@@ -70,19 +67,13 @@ impl Queue {
     pub fn new(device: &Device) -> Result<Self> {
         let line = device.context()?.open_line()?;
         Ok(Self {
-            extra: Some(Arc::new(Extra {
-                line,
-                device: device.clone(),
-            })),
+            extra: Some(Arc::new(Extra { line, device: device.clone() })),
             device: device.clone(),
         })
     }
 
     pub(crate) fn default_of(device: &Device) -> Self {
-        Self {
-            extra: None,
-            device: device.clone(),
-        }
+        Self { extra: None, device: device.clone() }
     }
 
     /// The device that it belongs to.
@@ -99,9 +90,7 @@ impl Queue {
     pub fn flush(&self) -> Result<()> {
         let Lane { context, line } = self.lane()?;
         context.check_alive()?;
-        line.raw
-            .flush()
-            .map_err(|fault| context.explain(fault, line, false))
+        line.raw.flush().map_err(|fault| context.explain(fault, line, false))
     }
 
     /// Waits until everything on this queue has run.
@@ -116,10 +105,7 @@ impl Queue {
         Ok(self
             .extra
             .as_ref()
-            .map_or(context.default_lane(), |extra| Lane {
-                context,
-                line: &extra.line,
-            }))
+            .map_or(context.default_lane(), |extra| Lane { context, line: &extra.line }))
     }
 
     /// The lane for work on memory of `owner`, which must be this queue's device.
@@ -147,9 +133,6 @@ impl Drop for Extra {
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = self.extra.as_ref().map_or(0, |extra| extra.line.number);
-        f.debug_struct("Queue")
-            .field("number", &number)
-            .field("device", &self.device)
-            .finish()
+        f.debug_struct("Queue").field("number", &number).field("device", &self.device).finish()
     }
 }

@@ -29,17 +29,11 @@ pub(crate) struct Use<'a> {
 
 impl Order {
     pub fn read(&self) -> Use<'_> {
-        Use {
-            order: self,
-            writes: false,
-        }
+        Use { order: self, writes: false }
     }
 
     pub fn write(&self) -> Use<'_> {
-        Use {
-            order: self,
-            writes: true,
-        }
+        Use { order: self, writes: true }
     }
 }
 

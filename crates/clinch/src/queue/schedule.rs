@@ -82,9 +82,7 @@ impl Lane<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> Answer,
     ) -> Result<()> {
-        self.context
-            .submit(self.line, work, Until::Enqueued, uses, command)
-            .map(drop)
+        self.context.submit(self.line, work, Until::Enqueued, uses, command).map(drop)
     }
 
     /// Enqueues a command that can be waited for. After an error it is not running.
@@ -94,9 +92,7 @@ impl Lane<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> Answer,
     ) -> Result<Arc<Ticket>> {
-        let ticket = self
-            .context
-            .submit(self.line, work, Until::Ticketed, uses, command)?;
+        let ticket = self.context.submit(self.line, work, Until::Ticketed, uses, command)?;
         ticket.ok_or_else(|| self.context.missing_event(self.line))
     }
 
@@ -108,10 +104,7 @@ impl Lane<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> Answer,
     ) -> Result<()> {
-        match self
-            .context
-            .submit(self.line, work, Until::Done, uses, command)?
-        {
+        match self.context.submit(self.line, work, Until::Done, uses, command)? {
             Some(ticket) => self.context.wait(&ticket),
             None => Ok(()),
         }
@@ -134,11 +127,7 @@ impl Context {
         let ordered = !lines.open.is_empty();
         if !ordered && until != Until::Ticketed && schedule.tracer.is_none() {
             let blocks = until == Until::Done;
-            let launches = if blocks {
-                schedule.health.launches()
-            } else {
-                0
-            };
+            let launches = if blocks { schedule.health.launches() } else { 0 };
             command(line.raw.command().blocking(blocks))
                 .map_err(|fault| self.explain(fault, line, blocks))?;
             match work {
@@ -151,8 +140,7 @@ impl Context {
             }
             return Ok(None);
         }
-        self.submit_with_event(line, work, ordered, uses, command)
-            .map(Some)
+        self.submit_with_event(line, work, ordered, uses, command).map(Some)
     }
 
     /// The caller holds the lines. Being apart keeps the usual path short.
@@ -169,14 +157,9 @@ impl Context {
         let _ordering = ordered.then(|| lock(&schedule.ordering));
         let mut waits = Tickets::new();
         if ordered {
-            uses.clone()
-                .into_iter()
-                .for_each(|used| used.add_waits(line, &mut waits));
+            uses.clone().into_iter().for_each(|used| used.add_waits(line, &mut waits));
         }
-        let traced = schedule
-            .tracer
-            .as_ref()
-            .map(|tracer| (tracer, Instant::now()));
+        let traced = schedule.tracer.as_ref().map(|tracer| (tracer, Instant::now()));
         let mut event = None;
         waits
             .iter()
@@ -213,10 +196,7 @@ impl Context {
     /// Waits for one command. Even after an error it no longer uses the host's memory, unless the
     /// driver can finish nothing at all.
     pub fn wait(&self, ticket: &Ticket) -> Result<()> {
-        let answer = ticket
-            .event
-            .wait()
-            .inspect_err(|_| _ = ticket.line.raw.finish());
+        let answer = ticket.event.wait().inspect_err(|_| _ = ticket.line.raw.finish());
         self.after_wait(answer, &ticket.line, ticket.launches)
     }
 
@@ -228,10 +208,7 @@ impl Context {
 
     pub fn finish_all(&self) -> Result<()> {
         let extra = self.schedule.lines().open.clone();
-        extra
-            .iter()
-            .chain([&self.default_line])
-            .try_for_each(|line| self.finish(line))
+        extra.iter().chain([&self.default_line]).try_for_each(|line| self.finish(line))
     }
 
     fn after_wait(&self, answer: Answer, line: &Line, launches: u64) -> Result<()> {
@@ -251,19 +228,13 @@ impl Context {
 
     #[cold]
     pub fn explain(&self, fault: Fault, line: &Line, waited: bool) -> Error {
-        self.schedule
-            .health
-            .explain(fault, line, waited, self.info.name())
+        self.schedule.health.explain(fault, line, waited, self.info.name())
     }
 
     #[cold]
     pub(super) fn missing_event(&self, line: &Line) -> Error {
         let _ = line.raw.finish();
-        Fault {
-            call: "an enqueue that gave no event",
-            status: opencl_sys::CL_INVALID_EVENT,
-        }
-        .into()
+        Fault { call: "an enqueue that gave no event", status: opencl_sys::CL_INVALID_EVENT }.into()
     }
 
     pub(super) fn open_line(&self) -> Result<Arc<Line>> {
@@ -274,12 +245,7 @@ impl Context {
             self.finish(&self.default_line)?;
         }
         lines.opened += 1;
-        let line = Line::new(
-            &self.raw,
-            self.info,
-            lines.opened,
-            self.schedule.is_traced(),
-        )?;
+        let line = Line::new(&self.raw, self.info, lines.opened, self.schedule.is_traced())?;
         lines.open.push(Arc::clone(&line));
         Ok(line)
     }
@@ -292,9 +258,6 @@ impl Context {
             return;
         }
         line.closed.store(true, Ordering::Release);
-        self.schedule
-            .lines_mut()
-            .open
-            .retain(|open| open.number != line.number);
+        self.schedule.lines_mut().open.retain(|open| open.number != line.number);
     }
 }

@@ -26,33 +26,19 @@ fn fail_each_call(statuses: &[i32], settle: impl Fn(), work: impl Fn() -> Result
     for (first, &status) in
         (0..calls).flat_map(|call| statuses.iter().map(move |status| (call, status)))
     {
-        let (result, made) = run(Some(Failure {
-            first,
-            status,
-            lasting: false,
-        }));
+        let (result, made) = run(Some(Failure { first, status, lasting: false }));
         // A future may find its transfer done, and so make fewer calls than last time.
         let Some(call) = made.get(first) else {
             continue;
         };
-        assert_eq!(
-            spy::live_objects(),
-            objects,
-            "after call {first}, {call}, failed"
-        );
+        assert_eq!(spy::live_objects(), objects, "after call {first}, {call}, failed");
         if let Err(error) = result {
             let text = error.to_string();
-            assert!(
-                text.contains(call) && text.contains(&status.to_string()),
-                "{call}: {text}"
-            );
+            assert!(text.contains(call) && text.contains(&status.to_string()), "{call}: {text}");
             errors += 1;
         }
     }
-    assert!(
-        errors > calls / 2,
-        "only {errors} of {calls} calls mattered"
-    );
+    assert!(errors > calls / 2, "only {errors} of {calls} calls mattered");
     run(None).0.unwrap();
 }
 
@@ -71,20 +57,12 @@ fn use_everything(device: &Device, add: &Kernel) -> Result<()> {
     assert_eq!(memory.host()?, [6, 1, 12, 13]);
     queue.write(&mut buffer, vec![7; 4])?.wait()?;
     raw::with(&queue, |handles| handles.read(&buffer))?;
-    assert_eq!(
-        pollster::block_on(queue.read(&buffer, Vec::new())?)?,
-        [7; 4]
-    );
+    assert_eq!(pollster::block_on(queue.read(&buffer, Vec::new())?)?, [7; 4]);
     assert_eq!(memory.into_buffer()?.to_vec()?, [6, 1, 12, 13]);
 
     let image = Image2d::from_slice(device, [1, 1], &[Rgba([1.0f32; 4])])?;
     assert_eq!(image.to_vec()?, [Rgba([1.0; 4])]);
-    Sampler::new(
-        device,
-        Coordinates::Pixels,
-        Addressing::None,
-        Filter::Nearest,
-    )?;
+    Sampler::new(device, Coordinates::Pixels, Addressing::None, Filter::Nearest)?;
     device.finish()
 }
 
@@ -98,22 +76,15 @@ fn memory_queues_and_launches_survive_each_failure() {
             device.release_pool();
             assert_eq!(device.memory_usage().in_use, 0);
         };
-        let statuses = [
-            UNKNOWN_STATUS,
-            cl::CL_OUT_OF_RESOURCES,
-            cl::CL_MEM_OBJECT_ALLOCATION_FAILURE,
-        ];
+        let statuses =
+            [UNKNOWN_STATUS, cl::CL_OUT_OF_RESOURCES, cl::CL_MEM_OBJECT_ALLOCATION_FAILURE];
         fail_each_call(&statuses, settle, || use_everything(&device, &add));
     }
 }
 
 #[test]
 fn opening_a_device_survives_each_failure() {
-    fail_each_call(
-        &[UNKNOWN_STATUS],
-        || (),
-        || own_device(true).queue().flush(),
-    );
+    fail_each_call(&[UNKNOWN_STATUS], || (), || own_device(true).queue().flush());
 }
 
 #[test]
@@ -124,16 +95,9 @@ fn building_survives_each_failure() {
     // A text that is new each time cannot come from the cache; the same one does.
     for is_new in [true, false] {
         for first in 0.. {
-            let source = format!(
-                "// {}\n{}",
-                if is_new { fastrand::u64(..) } else { 0 },
-                super::ADD
-            );
-            let failure = Failure {
-                first,
-                status: UNKNOWN_STATUS,
-                lasting: false,
-            };
+            let source =
+                format!("// {}\n{}", if is_new { fastrand::u64(..) } else { 0 }, super::ADD);
+            let failure = Failure { first, status: UNKNOWN_STATUS, lasting: false };
             let (result, calls) = spy::record(Some(failure), || {
                 // SAFETY: nothing is launched.
                 unsafe { crate::Program::build(&device, &source) }.map(drop)
@@ -143,12 +107,7 @@ fn building_survives_each_failure() {
                 result.unwrap();
                 break;
             };
-            assert!(
-                result
-                    .err()
-                    .is_none_or(|error| error.to_string().contains(call)),
-                "{call}"
-            );
+            assert!(result.err().is_none_or(|error| error.to_string().contains(call)), "{call}");
         }
     }
 }
@@ -160,11 +119,7 @@ fn a_platform_that_fails_is_left_out() {
     let (found, calls) = spy::record(None, || crate::device::discover().unwrap().len());
     for (first, call) in calls.iter().enumerate() {
         match spy::record(
-            Some(Failure {
-                first,
-                status: UNKNOWN_STATUS,
-                lasting: false,
-            }),
+            Some(Failure { first, status: UNKNOWN_STATUS, lasting: false }),
             crate::device::discover,
         )
         .0
@@ -180,15 +135,10 @@ fn a_failure_in_the_ring_ends_the_transfer_and_leaves_the_ring_usable() {
     let device = own_device(false);
     let data: Vec<u32> = (0..5 << 20).collect();
     let mut buffer = Buffer::from_slice(&device, &data).unwrap();
-    let failing = Some(Failure {
-        first: 0,
-        status: UNKNOWN_STATUS,
-        lasting: true,
-    });
+    let failing = Some(Failure { first: 0, status: UNKNOWN_STATUS, lasting: true });
     // The other threads may take every chunk before this one makes a call.
-    let (result, calls) = spy::record(failing, || {
-        buffer.write(&data).and_then(|()| buffer.to_vec())
-    });
+    let (result, calls) =
+        spy::record(failing, || buffer.write(&data).and_then(|()| buffer.to_vec()));
     assert_eq!(result.is_err(), !calls.is_empty());
     buffer.write(&data).unwrap();
     assert!(buffer.to_vec().unwrap() == data);
@@ -198,20 +148,11 @@ fn a_failure_in_the_ring_ends_the_transfer_and_leaves_the_ring_usable() {
 fn the_pool_is_released_before_an_allocation_is_given_up() {
     let device = own_device(true);
     drop(Buffer::<u8>::zeroed(&device, 100).unwrap());
-    let full = |lasting| {
-        Some(Failure {
-            first: 0,
-            status: cl::CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            lasting,
-        })
-    };
-    let retried = spy::record(full(false), || Buffer::<u8>::zeroed(&device, 200))
-        .0
-        .unwrap();
+    let full =
+        |lasting| Some(Failure { first: 0, status: cl::CL_MEM_OBJECT_ALLOCATION_FAILURE, lasting });
+    let retried = spy::record(full(false), || Buffer::<u8>::zeroed(&device, 200)).0.unwrap();
     assert_eq!((retried.len(), device.memory_usage().pooled), (200, 0));
-    let error = spy::record(full(true), || Buffer::<u8>::zeroed(&device, 300))
-        .0
-        .unwrap_err();
+    let error = spy::record(full(true), || Buffer::<u8>::zeroed(&device, 300)).0.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
     assert!(
         error.to_string().starts_with("cannot allocate 300 bytes")
@@ -223,24 +164,14 @@ fn the_pool_is_released_before_an_allocation_is_given_up() {
 #[test]
 fn a_late_fault_names_the_kernels_since_the_last_good_wait() {
     let device = own_device(true);
-    let (add, mut x) = (
-        add_kernel(&device).unwrap(),
-        Buffer::<i32>::zeroed(&device, 4).unwrap(),
-    );
+    let (add, mut x) = (add_kernel(&device).unwrap(), Buffer::<i32>::zeroed(&device, 4).unwrap());
     let failed_read = |x: &Buffer<i32>| {
-        let failure = Failure {
-            first: 0,
-            status: UNKNOWN_STATUS,
-            lasting: false,
-        };
+        let failure = Failure { first: 0, status: UNKNOWN_STATUS, lasting: false };
         spy::record(Some(failure), || x.to_vec()).0.unwrap_err()
     };
     add.launch(4, (&mut x, 1)).unwrap();
     let error = failed_read(&x);
-    assert_eq!(
-        (error.kind(), error.status()),
-        (ErrorKind::Driver, Some(UNKNOWN_STATUS))
-    );
+    assert_eq!((error.kind(), error.status()), (ErrorKind::Driver, Some(UNKNOWN_STATUS)));
     assert_eq!(
         error.to_string(),
         "clEnqueueReadBuffer failed with status -31337, a code of the vendor's own; see the driver's documentation\n\
@@ -255,21 +186,12 @@ fn a_lost_device_says_so_on_every_later_call() {
     let objects = spy::live_objects();
     for shares_host_memory in [false, true] {
         let device = own_device(shares_host_memory);
-        let (add, mut x) = (
-            add_kernel(&device).unwrap(),
-            Memory::<i32>::zeroed(&device, 4).unwrap(),
-        );
+        let (add, mut x) =
+            (add_kernel(&device).unwrap(), Memory::<i32>::zeroed(&device, 4).unwrap());
         let mark = device.queue().mark().unwrap();
         add.launch(4, (&mut x, 1)).unwrap();
-        let crash = Failure {
-            first: 0,
-            status: cl::CL_INVALID_COMMAND_QUEUE,
-            lasting: true,
-        };
-        let lost = spy::record(Some(crash), || device.finish())
-            .0
-            .unwrap_err()
-            .to_string();
+        let crash = Failure { first: 0, status: cl::CL_INVALID_COMMAND_QUEUE, lasting: true };
+        let lost = spy::record(Some(crash), || device.finish()).0.unwrap_err().to_string();
         assert_eq!(
             lost,
             format!(
@@ -305,14 +227,8 @@ fn a_transfer_that_cannot_be_waited_for_keeps_its_vector() {
     // So large that freeing it unmaps it, and a late write would be a crash.
     let data = Buffer::filled(&device, 5 << 20, 7u64).unwrap();
     let transfer = device.queue().read(&data, Vec::new()).unwrap();
-    let failure = Failure {
-        first: 0,
-        status: UNKNOWN_STATUS,
-        lasting: true,
-    };
-    spy::record(Some(failure), || transfer.wait())
-        .0
-        .unwrap_err();
+    let failure = Failure { first: 0, status: UNKNOWN_STATUS, lasting: true };
+    spy::record(Some(failure), || transfer.wait()).0.unwrap_err();
     assert_eq!(data.get(0).unwrap(), 7);
 }
 
@@ -321,11 +237,7 @@ fn a_mapping_whose_wait_fails_is_ended() {
     let device = own_device(true);
     let _second = Queue::new(&device).unwrap();
     let memory = Memory::<i32>::zeroed(&device, 4).unwrap();
-    let failure = Failure {
-        first: 1,
-        status: UNKNOWN_STATUS,
-        lasting: false,
-    };
+    let failure = Failure { first: 1, status: UNKNOWN_STATUS, lasting: false };
     let (result, calls) = spy::record(Some(failure), || memory.host());
     assert!(result.is_err());
     assert_eq!(calls[..2], ["clEnqueueMapBuffer", "clWaitForEvents"]);

@@ -22,10 +22,7 @@ pub fn is_simulated() -> bool {
 pub fn paths() -> Vec<Path> {
     let is_nvidia = device().info().platform().contains("NVIDIA");
     let nvidia = is_nvidia.then_some(Path::Nvidia);
-    nvidia
-        .into_iter()
-        .chain([Path::Portable, Path::Cpu])
-        .collect()
+    nvidia.into_iter().chain([Path::Portable, Path::Cpu]).collect()
 }
 
 pub fn each_path() -> impl Iterator<Item = Algorithms> {
@@ -49,12 +46,7 @@ pub fn assert_same<T: Pod + Debug>(got: &[T], wanted: &[T]) {
     if bytemuck::cast_slice::<T, u8>(got) != bytemuck::cast_slice::<T, u8>(wanted) {
         let differs = |&i: &usize| bytemuck::bytes_of(&got[i]) != bytemuck::bytes_of(&wanted[i]);
         let i = (0..got.len()).find(differs).unwrap();
-        panic!(
-            "element {i} of {} is {:?}, not {:?}",
-            got.len(),
-            got[i],
-            wanted[i]
-        );
+        panic!("element {i} of {} is {:?}, not {:?}", got.len(), got[i], wanted[i]);
     }
 }
 
@@ -67,18 +59,12 @@ pub enum Pattern {
     Falling,
 }
 
-const PATTERNS: [Pattern; 5] = [
-    Pattern::Random,
-    Pattern::FewDistinct,
-    Pattern::AllEqual,
-    Pattern::Rising,
-    Pattern::Falling,
-];
+const PATTERNS: [Pattern; 5] =
+    [Pattern::Random, Pattern::FewDistinct, Pattern::AllEqual, Pattern::Rising, Pattern::Falling];
 
 /// Warps, groups, and the tiles and chunks of every path for elements of four and eight bytes.
-const EDGES: [usize; 13] = [
-    32, 256, 1792, 2048, 2816, 3584, 3840, 4096, 4864, 8192, 9728, 16_384, 32_768,
-];
+const EDGES: [usize; 13] =
+    [32, 256, 1792, 2048, 2816, 3584, 3840, 4096, 4864, 8192, 9728, 16_384, 32_768];
 
 /// An element type, with the values that are most likely to go wrong.
 pub trait Sample: Pod + Debug {
@@ -154,11 +140,7 @@ impl Case {
     fn place_at<T: Pod + Debug>(&self, offset: usize, host: &[T]) -> Placed<T> {
         let margins = random::<T>(offset + 40, self.seed ^ 1);
         let whole = [&margins[..offset], host, &margins[offset..]].concat();
-        Placed {
-            buffer: upload(&whole),
-            range: offset..offset + host.len(),
-            margins,
-        }
+        Placed { buffer: upload(&whole), range: offset..offset + host.len(), margins }
     }
 }
 
@@ -200,33 +182,20 @@ pub fn for_all_views(property: impl Fn(&Case) -> clinch::Result<()>) {
 }
 
 fn run(offsets: usize, property: impl Fn(&Case) -> clinch::Result<()>) {
-    let around_edges = EDGES
-        .into_iter()
-        .flat_map(|edge| [edge - 1, edge, edge + 1]);
+    let around_edges = EDGES.into_iter().flat_map(|edge| [edge - 1, edge, edge + 1]);
     let (lens, random_cases) = match is_simulated() {
         true => (vec![0, 1, 4200], 0),
         false => ([0, 1, 2].into_iter().chain(around_edges).collect(), 6),
     };
     for with in each_path() {
         let attempt = |(len, offset, pattern, seed): (usize, usize, usize, u64)| {
-            let case = Case {
-                with: with.clone(),
-                len,
-                offset,
-                pattern: PATTERNS[pattern],
-                seed,
-            };
+            let case = Case { with: with.clone(), len, offset, pattern: PATTERNS[pattern], seed };
             // The test harness shows this only after a failure.
             println!("{case:?}");
             property(&case).unwrap();
         };
         for (i, &len) in lens.iter().enumerate() {
-            attempt((
-                len,
-                (i + i / 5) % offsets,
-                (i + 3) % PATTERNS.len(),
-                i as u64,
-            ));
+            attempt((len, (i + i / 5) % offsets, (i + 3) % PATTERNS.len(), i as u64));
         }
         let config = Config {
             cases: random_cases,

@@ -8,18 +8,13 @@ use crate::cases::*;
 #[test]
 fn map_reads_arrays_values_and_the_position_and_works_in_place() {
     for_all(|case| {
-        let (a, b, c) = (
-            case.values::<u32>(),
-            random::<i8>(case.len, 9),
-            case.seed as u32,
-        );
+        let (a, b, c) = (case.values::<u32>(), random::<i8>(case.len, 9), case.seed as u32);
         let element = |i: usize| a[i].wrapping_mul(c).wrapping_add(b[i] as u32) ^ i as u32;
         let wanted: Vec<u32> = (0..case.len).map(element).collect();
         let (mut a, b, mut output) = (upload(&a), upload(&b), case.output::<u32>(case.len));
         // SAFETY: the expression only does unsigned arithmetic.
         unsafe {
-            case.with
-                .map((&a, &b, c), &mut output.view_mut(), "(a * c + b) ^ i")?;
+            case.with.map((&a, &b, c), &mut output.view_mut(), "(a * c + b) ^ i")?;
             let (old, mut new) = a.aliased();
             case.with.map((old, &b, c), &mut new, "(a * c + b) ^ i")?;
         }
@@ -32,18 +27,10 @@ fn map_reads_arrays_values_and_the_position_and_works_in_place() {
 #[test]
 fn an_expression_may_loop_for_every_element() -> Result<()> {
     let rounds = "uint rounds(uint n) { uint t = 1; while (n--) t = t * t + n; return t; }";
-    let wanted = (0..50u32)
-        .rev()
-        .fold(1u32, |t, n| t.wrapping_mul(t).wrapping_add(n));
+    let wanted = (0..50u32).rev().fold(1u32, |t, n| t.wrapping_mul(t).wrapping_add(n));
     let (input, mut output) = (upload(&[50u32; 3000]), upload(&[0u32; 3000]));
     // SAFETY: the code only does unsigned arithmetic.
-    unsafe {
-        algo::map(
-            &input,
-            &mut output,
-            algo::Expr::new("rounds(a)").with(rounds),
-        )
-    }?;
+    unsafe { algo::map(&input, &mut output, algo::Expr::new("rounds(a)").with(rounds)) }?;
     assert_same(&output.to_vec()?, &[wanted; 3000]);
     Ok(())
 }
@@ -52,9 +39,8 @@ fn an_expression_may_loop_for_every_element() -> Result<()> {
 fn select_keeps_the_order_and_leaves_the_rest_of_the_output() {
     for_all(|case| {
         let values = case.values::<f32>();
-        let positions: Vec<u32> = (0..case.len as u32)
-            .filter(|&i| values[i as usize] < 0.5)
-            .collect();
+        let positions: Vec<u32> =
+            (0..case.len as u32).filter(|&i| values[i as usize] < 0.5).collect();
         let (input, mut output) = (upload(&values), case.output::<f32>(case.len));
         let (mut wanted, mut indices) = (output.to_vec(), case.output(positions.len()));
         for (slot, &i) in wanted.iter_mut().zip(&positions) {
@@ -63,10 +49,8 @@ fn select_keeps_the_order_and_leaves_the_rest_of_the_output() {
         // SAFETY: the predicate only compares.
         let counts = unsafe {
             [
-                case.with
-                    .select((&input, 0.5f32), &mut output.view_mut(), "a < b")?,
-                case.with
-                    .select_indices((&input, 0.5f32), &mut indices.view_mut(), "a < b")?,
+                case.with.select((&input, 0.5f32), &mut output.view_mut(), "a < b")?,
+                case.with.select_indices((&input, 0.5f32), &mut indices.view_mut(), "a < b")?,
             ]
         };
         assert_eq!(counts, [positions.len(); 2]);
@@ -105,16 +89,13 @@ where
 {
     let (first, last) = ((*range.start()).into(), (*range.end()).into());
     let mut wanted = vec![0; bins];
-    for value in values
-        .iter()
-        .map(|&value| value.into())
-        .filter(|value| (first..=last).contains(value))
+    for value in
+        values.iter().map(|&value| value.into()).filter(|value| (first..=last).contains(value))
     {
         wanted[((value - first) * bins as i128 / (last - first + 1)) as usize] += 1;
     }
     let mut counts = case.output(bins);
-    case.with
-        .histogram(&upload(values), range, &mut counts.view_mut())?;
+    case.with.histogram(&upload(values), range, &mut counts.view_mut())?;
     assert_same(&counts.to_vec(), &wanted);
     Ok(())
 }
@@ -127,32 +108,18 @@ fn an_integer_is_counted_in_exactly_its_bin() {
         counts_exactly(case, &case.values::<i64>(), i64::MIN..=i64::MAX, bins)?;
 
         // Values on both sides of each bin's edge, where an inexact scale would show.
-        let (first, width) = (
-            rng.i64(-1 << 62..0),
-            rng.i64(1..1 << 62) >> rng.u32(..62) | 1,
-        );
+        let (first, width) = (rng.i64(-1 << 62..0), rng.i64(1..1 << 62) >> rng.u32(..62) | 1);
         let edge = |bin: usize| first + (bin as i128 * i128::from(width) / bins as i128) as i64;
-        let values: Vec<i64> = (0..case.len)
-            .map(|_| edge(rng.usize(..=bins)) + rng.i64(-1..=1))
-            .collect();
+        let values: Vec<i64> =
+            (0..case.len).map(|_| edge(rng.usize(..=bins)) + rng.i64(-1..=1)).collect();
         counts_exactly(case, &values, first..=first + width - 1, bins)
     });
 }
 
 #[test]
 fn a_float_histogram_has_the_end_only_if_the_range_does() -> Result<()> {
-    let values = upload(&[
-        -0.0,
-        0.0,
-        0.99,
-        1.0,
-        3.999_999_8,
-        4.0,
-        -0.01,
-        5.0,
-        f32::NAN,
-        f32::INFINITY,
-    ]);
+    let values =
+        upload(&[-0.0, 0.0, 0.99, 1.0, 3.999_999_8, 4.0, -0.01, 5.0, f32::NAN, f32::INFINITY]);
     let mut counts = upload(&[9; 4]);
     algo::histogram(&values, 0.0..4.0, &mut counts)?;
     assert_eq!(counts.to_vec()?, [3, 1, 0, 1]);

@@ -15,30 +15,16 @@ fn group_calls_work_at_any_size_and_shape() -> Result<()> {
     let kernels = unsafe { calls::load(device()) }?;
     let fits =
         |shape: &[usize; 3]| shape.iter().product::<usize>() <= device().info().max_group_size();
-    for [x, y, z] in [
-        [1, 1, 1],
-        [7, 1, 1],
-        [30, 1, 1],
-        [65, 1, 1],
-        [5, 3, 2],
-        [403, 1, 1],
-    ]
-    .into_iter()
-    .filter(fits)
+    for [x, y, z] in [[1, 1, 1], [7, 1, 1], [30, 1, 1], [65, 1, 1], [5, 3, 2], [403, 1, 1]]
+        .into_iter()
+        .filter(fits)
     {
         let size = x * y * z;
         let sparse = |byte: i8| if byte % 4 == 0 { byte.into() } else { 0 };
-        let values: Vec<i32> = random(2 * size, size as u64)
-            .into_iter()
-            .map(sparse)
-            .collect();
+        let values: Vec<i32> = random(2 * size, size as u64).into_iter().map(sparse).collect();
         let mut results = Buffer::<i32>::zeroed(device(), 16 * size)?;
-        let mut real_sums = upload(
-            &values
-                .iter()
-                .map(|&value| Float2::new(value as f32, 0.5))
-                .collect::<Vec<_>>(),
-        );
+        let mut real_sums =
+            upload(&values.iter().map(|&value| Float2::new(value as f32, 0.5)).collect::<Vec<_>>());
         let launch = Launch::new([2 * x, y, z]).local([x, y, z]);
         kernels.all_calls(
             launch,
@@ -84,17 +70,11 @@ fn group_calls_work_at_any_size_and_shape() -> Result<()> {
 fn the_header_is_built_in_and_adds_nothing_to_the_bindings() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("only.cl");
-    std::fs::write(
-        &path,
-        "#include <clinch/group.h>\n#include \"clinch/group.h\"\n",
-    )
-    .unwrap();
+    std::fs::write(&path, "#include <clinch/group.h>\n#include \"clinch/group.h\"\n").unwrap();
     let unit = clinch_syntax::parse(
         &path,
         &Options::default(),
-        &clinch_syntax::DiskFiles {
-            root: folder.path().into(),
-        },
+        &clinch_syntax::DiskFiles { root: folder.path().into() },
     );
     assert!(unit.diagnostics.is_empty(), "{:?}", unit.diagnostics);
     assert_eq!(unit.paths(), [path]);

@@ -52,16 +52,9 @@ fn a_thousand_repeats_at_ragged_sizes() -> Result<()> {
         // The portable path shares no kernel with NVIDIA's, and is much faster than a debug build.
         let (mut sorted, mut order, positions) =
             (upload(&host), upload(&positions), upload(&positions));
-        Algorithms::new()
-            .path(algo::Path::Portable)
-            .sort_by_key(&mut sorted, &mut order)?;
+        Algorithms::new().path(algo::Path::Portable).sort_by_key(&mut sorted, &mut order)?;
         assert!(sorted.to_vec()?.is_sorted());
-        let floats = upload(
-            &host
-                .iter()
-                .map(|&x| x as i32 as f32 / 7.0)
-                .collect::<Vec<_>>(),
-        );
+        let floats = upload(&host.iter().map(|&x| x as i32 as f32 / 7.0).collect::<Vec<_>>());
         let (mut keys, mut values, mut first_running) =
             (upload(&host), upload(&host), upload(&host));
         let first_sum = algo::sum(&floats)?;
@@ -82,10 +75,7 @@ fn a_thousand_repeats_at_ragged_sizes() -> Result<()> {
             keys.copy_from(&input)?;
             values.copy_from(&positions)?;
             algo::sort_by_key(&mut keys, &mut values)?;
-            assert_eq!(
-                differences(&keys, &sorted)? + differences(&values, &order)?,
-                0
-            );
+            assert_eq!(differences(&keys, &sorted)? + differences(&values, &order)?, 0);
         }
     }
     Ok(())
@@ -110,10 +100,7 @@ fn more_than_2_to_the_32_elements() -> Result<()> {
         assert_eq!(values.get(len - 1)?, (3 * (len - 1)) as u8);
     }
     let too_many = algo::histogram(&values, .., &mut upload(&[0])).unwrap_err();
-    assert!(
-        too_many.to_string().contains("the most is 4294967295"),
-        "{too_many}"
-    );
+    assert!(too_many.to_string().contains("the most is 4294967295"), "{too_many}");
     Ok(())
 }
 
@@ -121,14 +108,8 @@ fn more_than_2_to_the_32_elements() -> Result<()> {
 #[ignore = "needs 35 GB"]
 fn the_most_keys_that_can_be_sorted() -> Result<()> {
     let mut keys = Buffer::<u32>::zeroed(device(), 1 << 32)?;
-    assert_eq!(
-        algo::sort(&mut keys).unwrap_err().kind(),
-        clinch::ErrorKind::Range
-    );
-    for with in [
-        Algorithms::new(),
-        Algorithms::new().path(algo::Path::Portable),
-    ] {
+    assert_eq!(algo::sort(&mut keys).unwrap_err().kind(), clinch::ErrorKind::Range);
+    for with in [Algorithms::new(), Algorithms::new().path(algo::Path::Portable)] {
         // Every `u32` once, with the highest at the end.
         generate(&mut keys, "~(~(uint)i * 2654435761u)")?;
         with.sort(&mut keys.slice_mut(..u32::MAX as usize)?)?;

@@ -18,35 +18,20 @@ fn assert_fails(result: Result<impl Debug>, kind: ErrorKind, words: &str) {
 fn lengths_must_match() -> Result<()> {
     let (mut three, mut two) = (upload(&[3u32, 2, 1]), upload(&[9u32, 8]));
     let short = "`algo::exclusive_sum`: the output has 2 elements, but the input has 3";
-    assert_fails(
-        algo::exclusive_sum(&three, &mut two),
-        ErrorKind::Range,
-        short,
-    );
+    assert_fails(algo::exclusive_sum(&three, &mut two), ErrorKind::Range, short);
     assert_fails(
         algo::dot(&three, &two),
         ErrorKind::Range,
         "input `b` has 2 elements, but input `a` has 3",
     );
-    assert_fails(
-        algo::sum_into(&three, &mut two),
-        ErrorKind::Range,
-        "the result has 2 elements",
-    );
+    assert_fails(algo::sum_into(&three, &mut two), ErrorKind::Range, "the result has 2 elements");
     assert_fails(
         algo::sort_by_key(&mut three, &mut two),
         ErrorKind::Range,
         "`values` has 2 elements, but `keys` has 3",
     );
-    assert_fails(
-        algo::gather(&three, &three, &mut two),
-        ErrorKind::Range,
-        "but `indices` has 3",
-    );
-    assert_eq!(
-        (three.to_vec()?, two.to_vec()?),
-        (vec![3, 2, 1], vec![9, 8])
-    );
+    assert_fails(algo::gather(&three, &three, &mut two), ErrorKind::Range, "but `indices` has 3");
+    assert_eq!((three.to_vec()?, two.to_vec()?), (vec![3, 2, 1], vec![9, 8]));
     Ok(())
 }
 
@@ -70,16 +55,8 @@ fn ranges_must_make_sense() {
         ErrorKind::Range,
         "5..=3 cannot be divided",
     );
-    assert_fails(
-        algo::histogram(&floats, 0.0.., &mut counts),
-        ErrorKind::Range,
-        "0.0..=inf",
-    );
-    assert_fails(
-        algo::histogram(&floats, 0.0..f32::NAN, &mut counts),
-        ErrorKind::Range,
-        "NaN",
-    );
+    assert_fails(algo::histogram(&floats, 0.0.., &mut counts), ErrorKind::Range, "0.0..=inf");
+    assert_fails(algo::histogram(&floats, 0.0..f32::NAN, &mut counts), ErrorKind::Range, "NaN");
     assert_fails(
         algo::histogram(&floats, f32::MIN..f32::MAX, &mut counts),
         ErrorKind::Range,
@@ -101,25 +78,15 @@ fn data_and_queue_must_share_a_device() -> Result<()> {
         ErrorKind::Argument,
         "the output is on another context",
     );
-    assert_fails(
-        algo::dot(&here, &there),
-        ErrorKind::Argument,
-        "input `b` is on another context",
-    );
+    assert_fails(algo::dot(&here, &there), ErrorKind::Argument, "input `b` is on another context");
     let elsewhere = Algorithms::new().on(&Queue::new(&other)?);
-    assert_fails(
-        elsewhere.sum(&here),
-        ErrorKind::Argument,
-        "the queue is on another context",
-    );
+    assert_fails(elsewhere.sum(&here), ErrorKind::Argument, "the queue is on another context");
     Ok(())
 }
 
 #[test]
 fn the_nvidia_path_is_refused_on_other_devices() {
-    let sum = Algorithms::new()
-        .path(Path::Nvidia)
-        .sum(&upload(&[1u32, 2]));
+    let sum = Algorithms::new().path(Path::Nvidia).sum(&upload(&[1u32, 2]));
     if paths().contains(&Path::Nvidia) {
         assert_eq!(sum.unwrap(), 3);
     } else {
@@ -167,11 +134,7 @@ fn a_selection_that_does_not_fit_says_how_much_room_it_needs() -> Result<()> {
     let (values, mut output) = (upload(&[0.1f32, 0.9, 0.2, 0.3]), upload(&[7.0f32; 3]));
     // SAFETY: the predicate only compares.
     let count = unsafe { algo::select((&values, 0.5f32), &mut output.slice_mut(..2)?, "a < b") };
-    assert_fails(
-        count,
-        ErrorKind::Range,
-        "holds for 3 elements, but the output has room for 2",
-    );
+    assert_fails(count, ErrorKind::Range, "holds for 3 elements, but the output has room for 2");
     assert_eq!(output.to_vec()?, [0.1, 0.2, 7.0]);
     Ok(())
 }
@@ -196,11 +159,7 @@ fn inputs_and_expressions_are_checked() {
             ErrorKind::Argument,
             "array of `float`, but the output holds `uint`",
         );
-        assert_fails(
-            algo::map(&floats, &mut output, "a + misspelt"),
-            ErrorKind::Build,
-            "misspelt",
-        );
+        assert_fails(algo::map(&floats, &mut output, "a + misspelt"), ErrorKind::Build, "misspelt");
     }
 }
 

@@ -24,12 +24,7 @@ fn oclgrind_finds_nothing() {
     // One process each: `--uninitialized` crashes Oclgrind 21.10 when they share one.
     for test in TESTS {
         let output = Command::new("oclgrind")
-            .args([
-                "--data-races",
-                "--uniform-writes",
-                "--uninitialized",
-                "--check-api",
-            ])
+            .args(["--data-races", "--uniform-writes", "--uninitialized", "--check-api"])
             .arg(std::env::current_exe().unwrap())
             .arg(test)
             .env_remove("CLINCH_DEVICE")
@@ -38,10 +33,6 @@ fn oclgrind_finds_nothing() {
         let findings = String::from_utf8_lossy(&output.stderr);
         assert!(findings.is_empty(), "{test}: {findings}");
         let results = String::from_utf8_lossy(&output.stdout);
-        assert!(
-            results.contains("ok. 1 passed"),
-            "{}: {results}",
-            output.status
-        );
+        assert!(results.contains("ok. 1 passed"), "{}: {results}", output.status);
     }
 }

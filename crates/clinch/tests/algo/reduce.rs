@@ -43,19 +43,11 @@ fn signed_dot_products_wrap() {
 #[test]
 fn a_float_sum_is_close_and_has_the_same_bits_every_time() {
     for_all(|case| {
-        let values: Vec<f32> = random::<u16>(case.len, case.seed)
-            .into_iter()
-            .map(|x| f32::from(x) / 7.0)
-            .collect();
-        let (exact, buffer) = (
-            values.iter().copied().map(f64::from).sum::<f64>(),
-            upload(&values),
-        );
+        let values: Vec<f32> =
+            random::<u16>(case.len, case.seed).into_iter().map(|x| f32::from(x) / 7.0).collect();
+        let (exact, buffer) = (values.iter().copied().map(f64::from).sum::<f64>(), upload(&values));
         let first = case.with.sum(&buffer)?;
-        assert!(
-            (f64::from(first) - exact).abs() <= 2e-6 * exact,
-            "{first} is not {exact}"
-        );
+        assert!((f64::from(first) - exact).abs() <= 2e-6 * exact, "{first} is not {exact}");
         assert_same(&[case.with.sum(&buffer)?], &[first]);
         Ok(())
     });
@@ -75,22 +67,15 @@ fn a_float_sum_keeps_nan_and_the_sign_of_zero() -> Result<()> {
 /// The first position of the extreme by `total_cmp`, among the values that are not NaN.
 fn position_of<T: Sample + PartialOrd>(values: &[T], end: Ordering) -> Option<usize> {
     let numbers = (0..values.len()).filter(|&i| values[i].partial_cmp(&values[i]).is_some());
-    numbers.reduce(|best, i| {
-        if values[i].order(&values[best]) == end {
-            i
-        } else {
-            best
-        }
-    })
+    numbers.reduce(|best, i| if values[i].order(&values[best]) == end { i } else { best })
 }
 
 pub fn extremes<T: Scalar + Sample + PartialOrd>(case: &Case) -> Result<()> {
     let values = case.values::<T>();
     let buffer = upload(&values);
-    for (end, got) in [
-        (Ordering::Less, case.with.min(&buffer)?),
-        (Ordering::Greater, case.with.max(&buffer)?),
-    ] {
+    for (end, got) in
+        [(Ordering::Less, case.with.min(&buffer)?), (Ordering::Greater, case.with.max(&buffer)?)]
+    {
         match position_of(&values, end) {
             Some(i) => assert_same(got.as_slice(), &[values[i]]),
             None if values.is_empty() => assert_eq!(got, None),
@@ -150,23 +135,12 @@ fn vectors_are_reduced_lane_by_lane() -> Result<()> {
     let lanes = [0, 1, 2, 3].map(|lane| wrapping_sum(shorts.iter().map(|v| v[lane])));
     assert_eq!(algo::sum(&upload(&shorts))?.to_array(), lanes);
 
-    let floats = [
-        Float3::new(1.0, f32::NAN, 0.0),
-        Float3::new(-2.0, 5.0, -0.0),
-    ];
-    assert_same(
-        &algo::min(&upload(&floats))?.unwrap().to_array(),
-        &[-2.0, 5.0, -0.0],
-    );
+    let floats = [Float3::new(1.0, f32::NAN, 0.0), Float3::new(-2.0, 5.0, -0.0)];
+    assert_same(&algo::min(&upload(&floats))?.unwrap().to_array(), &[-2.0, 5.0, -0.0]);
 
     if device().info().has_fp64() {
-        let doubles: Vec<_> = (0..5000)
-            .map(|i| Double4::new(i.into(), 1.0, -0.5, 0.0))
-            .collect();
-        assert_eq!(
-            algo::sum(&upload(&doubles))?.to_array(),
-            [12_497_500.0, 5000.0, -2500.0, 0.0]
-        );
+        let doubles: Vec<_> = (0..5000).map(|i| Double4::new(i.into(), 1.0, -0.5, 0.0)).collect();
+        assert_eq!(algo::sum(&upload(&doubles))?.to_array(), [12_497_500.0, 5000.0, -2500.0, 0.0]);
     }
     Ok(())
 }
@@ -212,21 +186,11 @@ fn map_reduce_takes_structs_values_and_the_position() {
             return t;
         }";
     let map = Expr::new("total(a, (b ^ c) * (uint)i) // a comment").with(definitions);
-    let none = Tally {
-        count: 0,
-        least: u32::MAX,
-        mix: 0,
-    };
+    let none = Tally { count: 0, least: u32::MAX, mix: 0 };
     let operator = Operator::new(Expr::new("merge(a, b)").with(definitions), none);
     for_all(|case| {
-        let (a, c, b) = (
-            case.values::<u32>(),
-            random::<u8>(case.len, 5),
-            case.seed as u32,
-        );
-        let mixes = (0..)
-            .zip(&c)
-            .map(|(i, &c)| (b ^ u32::from(c)).wrapping_mul(3 * i));
+        let (a, c, b) = (case.values::<u32>(), random::<u8>(case.len, 5), case.seed as u32);
+        let mixes = (0..).zip(&c).map(|(i, &c)| (b ^ u32::from(c)).wrapping_mul(3 * i));
         let wanted = Tally {
             count: a.len() as u32,
             least: a.iter().copied().fold(u32::MAX, u32::min),
@@ -236,8 +200,7 @@ fn map_reduce_takes_structs_values_and_the_position() {
         // SAFETY: the code only does unsigned arithmetic.
         unsafe {
             assert_eq!(case.with.map_reduce((&a, b, &c), &map, &operator)?, wanted);
-            case.with
-                .map_reduce_into((&a, b, &c), &map, &operator, &mut slot.view_mut())?;
+            case.with.map_reduce_into((&a, b, &c), &map, &operator, &mut slot.view_mut())?;
         }
         assert_eq!(slot.to_vec(), [wanted]);
         Ok(())

@@ -19,11 +19,9 @@ pub fn prefixes<T: Copy>(values: &[T], identity: T, combine: impl Fn(T, T) -> T)
 pub fn sums<T: Number + Debug>(case: &Case, values: &[T], add: impl Fn(T, T) -> T) -> Result<()> {
     let wanted = prefixes(values, T::zeroed(), add);
     let (mut input, mut output) = (case.place(values), case.output(case.len));
-    case.with
-        .inclusive_sum(&input.view(), &mut output.view_mut())?;
+    case.with.inclusive_sum(&input.view(), &mut output.view_mut())?;
     assert_same(&output.to_vec(), &wanted[1..]);
-    case.with
-        .exclusive_sum(&input.view(), &mut output.view_mut())?;
+    case.with.exclusive_sum(&input.view(), &mut output.view_mut())?;
     assert_same(&output.to_vec(), &wanted[..case.len]);
 
     case.with.inclusive_sum_in_place(&mut input.view_mut())?;
@@ -56,15 +54,10 @@ fn running_float_sums_are_close_and_have_the_same_bits_every_time() {
         case.with.inclusive_sum(&input, &mut first.view_mut())?;
         case.with.inclusive_sum(&input, &mut second.view_mut())?;
         assert_same(&second.to_vec(), &first.to_vec());
-        for (got, exact) in first
-            .to_vec()
-            .into_iter()
-            .zip(&prefixes(&values, 0.0, |a, b| a + b)[1..])
+        for (got, exact) in
+            first.to_vec().into_iter().zip(&prefixes(&values, 0.0, |a, b| a + b)[1..])
         {
-            assert!(
-                (f64::from(got) - exact).abs() <= 1e-4 * exact,
-                "{got} is not {exact}"
-            );
+            assert!((f64::from(got) - exact).abs() <= 1e-4 * exact, "{got} is not {exact}");
         }
         Ok(())
     });
@@ -76,10 +69,7 @@ fn an_operator_need_not_commute() {
     let identity = Uint2::new(1, 0);
     let operator = Operator::new("(uint2)(a.x * b.x, a.y * b.x + b.y)", identity);
     let compose = |a: Uint2, b: Uint2| {
-        Uint2::new(
-            a[0].wrapping_mul(b[0]),
-            a[1].wrapping_mul(b[0]).wrapping_add(b[1]),
-        )
+        Uint2::new(a[0].wrapping_mul(b[0]), a[1].wrapping_mul(b[0]).wrapping_add(b[1]))
     };
     for_all(|case| {
         // An even factor would soon erase all that came before.
@@ -92,16 +82,12 @@ fn an_operator_need_not_commute() {
         let mut output = case.output(case.len);
         // SAFETY: the operator only does unsigned arithmetic.
         unsafe {
-            case.with
-                .inclusive_scan(&first.view(), &mut output.view_mut(), &operator)?;
+            case.with.inclusive_scan(&first.view(), &mut output.view_mut(), &operator)?;
             assert_same(&output.to_vec(), &wanted[1..]);
-            case.with
-                .exclusive_scan(&first.view(), &mut output.view_mut(), &operator)?;
+            case.with.exclusive_scan(&first.view(), &mut output.view_mut(), &operator)?;
             assert_same(&output.to_vec(), &wanted[..case.len]);
-            case.with
-                .inclusive_scan_in_place(&mut first.view_mut(), &operator)?;
-            case.with
-                .exclusive_scan_in_place(&mut second.view_mut(), &operator)?;
+            case.with.inclusive_scan_in_place(&mut first.view_mut(), &operator)?;
+            case.with.exclusive_scan_in_place(&mut second.view_mut(), &operator)?;
         }
         assert_same(&first.to_vec(), &wanted[1..]);
         assert_same(&second.to_vec(), &wanted[..case.len]);
@@ -114,10 +100,7 @@ fn a_running_maximum_starts_from_minus_infinity() -> Result<()> {
     let mut values = upload(&[f32::NAN, -0.0, 0.0, -0.0, 3.0, 1.0]);
     // SAFETY: the operator is clinch's own.
     unsafe { algo::exclusive_scan_in_place(&mut values, &Operator::max()) }?;
-    assert_same(
-        &values.to_vec()?,
-        &[f32::NEG_INFINITY, f32::NEG_INFINITY, -0.0, 0.0, 0.0, 3.0],
-    );
+    assert_same(&values.to_vec()?, &[f32::NEG_INFINITY, f32::NEG_INFINITY, -0.0, 0.0, 0.0, 3.0]);
     Ok(())
 }
 
@@ -132,8 +115,6 @@ fn running_sums_of_wide_vectors() {
             .into_iter()
             .map(|lanes| Double4::from(lanes.map(f64::from)))
             .collect();
-        sums(case, &values, |a, b| {
-            Double4::from([0, 1, 2, 3].map(|lane| a[lane] + b[lane]))
-        })
+        sums(case, &values, |a, b| Double4::from([0, 1, 2, 3].map(|lane| a[lane] + b[lane])))
     });
 }

@@ -19,8 +19,7 @@ pub fn sorts_stably<K: Key + Sample, V: Pod + Debug>(case: &Case) -> Result<()> 
     let (keys, values) = (case.values::<K>(), random::<V>(case.len, !case.seed));
     let mut pairs: Vec<(K, V)> = keys.iter().copied().zip(values.iter().copied()).collect();
     let (mut keys, mut values) = (case.place(&keys), case.place(&values));
-    case.with
-        .sort_by_key(&mut keys.view_mut(), &mut values.view_mut())?;
+    case.with.sort_by_key(&mut keys.view_mut(), &mut values.view_mut())?;
     pairs.sort_by(|a, b| a.0.order(&b.0));
     let (wanted_keys, wanted_values): (Vec<K>, Vec<V>) = pairs.into_iter().unzip();
     assert_same(&keys.to_vec(), &wanted_keys);
@@ -59,12 +58,12 @@ fn only_the_chosen_bits_are_compared() {
         let start = rng.u32(..=32);
         let bits = start..rng.u32(start..=32);
         let host = case.values::<i32>();
-        let compared = |key: i32| (u64::from(key as u32 ^ (1 << 31)) % (1 << bits.end)) >> bits.start;
+        let compared =
+            |key: i32| (u64::from(key as u32 ^ (1 << 31)) % (1 << bits.end)) >> bits.start;
         let mut order: Vec<u32> = (0..case.len as u32).collect();
         let (mut keys, mut alone, mut values) =
             (case.place(&host), case.place(&host), case.place(&order));
-        case.with
-            .sort_by_key_bits(&mut keys.view_mut(), &mut values.view_mut(), bits.clone())?;
+        case.with.sort_by_key_bits(&mut keys.view_mut(), &mut values.view_mut(), bits.clone())?;
         case.with.sort_bits(&mut alone.view_mut(), bits.clone())?;
 
         order.sort_by_key(|&i| compared(host[i as usize]));

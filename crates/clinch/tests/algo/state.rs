@@ -24,21 +24,14 @@ fn a_sort_keeps_little_more_scratch_than_its_input_until_it_is_released() -> Res
         with.sort(&mut keys)?;
         assert_eq!(device.memory_usage(), kept);
         algo::release_scratch(&device);
-        assert_eq!(
-            (device.memory_usage().in_use, device.memory_usage().pooled),
-            (input, 0)
-        );
+        assert_eq!((device.memory_usage().in_use, device.memory_usage().pooled), (input, 0));
     }
     Ok(())
 }
 
 #[test]
 fn threads_with_their_own_queues_do_not_disturb_each_other() {
-    let (len, rounds) = if is_simulated() {
-        (500, 1)
-    } else {
-        (70_001, 5)
-    };
+    let (len, rounds) = if is_simulated() { (500, 1) } else { (70_001, 5) };
     let work = |seed: u64| -> Result<()> {
         let with = Algorithms::new().on(&Queue::new(device())?);
         for round in 0..rounds {

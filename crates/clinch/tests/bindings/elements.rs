@@ -66,9 +66,7 @@ impl Fixture {
 
     /// Passes a buffer of `T`. An empty launch is checked like any other, and compiles nothing.
     fn buffer<T: Element>(&self, kernel: &str) -> Result<()> {
-        self.1
-            .kernel(kernel)?
-            .launch(0, (&mut Buffer::<T>::zeroed(&self.0, 4)?,))
+        self.1.kernel(kernel)?.launch(0, (&mut Buffer::<T>::zeroed(&self.0, 4)?,))
     }
 
     fn value(&self, kernel: &str, value: impl Element) -> Result<()> {
@@ -79,22 +77,10 @@ impl Fixture {
 #[test]
 fn numbers_must_have_the_kernels_type() -> Result<()> {
     let f = Fixture::new()?;
-    assert_refused(
-        f.value("scalar", 1i32),
-        &["scalar", "factor", "`int` is not `float`"],
-    );
-    assert_refused(
-        f.value("scalar", 1f64),
-        &["`double` (8 bytes) is not `float` (4 bytes)"],
-    );
-    assert_refused(
-        f.buffer::<i32>("reals"),
-        &["reals", "data", "`int` is not `float`"],
-    );
-    assert_refused(
-        f.buffer::<f64>("reals"),
-        &["`double` (8 bytes) is not `float`"],
-    );
+    assert_refused(f.value("scalar", 1i32), &["scalar", "factor", "`int` is not `float`"]);
+    assert_refused(f.value("scalar", 1f64), &["`double` (8 bytes) is not `float` (4 bytes)"]);
+    assert_refused(f.buffer::<i32>("reals"), &["reals", "data", "`int` is not `float`"]);
+    assert_refused(f.buffer::<f64>("reals"), &["`double` (8 bytes) is not `float`"]);
     f.value("scalar", 1f32)?;
     f.buffer::<f32>("reals")?;
     f.buffer::<Metres<f32>>("reals")?;
@@ -109,14 +95,8 @@ fn an_array_is_a_vector_only_at_the_vectors_size() -> Result<()> {
         &["`float[3]` (12 bytes) is not `float3` (16 bytes)"],
     );
     assert_refused(f.buffer::<Float4>("triples"), &["`float4` is not `float3`"]);
-    assert_refused(
-        f.buffer::<[i32; 4]>("triples"),
-        &["`int[4]` is not `float3`"],
-    );
-    assert_refused(
-        f.buffer::<Float3>("rows"),
-        &["`float3` (16 bytes) is not `float[3]`"],
-    );
+    assert_refused(f.buffer::<[i32; 4]>("triples"), &["`int[4]` is not `float3`"]);
+    assert_refused(f.buffer::<Float3>("rows"), &["`float3` (16 bytes) is not `float[3]`"]);
     f.buffer::<Float3>("triples")?;
     f.buffer::<[f32; 4]>("triples")?;
     f.buffer::<[f32; 3]>("rows")
@@ -125,42 +105,17 @@ fn an_array_is_a_vector_only_at_the_vectors_size() -> Result<()> {
 #[test]
 fn structs_are_compared_by_structure() -> Result<()> {
     let f = Fixture::new()?;
-    assert_refused(
-        f.buffer::<Tight>("points"),
-        &["`Tight` is 20 bytes", "`Point` is 32"],
-    );
-    assert_refused(
-        f.buffer::<Early>("points"),
-        &["`position` is at byte 4", "at byte 16"],
-    );
-    assert_refused(
-        f.buffer::<Swapped>("ranges"),
-        &["`low` is at byte 4", "at byte 0"],
-    );
-    assert_refused(
-        f.buffer::<Whole>("ranges"),
-        &["`high`", "`int` is not `float`"],
-    );
-    assert_refused(
-        f.buffer::<Holder>("outers"),
-        &["`range`", "`low` is at byte 4"],
-    );
-    assert_refused(
-        f.buffer::<i32>("points"),
-        &["`int` (4 bytes) is not `Point`"],
-    );
+    assert_refused(f.buffer::<Tight>("points"), &["`Tight` is 20 bytes", "`Point` is 32"]);
+    assert_refused(f.buffer::<Early>("points"), &["`position` is at byte 4", "at byte 16"]);
+    assert_refused(f.buffer::<Swapped>("ranges"), &["`low` is at byte 4", "at byte 0"]);
+    assert_refused(f.buffer::<Whole>("ranges"), &["`high`", "`int` is not `float`"]);
+    assert_refused(f.buffer::<Holder>("outers"), &["`range`", "`low` is at byte 4"]);
+    assert_refused(f.buffer::<i32>("points"), &["`int` (4 bytes) is not `Point`"]);
     f.buffer::<Bounds>("ranges")?;
     f.buffer::<generated::Point>("points")?;
 
-    let point = Point {
-        id: 1,
-        padding: [0xff; 12],
-        position: Float4::splat(20.0),
-    };
-    let (points, mut out) = (
-        Buffer::filled(&f.0, 2, point)?,
-        Buffer::<f32>::zeroed(&f.0, 1)?,
-    );
+    let point = Point { id: 1, padding: [0xff; 12], position: Float4::splat(20.0) };
+    let (points, mut out) = (Buffer::filled(&f.0, 2, point)?, Buffer::<f32>::zeroed(&f.0, 1)?);
     f.1.kernel("last_lane")?.launch(1, (&points, &mut out))?;
     assert_eq!(out.to_vec()?, [21.0]);
     Ok(())
@@ -170,10 +125,7 @@ fn structs_are_compared_by_structure() -> Result<()> {
 fn an_enum_takes_its_integer_and_a_union_any_member() -> Result<()> {
     let f = Fixture::new()?;
     assert_refused(f.value("choice", 1f32), &["`float` is not `Switch`"]);
-    assert_refused(
-        f.value("choice", 1u8),
-        &["`uchar` (1 byte) is not `Switch`"],
-    );
+    assert_refused(f.value("choice", 1u8), &["`uchar` (1 byte) is not `Switch`"]);
     assert_refused(f.buffer::<i16>("words"), &["is not `Word`"]);
     f.value("choice", 1i32)?;
     f.value("choice", 1u32)?;

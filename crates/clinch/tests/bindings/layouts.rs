@@ -18,15 +18,12 @@ impl Files for OneFile<'_> {
 }
 
 fn members(interface: &Interface, record: &Record, base: u64) -> Vec<(u64, u64)> {
-    let each = record
-        .fields
-        .iter()
-        .map(|field| match (&field.name, &field.ty) {
-            (None, Type::Record(id)) => {
-                members(interface, &interface.records[id.0], base + field.offset)
-            }
-            (_, ty) => vec![(base + field.offset, interface.size_of(ty).unwrap())],
-        });
+    let each = record.fields.iter().map(|field| match (&field.name, &field.ty) {
+        (None, Type::Record(id)) => {
+            members(interface, &interface.records[id.0], base + field.offset)
+        }
+        (_, ty) => vec![(base + field.offset, interface.size_of(ty).unwrap())],
+    });
     each.flatten().collect()
 }
 
@@ -38,28 +35,15 @@ fn random_structs_have_the_devices_layout() -> Result<()> {
     for seed in 0..seeds {
         let records = Records::generate(seed, 250);
         let source = &records.source;
-        let unit = clinch_syntax::parse(
-            Path::new("random.cl"),
-            &Options::default(),
-            &OneFile(source),
-        );
+        let unit =
+            clinch_syntax::parse(Path::new("random.cl"), &Options::default(), &OneFile(source));
         assert!(!unit.has_errors(), "seed {seed}: {:?}", unit.diagnostics);
         for (index, reported) in records.layouts_on(&device)?.into_iter().enumerate() {
             let name = format!("R{index}");
-            let text = source
-                .lines()
-                .find(|line| line.ends_with(&format!(" {name};")))
-                .unwrap();
-            let record = unit
-                .interface
-                .records
-                .iter()
-                .find(|record| record.name == name)
-                .unwrap();
-            let layout = record
-                .layout
-                .as_ref()
-                .unwrap_or_else(|why| panic!("seed {seed}: {text}: {why}"));
+            let text = source.lines().find(|line| line.ends_with(&format!(" {name};"))).unwrap();
+            let record = unit.interface.records.iter().find(|record| record.name == name).unwrap();
+            let layout =
+                record.layout.as_ref().unwrap_or_else(|why| panic!("seed {seed}: {text}: {why}"));
             let computed = Layout {
                 size: layout.size,
                 align: layout.align,

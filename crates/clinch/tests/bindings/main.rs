@@ -8,9 +8,8 @@ mod options;
 mod parameters;
 mod random;
 mod records;
-mod vectors;
 #[path = "../support/mod.rs"]
 mod support;
+mod vectors;
 
-use support::{device};
-
+use support::device;

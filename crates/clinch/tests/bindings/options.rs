@@ -63,17 +63,11 @@ fn shared_types_and_outside_contracts_work() -> Result<()> {
     let kernels = unsafe { tuned::load(&device) }?;
     let atom = plain::Atom::new(10.0, [0.0, 0.0, 200.0].into(), plain::Kind::HEAVY);
     let atoms = Buffer::from_slice(&device, &[atom])?;
-    let mut all = plain::Atoms {
-        atoms: atoms.view(),
-        n: 1,
-    };
+    let mut all = plain::Atoms { atoms: atoms.view(), n: 1 };
     let (bond, mut out) = (tuned::Bond::new([atom; 2]), Buffer::zeroed(&device, 2)?);
     kernels.weigh(1, bond, &mut all, &mut out, 1)?;
     assert_eq!(out.to_vec()?, [0.0, 211.0]);
-    assert_refused(
-        kernels.weigh(1, bond, &mut all, &mut out, 2),
-        &["weigh", "len(out) > slot"],
-    );
+    assert_refused(kernels.weigh(1, bond, &mut all, &mut out, 2), &["weigh", "len(out) > slot"]);
     Ok(())
 }
 
@@ -82,16 +76,9 @@ fn a_struct_of_ones_own_can_be_used() -> Result<()> {
     let device = device();
     // SAFETY: `all.atoms` and `out` have the one element that is used.
     let kernels = unsafe { own::load(&device) }?;
-    let atom = OwnAtom {
-        weight: 1.0,
-        position: [0.0, 0.0, 20.0],
-        ..Zeroable::zeroed()
-    };
+    let atom = OwnAtom { weight: 1.0, position: [0.0, 0.0, 20.0], ..Zeroable::zeroed() };
     let atoms = Buffer::from_slice(&device, &[atom])?;
-    let mut all = own::Atoms {
-        atoms: atoms.view(),
-        n: 1,
-    };
+    let mut all = own::Atoms { atoms: atoms.view(), n: 1 };
     let mut out = Buffer::zeroed(&device, 1)?;
     kernels.weigh(1, own::Bond::new([atom; 2]), &mut all, &mut out, 0)?;
     assert_eq!(out.to_vec()?, [21.0]);
@@ -104,10 +91,7 @@ fn contracts_follow_the_values_given_at_load() -> Result<()> {
     // SAFETY: the contract covers `fill`.
     let kernels = unsafe { plain::load_with(&device, &BuildOptions::new().define("TILE", 4)) }?;
     let mut out = Buffer::zeroed(&device, 4)?;
-    assert_refused(
-        kernels.fill(1, &mut out.slice_mut(..3)?),
-        &["fill", "out", "4"],
-    );
+    assert_refused(kernels.fill(1, &mut out.slice_mut(..3)?), &["fill", "out", "4"]);
     kernels.fill(1, &mut out)?;
     assert_eq!(out.to_vec()?, [4; 4]);
     Ok(())

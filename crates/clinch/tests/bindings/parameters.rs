@@ -75,14 +75,7 @@ fn a_nested_bundle_is_built_once_and_works_in_both_interfaces() -> Result<()> {
 fn a_bundle_may_hold_only_local_memory() -> Result<()> {
     let (device, kernels) = kernels()?;
     let mut out = Buffer::zeroed(&device, 1)?;
-    kernels.stage(
-        1,
-        &mut Scratch {
-            tile: Local::new(2),
-            n: 9,
-        },
-        &mut out,
-    )?;
+    kernels.stage(1, &mut Scratch { tile: Local::new(2), n: 9 }, &mut out)?;
     assert_eq!(out.to_vec()?, [9]);
     kernels.nothing(1)
 }

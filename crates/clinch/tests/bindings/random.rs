@@ -5,9 +5,8 @@ use std::fmt::Write;
 use clinch::{Buffer, Device, Program, Result};
 use fastrand::Rng;
 
-const SCALARS: [&str; 9] = [
-    "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float",
-];
+const SCALARS: [&str; 9] =
+    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float"];
 
 const PRELUDE: &str = "\
 typedef enum { LOW = -1, HIGH = 1 } Level;
@@ -51,19 +50,12 @@ struct Generator {
 impl Records {
     pub fn generate(seed: u64, count: usize) -> Self {
         let rng = Rng::with_seed(seed);
-        let mut generator = Generator {
-            rng,
-            leaves: Vec::new(),
-            members: Vec::new(),
-            is_leaf: true,
-        };
+        let mut generator =
+            Generator { rng, leaves: Vec::new(), members: Vec::new(), is_leaf: true };
         let (mut source, mut records) = (PRELUDE.to_owned(), Vec::new());
         for index in 0..count {
             let is_union = generator.one_in(6);
-            let definition = format!(
-                "typedef {} R{index};\n",
-                generator.record(is_union, 0, true)
-            );
+            let definition = format!("typedef {} R{index};\n", generator.record(is_union, 0, true));
             source += &match generator.one_in(8).then(|| 1 << generator.rng.u32(0..4)) {
                 Some(pack) => {
                     format!("#pragma pack(push, {pack})\n{definition}#pragma pack(pop)\n")
@@ -105,11 +97,7 @@ impl Records {
         let mut pairs = numbers.chunks(2).map(|pair| (pair[0], pair[1]));
         let layouts = self.records.iter().map(|(_, members)| {
             let (size, align) = pairs.next().unwrap();
-            Layout {
-                size,
-                align,
-                members: pairs.by_ref().take(members.len()).collect(),
-            }
+            Layout { size, align, members: pairs.by_ref().take(members.len()).collect() }
         });
         Ok(layouts.collect())
     }
@@ -153,14 +141,8 @@ impl Generator {
                 format!("R{leaf}")
             }
             (1 | 2, _) => {
-                let odd = [
-                    "bool",
-                    "Level",
-                    "wide_short",
-                    "loose_long",
-                    "loose_float4",
-                    "int_triple",
-                ];
+                let odd =
+                    ["bool", "Level", "wide_short", "loose_long", "loose_float4", "int_triple"];
                 self.rng.choice(odd).unwrap().to_owned()
             }
             (3..=5, _) => format!("{scalar}{}", self.rng.choice([2, 3, 4, 8, 16]).unwrap()),

@@ -21,11 +21,7 @@ fn kernels() -> Result<(Device, Kernels)> {
 #[test]
 fn a_struct_has_the_devices_layout() -> Result<()> {
     assert_eq!(
-        (
-            size_of::<Point>(),
-            align_of::<Point>(),
-            offset_of!(Point, position)
-        ),
+        (size_of::<Point>(), align_of::<Point>(), offset_of!(Point, position)),
         (32, 16, 16)
     );
     let (device, kernels) = kernels()?;
@@ -38,22 +34,13 @@ fn a_struct_has_the_devices_layout() -> Result<()> {
 
 #[test]
 fn padding_is_zeroed_and_ignored() {
-    let clean = Point {
-        id: 1,
-        ..Default::default()
-    };
-    assert_eq!(
-        bytes_of(&Point::new(1, Float4::default())),
-        bytes_of(&clean)
-    );
+    let clean = Point { id: 1, ..Default::default() };
+    assert_eq!(bytes_of(&Point::new(1, Float4::default())), bytes_of(&clean));
     assert!(bytes_of(&clean)[4..].iter().all(|&byte| byte == 0));
     let mut dirty = clean;
     bytemuck::bytes_of_mut(&mut dirty)[4..16].fill(0xff);
     assert_eq!(dirty, clean);
-    assert_eq!(
-        format!("{dirty:?}"),
-        "Point { id: 1, position: Float4(0.0, 0.0, 0.0, 0.0) }"
-    );
+    assert_eq!(format!("{dirty:?}"), "Point { id: 1, position: Float4(0.0, 0.0, 0.0, 0.0) }");
     dirty.position[3] = 1.0;
     assert_ne!(dirty, clean);
 }
@@ -72,11 +59,7 @@ fn nested_members_and_enums_round_trip() -> Result<()> {
     let mut out = Buffer::from_slice(&device, &[shape, Shape::default()])?;
     kernels.reshape(1, sign::MINUS, &mut out)?;
 
-    let mut expected = Shape {
-        visible: true.into(),
-        state: State(6),
-        ..shape
-    };
+    let mut expected = Shape { visible: true.into(), state: State(6), ..shape };
     expected.corners[1].id = -6;
     expected.range.high = u64::MAX;
     assert_eq!(out.to_vec()?, [shape, expected]);
@@ -85,10 +68,7 @@ fn nested_members_and_enums_round_trip() -> Result<()> {
 
 #[test]
 fn an_enum_is_open() {
-    assert_eq!(
-        format!("{:?}", [State::IDLE, State::ALIAS, State(6)]),
-        "[IDLE, RUNNING, State(6)]"
-    );
+    assert_eq!(format!("{:?}", [State::IDLE, State::ALIAS, State(6)]), "[IDLE, RUNNING, State(6)]");
     assert!(matches!(State::from(5), State::RUNNING));
     assert_eq!((i32::from(sign::MINUS), SLOTS), (-1, 3i32));
 }
@@ -106,21 +86,11 @@ fn unions_and_packed_structs_go_through_accessors() -> Result<()> {
     let mut tagged = pair(&device, first)?;
     let mut wide = pair(&device, Wide::new(1, 20))?;
     let mut loose = pair(&device, Loose::new(1, -(1 << 50)))?;
-    kernels.overlap(
-        1,
-        &mut words,
-        &mut headers,
-        &mut tagged,
-        &mut wide,
-        &mut loose,
-    )?;
+    kernels.overlap(1, &mut words, &mut headers, &mut tagged, &mut wide, &mut loose)?;
 
     assert_eq!(words.get(1)?.bits(), 3f32.to_bits());
     assert_eq!(headers.get(1)?, Header::new(0, 0x0102_0305, [6, 5].into()));
-    assert_eq!(
-        (tagged.get(1)?.whole(), tagged.get(1)?.second),
-        (9, (1 << 40) + 2)
-    );
+    assert_eq!((tagged.get(1)?.whole(), tagged.get(1)?.second), (9, (1 << 40) + 2));
     assert_eq!(wide.get(1)?.b, 21);
     assert_eq!(loose.get(1)?.b(), 1 - (1 << 50));
     assert_eq!((size_of::<Header>(), align_of::<Header>()), (9, 1));

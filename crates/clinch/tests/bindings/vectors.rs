@@ -13,9 +13,7 @@ clinch::kernels!(mod halves = "tests/bindings/kernels/halves.cl");
 
 /// Distinct lanes that use every byte of the type. No byte is large enough to make a NaN.
 fn lanes<T: bytemuck::Pod, const N: usize>() -> [T; N] {
-    let bytes: Vec<u8> = (0..N * size_of::<T>())
-        .map(|i| 1 + (i % 101) as u8)
-        .collect();
+    let bytes: Vec<u8> = (0..N * size_of::<T>()).map(|i| 1 + (i % 101) as u8).collect();
     bytemuck::pod_read_unaligned(&bytes)
 }
 

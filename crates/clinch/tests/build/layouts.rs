@@ -89,8 +89,6 @@ kernel void k(global int* out, tiny t) {
     let kernel = open(&[("main.cl", source)]).unwrap().kernel("k").unwrap();
     let mut out = Buffer::<i32>::zeroed(&device(), 2).unwrap();
     kernel.launch(1, (&mut out, 4_i8)).unwrap();
-    kernel
-        .launch(1, (&mut out.slice_mut(1..).unwrap(), 5_i8))
-        .unwrap();
+    kernel.launch(1, (&mut out.slice_mut(1..).unwrap(), 5_i8)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [4, 5]);
 }

@@ -19,12 +19,8 @@ kernel void k(S s,
 WHOLE
 kernel void last(global int* p) { p[0] = at_end; }";
     let header = "#pragma once\r\n// A comment.\r\nint f(void) { return in_header; }\r\n";
-    let error = open(&[
-        ("main.cl", main),
-        ("a header.h", header),
-        ("unread.h", "\n\n\n"),
-    ])
-    .unwrap_err();
+    let error =
+        open(&[("main.cl", main), ("a header.h", header), ("unread.h", "\n\n\n")]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Build);
     let text = error.to_string();
     for (place, name) in [
@@ -48,10 +44,7 @@ fn a_missing_include_fails_only_the_device_that_reaches_it() {
         let main = format!("\n#ifdef {name}\n#include \"absent.h\"\n#endif\nkernel void k() {{}}");
         open(&[("main.cl", &main)])
     };
-    assert_mentions(
-        &build("__INT_MAX__").unwrap_err(),
-        &["main.cl:3:", "absent.h"],
-    );
+    assert_mentions(&build("__INT_MAX__").unwrap_err(), &["main.cl:3:", "absent.h"]);
     build("NEVER").unwrap();
 }
 

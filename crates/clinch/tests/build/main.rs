@@ -4,12 +4,12 @@
 
 mod layouts;
 mod logs;
-mod views;
 #[path = "../support/mod.rs"]
 mod support;
+mod views;
 
-use support::{assert_mentions, device};
 use std::fs;
+use support::{assert_mentions, device};
 
 use clinch::{BuildOptions, Program};
 
@@ -23,4 +23,3 @@ fn open(files: &[(&str, &str)]) -> clinch::Result<Program> {
     // SAFETY: the tests launch only kernels that stay within the buffers beside them.
     unsafe { Program::open(&device(), folder.path().join(files[0].0), &options) }
 }
-

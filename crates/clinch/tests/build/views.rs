@@ -28,10 +28,7 @@ fn every_form_runs_with_and_without_offsets() {
         let kernel = program.kernel(name).unwrap();
         for (from, to, expected) in [(0, 0, [11, 21, 0]), (2, 1, [0, 31, 41])] {
             let mut output = Buffer::<i32>::zeroed(&device, 3).unwrap();
-            let args = (
-                &input.slice(from..).unwrap(),
-                &mut output.slice_mut(to..).unwrap(),
-            );
+            let args = (&input.slice(from..).unwrap(), &mut output.slice_mut(to..).unwrap());
             kernel.launch(Launch::new(2).local(2), args).unwrap();
             assert_eq!(output.to_vec().unwrap(), expected, "{name} from {from}");
         }
@@ -42,16 +39,8 @@ fn every_form_runs_with_and_without_offsets() {
 fn a_kernel_without_parameters_leaves_its_file_usable() {
     let source = "kernel void idle(void) {}\nkernel void set(global int* out) { *out = 1; }";
     let program = open(&[("main.cl", source)]).unwrap();
-    program
-        .kernel("idle")
-        .unwrap()
-        .launch_with(1, &mut [])
-        .unwrap();
+    program.kernel("idle").unwrap().launch_with(1, &mut []).unwrap();
     let mut out = Buffer::<i32>::zeroed(&device(), 2).unwrap();
-    program
-        .kernel("set")
-        .unwrap()
-        .launch(1, (&mut out.slice_mut(1..).unwrap(),))
-        .unwrap();
+    program.kernel("set").unwrap().launch(1, (&mut out.slice_mut(1..).unwrap(),)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [0, 1]);
 }

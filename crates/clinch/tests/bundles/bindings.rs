@@ -16,11 +16,7 @@ static KERNELS: LazyLock<lists::Kernels> = LazyLock::new(|| {
 #[test]
 fn a_buffer_inside_a_struct_reaches_the_kernel() {
     let (ids, mut values) = (buffer(&[3, 0, 1]), buffer(&[1.0, 2.0, 3.0, 4.0]));
-    let mut lists = Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: 2,
-    };
+    let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n: 2 };
     KERNELS.scale(3, &mut lists, 10.0).unwrap();
     assert_eq!(values.to_vec().unwrap(), [10.0, 2.0, 3.0, 40.0]);
 }
@@ -28,11 +24,7 @@ fn a_buffer_inside_a_struct_reaches_the_kernel() {
 #[test]
 fn one_bundle_serves_many_launches_and_is_read_between_them() {
     let (ids, mut values) = (buffer(&[0, 1]), buffer(&[1.0, 2.0]));
-    let mut lists = Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: 2,
-    };
+    let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n: 2 };
     KERNELS.scale(2, &mut lists, 2.0).unwrap();
     assert_eq!(lists.values.to_vec().unwrap(), [2.0, 4.0]);
     KERNELS.scale_global(2, &mut lists, 3.0).unwrap();
@@ -46,11 +38,8 @@ fn one_bundle_serves_many_launches_and_is_read_between_them() {
 #[test]
 fn fields_start_at_any_offset() {
     let (ids, mut values) = (buffer(&[9, 9, 9, 1]), buffer(&[1.0, 2.0, 3.0, 4.0]));
-    let mut lists = Lists {
-        ids: ids.slice(3..).unwrap(),
-        values: values.slice_mut(1..3).unwrap(),
-        n: 1,
-    };
+    let mut lists =
+        Lists { ids: ids.slice(3..).unwrap(), values: values.slice_mut(1..3).unwrap(), n: 1 };
     KERNELS.scale(1, &mut lists, 2.0).unwrap();
     KERNELS.scale_global(1, &mut lists, 3.0).unwrap();
     KERNELS.scale_constant(1, 5.0, &mut lists).unwrap();
@@ -61,16 +50,8 @@ fn fields_start_at_any_offset() {
 fn two_bundles_are_handed_on_to_helpers() {
     let (ids, mut values) = (buffer(&[0, 1, 0]), buffer(&[1.0, 2.0, 0.0, 0.0]));
     let (left, right) = values.split_at_mut(2).unwrap();
-    let mut from = Lists {
-        ids: ids.slice(..2).unwrap(),
-        values: left,
-        n: 2,
-    };
-    let mut to = Lists {
-        ids: ids.slice(1..).unwrap(),
-        values: right,
-        n: 2,
-    };
+    let mut from = Lists { ids: ids.slice(..2).unwrap(), values: left, n: 2 };
+    let mut to = Lists { ids: ids.slice(1..).unwrap(), values: right, n: 2 };
     KERNELS.transfer(2, &mut from, &mut to).unwrap();
     assert_eq!(values.to_vec().unwrap(), [1.0, 2.0, 2.0, 1.0]);
 }
@@ -87,22 +68,11 @@ fn every_kind_of_field_arrives() {
         let mut all = lists::Everything {
             small: -5,
             inner: [
-                Lists {
-                    ids: ids.view(),
-                    values: first.view_mut(),
-                    n: 1,
-                },
-                Lists {
-                    ids: ids.view(),
-                    values: second.view_mut(),
-                    n: 2,
-                },
+                Lists { ids: ids.view(), values: first.view_mut(), n: 1 },
+                Lists { ids: ids.view(), values: second.view_mut(), n: 2 },
             ],
             table: table.view(),
-            rows: [
-                [rows[0].view(), rows[1].view()],
-                [rows[2].view(), rows[3].view()],
-            ],
+            rows: [[rows[0].view(), rows[1].view()], [rows[2].view(), rows[3].view()]],
             vector: Int3::from([1, 2, 3]),
             ray: lists::Ray::new(7, [0.0, 50.0, 0.0].into()),
             slope: lists::Slope::STEEP,
@@ -115,26 +85,8 @@ fn every_kind_of_field_arrives() {
         };
         (all.unnamed.x, all.unnamed.y) = (200, 1000);
         KERNELS.report(1, &mut all).unwrap();
-        let expected = [
-            -5,
-            101,
-            202,
-            31,
-            41,
-            42,
-            43,
-            44,
-            3,
-            57,
-            1,
-            1,
-            -300,
-            1 << 40,
-            11,
-            -12,
-            13,
-            1200,
-        ];
+        let expected =
+            [-5, 101, 202, 31, 41, 42, 43, 44, 3, 57, 1, 1, -300, 1 << 40, 11, -12, 13, 1200];
         assert_eq!(all.out.to_vec().unwrap(), expected);
     }
 }
@@ -144,11 +96,7 @@ fn a_null_field_stays_null_beside_an_offset() {
     let (present, mut out) = (buffer(&[1.0]), buffer(&[9, 9, 9]));
     let scale = half::f16::from_f32(6.0);
     for (optional, seen) in [(View::null(), 0), (present.view(), 1)] {
-        let mut maybe = lists::Maybe {
-            optional,
-            out: out.slice_mut(1..).unwrap(),
-            scale,
-        };
+        let mut maybe = lists::Maybe { optional, out: out.slice_mut(1..).unwrap(), scale };
         KERNELS.probe(1, &mut maybe).unwrap();
         assert_eq!(out.to_vec().unwrap(), [9, seen, 6]);
     }
@@ -161,11 +109,7 @@ fn memory_fields_are_refreshed_both_ways() {
     values.host_mut().unwrap().copy_from_slice(&[1.0, 2.0, 3.0]);
     for (id, expected) in [(2, [1.0, 2.0, 6.0]), (0, [2.0, 2.0, 6.0])] {
         ids.host_mut().unwrap()[0] = id;
-        let mut lists = Lists {
-            ids: ids.view(),
-            values: values.view_mut(),
-            n: 1,
-        };
+        let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n: 1 };
         KERNELS.scale(1, &mut lists, 2.0).unwrap();
         assert_eq!(values.host().unwrap()[..], expected);
     }
@@ -178,11 +122,7 @@ fn queues_wait_for_each_other_through_fields() {
     let kernels = [KERNELS.on(&queues[0]), KERNELS.on(&queues[1])];
     let ids = buffer(&(0..N as u32).collect::<Vec<_>>());
     let mut values = buffer(&[1.0; N]);
-    let mut lists = Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: N as u32,
-    };
+    let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n: N as u32 };
     for turn in 0..20 {
         kernels[turn % 2].scale(N, &mut lists, 2.0).unwrap();
     }
@@ -192,11 +132,7 @@ fn queues_wait_for_each_other_through_fields() {
 #[test]
 fn a_contract_names_the_field() {
     let (ids, mut values) = (buffer(&[0, 1]), buffer(&[1.0, 2.0]));
-    let mut lists = Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: 3,
-    };
+    let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n: 3 };
     let error = KERNELS.scale(3, &mut lists, 2.0).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Contract);
     assert_mentions(&error, &["scale", "lists.ids"]);

@@ -70,11 +70,7 @@ fn a_hundred_pointers_fit_on_every_device() {
     let mut sum = buffer(&[0]);
     let mut args: Vec<Arg> = rows.iter().map(Arg::from).collect();
     args.push(Arg::from(&mut sum));
-    program
-        .kernel("k")
-        .unwrap()
-        .launch_with(1, &mut args)
-        .unwrap();
+    program.kernel("k").unwrap().launch_with(1, &mut args).unwrap();
     drop(args);
     assert_eq!(sum.to_vec().unwrap(), [5050]);
 }

@@ -31,10 +31,7 @@ fn every_form_runs_with_and_without_offsets() {
     for name in KERNELS {
         for (start, expected) in [(0, [15, 25, 0]), (1, [0, 25, 35])] {
             let mut output = buffer(&[0; 3]);
-            let pair = (
-                &input.slice(start..).unwrap(),
-                &mut output.slice_mut(start..).unwrap(),
-            );
+            let pair = (&input.slice(start..).unwrap(), &mut output.slice_mut(start..).unwrap());
             let kernel = program.kernel(name).unwrap();
             kernel.launch(Launch::new(2).local(2), (pair, 5)).unwrap();
             assert_eq!(output.to_vec().unwrap(), expected, "{name} from {start}");

@@ -11,4 +11,3 @@ mod support;
 use support::{assert_mentions, buffer, device};
 
 clinch::kernels!(mod lists = "tests/bundles/kernels/lists.cl");
-

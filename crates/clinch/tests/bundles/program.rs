@@ -22,17 +22,9 @@ static SCALE: LazyLock<Kernel> = LazyLock::new(|| {
 #[test]
 fn fields_go_by_position_as_a_tuple_or_a_generated_struct() {
     let (ids, mut values) = (buffer(&[1_u32]), buffer(&[1.0_f32, 2.0]));
-    SCALE
-        .launch(1, ((&ids, &mut values, 1_u32), 2.0_f32))
-        .unwrap();
-    SCALE
-        .launch(1, (&ids, &mut values, 1_u32, 3.0_f32))
-        .unwrap();
-    let mut lists = Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: 1,
-    };
+    SCALE.launch(1, ((&ids, &mut values, 1_u32), 2.0_f32)).unwrap();
+    SCALE.launch(1, (&ids, &mut values, 1_u32, 3.0_f32)).unwrap();
+    let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n: 1 };
     SCALE.launch(1, (&mut lists, 5.0_f32)).unwrap();
     assert_eq!(values.to_vec().unwrap(), [1.0, 60.0]);
 }
@@ -57,18 +49,9 @@ fn a_wrong_field_is_named() {
     let (ids, mut values) = (buffer(&[1_u32]), buffer(&[1.0_f32, 2.0]));
     let signed = buffer(&[1_i32]);
     for (result, field) in [
-        (
-            SCALE.launch(1, ((&signed, &mut values, 1_u32), 2.0_f32)),
-            "lists.ids",
-        ),
-        (
-            SCALE.launch(1, ((&ids, &values, 1_u32), 2.0_f32)),
-            "lists.values",
-        ),
-        (
-            SCALE.launch(1, ((&ids, &mut values, 1_u64), 2.0_f32)),
-            "lists.n",
-        ),
+        (SCALE.launch(1, ((&signed, &mut values, 1_u32), 2.0_f32)), "lists.ids"),
+        (SCALE.launch(1, ((&ids, &values, 1_u32), 2.0_f32)), "lists.values"),
+        (SCALE.launch(1, ((&ids, &mut values, 1_u64), 2.0_f32)), "lists.n"),
     ] {
         let error = result.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Argument);
@@ -98,14 +81,7 @@ fn arrays_of_every_width_arrive_beside_bytes() {
         let flags = [true, true, false, false, true].map(Bool::from);
         let mut out = out.slice_mut(start..start + 12).unwrap();
         let large = ([7_i64, 8, 9], 40_u8, vectors, flags, &mut out);
-        program
-            .kernel("copy")
-            .unwrap()
-            .launch(3, (small, large))
-            .unwrap();
-        assert_eq!(
-            out.to_vec().unwrap(),
-            [1, 4, 7, 10, 2, 5, 8, 11, 103, 106, 109, 112]
-        );
+        program.kernel("copy").unwrap().launch(3, (small, large)).unwrap();
+        assert_eq!(out.to_vec().unwrap(), [1, 4, 7, 10, 2, 5, 8, 11, 103, 106, 109, 112]);
     }
 }

@@ -9,19 +9,13 @@ clinch::kernels!(mod rows = "examples/kernels/ragged.cl");
 #[test]
 fn random_rows_go_through_a_bundle() {
     let mut random = fastrand::Rng::with_seed(5);
-    let mut row = |_| {
-        (0..random.usize(0..9))
-            .map(|_| random.i32(-99..99))
-            .collect()
-    };
+    let mut row = |_| (0..random.usize(0..9)).map(|_| random.i32(-99..99)).collect();
     let mut host: Vec<Vec<i32>> = (0..64).map(&mut row).collect();
     let mut ragged = Ragged::from_rows(&device(), &host).unwrap();
     // SAFETY: the offsets are those of the data.
     let kernels = unsafe { rows::load(&device()) }.unwrap();
     let (data, offsets) = ragged.views_mut();
-    kernels
-        .accumulate(64, &mut rows::Rows { data, offsets })
-        .unwrap();
+    kernels.accumulate(64, &mut rows::Rows { data, offsets }).unwrap();
     for row in &mut host {
         (1..row.len()).for_each(|i| row[i] += row[i - 1]);
     }

@@ -40,11 +40,7 @@ fn generated_types_put_each_member_where_the_device_does() -> Result<()> {
     for (index, ((is_union, members), layout)) in records.records.iter().zip(layouts).enumerate() {
         let mut check = |call: String, places: &[(u64, u64)]| {
             let (size, align) = (layout.size, layout.align);
-            writeln!(
-                checks,
-                "check(R{index}::{call}, {size}, {align}, &{places:?});"
-            )
-            .unwrap();
+            writeln!(checks, "check(R{index}::{call}, {size}, {align}, &{places:?});").unwrap();
         };
         let members = members.iter().zip(layout.members.iter().copied());
         if *is_union {

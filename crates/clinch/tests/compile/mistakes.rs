@@ -19,16 +19,11 @@ fn check(case: &str) {
     let mut rustc = scratch.command("rustc", &source);
     rustc.args(["--cfg=mistake", "--emit=metadata", "--error-format=json"]);
     let stderr = String::from_utf8(rustc.output().unwrap().stderr).unwrap();
-    let diagnostics = stderr
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let diagnostics = stderr.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let mut errors: Vec<(usize, String)> = diagnostics.filter_map(|d| summary(&d)).collect();
     errors.sort_by_key(|&(line, _)| line);
     let quote = |(line, message): (usize, String)| {
-        format!(
-            "> {}\n{message}\n",
-            text.lines().nth(line - 1).unwrap().trim()
-        )
+        format!("> {}\n{message}\n", text.lines().nth(line - 1).unwrap().trim())
     };
     let actual = errors.into_iter().map(quote).collect::<Vec<_>>().join("\n");
 
@@ -37,29 +32,18 @@ fn check(case: &str) {
         fs::write(&expected, &actual).unwrap();
     }
     let expected = fs::read_to_string(expected).unwrap().replace("\r\n", "\n");
-    assert!(
-        actual == expected,
-        "{case} gave:\n{actual}\nand not:\n{expected}"
-    );
+    assert!(actual == expected, "{case} gave:\n{actual}\nand not:\n{expected}");
     scratch.build_and_run(&source);
 }
 
 /// An error's line, and its message with the label under the caret.
 fn summary(diagnostic: &Value) -> Option<(usize, String)> {
-    let span = diagnostic["spans"]
-        .as_array()?
-        .iter()
-        .find(|span| span["is_primary"] == true)?;
+    let span = diagnostic["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
     let mut calls = std::iter::successors(Some(span), |span| span["expansion"].get("span"));
-    let own = calls.find(|span| {
-        span["file_name"]
-            .as_str()
-            .is_some_and(|file| file.contains("cases"))
-    })?;
-    let (line, mut message) = (
-        own["line_start"].as_u64()?,
-        diagnostic["message"].as_str()?.to_owned(),
-    );
+    let own =
+        calls.find(|span| span["file_name"].as_str().is_some_and(|file| file.contains("cases")))?;
+    let (line, mut message) =
+        (own["line_start"].as_u64()?, diagnostic["message"].as_str()?.to_owned());
     let label = span["label"].as_str().unwrap_or_default();
     match diagnostic["code"]["code"].as_str() {
         Some("E0308") => message += &format!(": {label}"),

@@ -13,32 +13,18 @@ use tempfile::TempDir;
 /// The arguments that let a crate use clinch.
 pub static LIBRARY: LazyLock<Vec<OsString>> = LazyLock::new(|| {
     let test = std::env::current_exe().unwrap();
-    let profile = test
-        .ancestors()
-        .find(|folder| folder.join("build").is_dir())
-        .unwrap();
+    let profile = test.ancestors().find(|folder| folder.join("build").is_dir()).unwrap();
     let mut libraries = Vec::new();
     for folder in ["deps", "build"] {
         find_libraries(&profile.join(folder), &mut libraries);
     }
-    let mut folders: Vec<&Path> = libraries
-        .iter()
-        .map(|path| path.parent().unwrap())
-        .collect();
+    let mut folders: Vec<&Path> = libraries.iter().map(|path| path.parent().unwrap()).collect();
     folders.sort();
     folders.dedup();
-    let search: Vec<OsString> = folders
-        .iter()
-        .map(|path| joined("-Ldependency=", path))
-        .collect();
+    let search: Vec<OsString> = folders.iter().map(|path| joined("-Ldependency=", path)).collect();
 
     // Cargo has just brought one of these up to date, so the newest that this rustc reads is too.
-    libraries.retain(|path| {
-        path.file_name()
-            .unwrap()
-            .to_string_lossy()
-            .starts_with("libclinch-")
-    });
+    libraries.retain(|path| path.file_name().unwrap().to_string_lossy().starts_with("libclinch-"));
     libraries.sort_by_key(|path| path.metadata().unwrap().modified().unwrap());
     let probe = Scratch::new();
     probe.write("probe.rs", "pub use clinch::Device;");
@@ -47,20 +33,10 @@ pub static LIBRARY: LazyLock<Vec<OsString>> = LazyLock::new(|| {
     let works = |arguments: &Vec<OsString>| {
         let mut rustc = Command::new("rustc");
         rustc.current_dir(probe.path()).args(arguments);
-        rustc.args([
-            "--edition=2024",
-            "--crate-type=lib",
-            "--emit=metadata",
-            "probe.rs",
-        ]);
+        rustc.args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "probe.rs"]);
         rustc.output().unwrap().status.success()
     };
-    libraries
-        .iter()
-        .rev()
-        .map(arguments)
-        .find(works)
-        .expect("no clinch library beside this test")
+    libraries.iter().rev().map(arguments).find(works).expect("no clinch library beside this test")
 });
 
 fn joined(prefix: &str, path: &Path) -> OsString {
@@ -111,25 +87,16 @@ impl Scratch {
     #[track_caller]
     pub fn build_and_run(&self, source: &Path) {
         succeed(self.command("rustc", source).arg("--crate-name=program"));
-        succeed(&mut Command::new(
-            self.path().join(format!("program{EXE_SUFFIX}")),
-        ));
+        succeed(&mut Command::new(self.path().join(format!("program{EXE_SUFFIX}"))));
     }
 }
 
 /// Runs `command`, which must succeed, and returns its standard output.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {
-    let output = command
-        .output()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let (stdout, stderr) = (
-        String::from_utf8_lossy(&output.stdout),
-        String::from_utf8_lossy(&output.stderr),
-    );
-    assert!(
-        output.status.success(),
-        "{command:?} failed:\n{stdout}{stderr}"
-    );
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let (stdout, stderr) =
+        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?} failed:\n{stdout}{stderr}");
     stdout.into_owned()
 }

@@ -19,16 +19,11 @@ fn assert_clean(modules: &str) {
         ),
     );
     succeed(
-        scratch
-            .command("clippy-driver", &source)
-            .args(["--crate-type=lib", "--emit=metadata"]),
+        scratch.command("clippy-driver", &source).args(["--crate-type=lib", "--emit=metadata"]),
     );
     succeed(&mut scratch.command("rustdoc", &source));
-    let doctests = succeed(
-        scratch
-            .command("rustdoc", &source)
-            .args(["--test", "--test-args=--list"]),
-    );
+    let doctests =
+        succeed(scratch.command("rustdoc", &source).args(["--test", "--test-args=--list"]));
     assert!(doctests.contains("0 tests"), "{doctests}");
 }
 

@@ -32,12 +32,7 @@ pub struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     pub fn body(rng: &'a mut Rng, is_writable: bool) -> String {
-        let mut generator = Self {
-            rng,
-            is_writable,
-            variables: Vec::new(),
-            labels: 0,
-        };
+        let mut generator = Self { rng, is_writable, variables: Vec::new(), labels: 0 };
         let start = generator.declaration();
         // A short body keeps one mistake of the analysis from hiding behind another access.
         let statements = match generator.rng.u8(..3) {
@@ -60,10 +55,7 @@ impl<'a> Generator<'a> {
             4 => {
                 format!("for (int j = 0; j < data[0]; j++) {{ if ({condition}) return; {change} }}")
             }
-            5 => format!(
-                "if ({condition}) goto over; {change} {} over:;",
-                self.access()
-            ),
+            5 => format!("if ({condition}) goto over; {change} {} over:;", self.access()),
             6 => format!("if ({condition}) LEAVE;"),
             7 => format!("\n#ifdef __SPIR__\n{change}\n#endif\n"),
             _ => format!("if ({condition}) return;"),
@@ -75,9 +67,7 @@ impl<'a> Generator<'a> {
     }
 
     fn variable(&mut self) -> (String, &'static str) {
-        let name = self.variables[self.rng.usize(..self.variables.len())]
-            .0
-            .clone();
+        let name = self.variables[self.rng.usize(..self.variables.len())].0.clone();
         let innermost = self.variables.iter().rfind(|(other, _)| *other == name);
         innermost.cloned().unwrap()
     }
@@ -130,15 +120,9 @@ impl<'a> Generator<'a> {
             0 | 1 => format!("({id} + {uniform})"),
             2 => format!("({id} - {uniform})"),
             3 => format!("({id} * {uniform} + {})", self.id()),
-            4 => format!(
-                "({id} {} 2)",
-                self.pick(&["*", "/", "%", "<<", ">>", "&", "^"])
-            ),
+            4 => format!("({id} {} 2)", self.pick(&["*", "/", "%", "<<", ">>", "&", "^"])),
             5 => format!("({}){id}", self.pick(TYPES)),
-            6 => format!(
-                "{}((int){id}, (int){uniform})",
-                self.pick(&["min", "max", "mul24"])
-            ),
+            6 => format!("{}((int){id}, (int){uniform})", self.pick(&["min", "max", "mul24"])),
             7 => format!("({} ? {id} : {uniform})", self.comparison()),
             8 => format!("halve({id})"),
             9 => uniform.to_owned(),
@@ -187,11 +171,7 @@ impl<'a> Generator<'a> {
         let index = self.index();
         match self.rng.u8(..14) {
             0 => format!("sum += {} ? P[{index}] : 0;", self.condition()),
-            1 => format!(
-                "sum += ({}) {} P[{index}];",
-                self.condition(),
-                self.pick(&["&&", "||"])
-            ),
+            1 => format!("sum += ({}) {} P[{index}];", self.condition(), self.pick(&["&&", "||"])),
             2 => format!("sum += sizeof(P[{index}]) + (&P[{index}] != 0);"),
             3 => format!("sum += *(P + {index});"),
             4 => format!("sum += (P + {})[{index}];", self.uniform()),
@@ -237,11 +217,7 @@ impl<'a> Generator<'a> {
             12..17 => format!("if ({}) {}", self.condition(), self.block(depth)),
             17 | 18 => {
                 let condition = self.condition();
-                format!(
-                    "if ({condition}) {} else {}",
-                    self.block(depth),
-                    self.block(depth)
-                )
+                format!("if ({condition}) {} else {}", self.block(depth), self.block(depth))
             }
             19 => format!("for (int j = 0; j < data[0]; j++) {}", self.block(depth)),
             20 => format!(
@@ -254,11 +230,9 @@ impl<'a> Generator<'a> {
                 self.id(),
                 self.block(depth)
             ),
-            22 => format!(
-                "if ({}) goto l{label}; {} l{label}:;",
-                self.condition(),
-                self.block(depth)
-            ),
+            22 => {
+                format!("if ({}) goto l{label}; {} l{label}:;", self.condition(), self.block(depth))
+            }
             _ => format!("\n#ifdef __SPIR__\n{}\n#endif\n", self.block(depth)),
         }
     }

@@ -35,10 +35,7 @@ fn offsets_and_views_count() -> Result<()> {
          Pass a buffer of at least 7 elements, or launch fewer work-items"
     );
     let short = refusal(KERNELS.subtract(4, &src.slice(5..)?, 1, &mut result));
-    assert!(
-        short.contains("`src` has 3 elements but needs 4"),
-        "{short}"
-    );
+    assert!(short.contains("`src` has 3 elements but needs 4"), "{short}");
 
     KERNELS.subtract(Launch::new(4).offset(2), &src, 1, &mut result)?;
     assert_eq!(result.to_vec()?, [1.0, 1.0, 0.0, 0.0, 0.0, 0.0]);
@@ -103,10 +100,7 @@ fn a_program_built_at_run_time_has_the_same_checks() -> Result<()> {
         );
     }
     let mut partial = ones::<i32>(8);
-    sums.launch(
-        launch,
-        (&ones::<i32>(128), &mut partial, Local::<i32>::new(16)),
-    )?;
+    sums.launch(launch, (&ones::<i32>(128), &mut partial, Local::<i32>::new(16)))?;
     assert_eq!(partial.to_vec()?, [16; 8]);
     Ok(())
 }
@@ -114,12 +108,7 @@ fn a_program_built_at_run_time_has_the_same_checks() -> Result<()> {
 #[test]
 fn a_field_of_a_bundle() -> Result<()> {
     let (ids, mut values) = (ones::<u32>(2), ones::<i32>(3));
-    let mut lists = kernels::Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: 3,
-        range: 3,
-    };
+    let mut lists = kernels::Lists { ids: ids.view(), values: values.view_mut(), n: 3, range: 3 };
     assert_eq!(
         refusal(KERNELS.mark(4, &mut lists)),
         "cannot launch `mark`: `lists.ids` has 2 elements but needs 3: work-item 2 would access \
@@ -127,10 +116,7 @@ fn a_field_of_a_bundle() -> Result<()> {
          lists.n = 3). Pass a buffer of at least 3 elements, or launch fewer work-items"
     );
     let short = refusal(KERNELS.clear(4, &mut lists));
-    assert!(
-        short.contains("`lists.values` has 3 elements but needs 4"),
-        "{short}"
-    );
+    assert!(short.contains("`lists.values` has 3 elements but needs 4"), "{short}");
 
     KERNELS.clear(3, &mut lists)?;
     lists.n = 2;
@@ -142,14 +128,8 @@ fn a_field_of_a_bundle() -> Result<()> {
 #[test]
 fn a_view_that_misses_the_alignment_of_a_cast() -> Result<()> {
     let mut p = clinch::Buffer::<f32>::zeroed(&DEVICE, 8)?;
-    let error = KERNELS
-        .fill_quads(1, &mut p.slice_mut(1..)?)
-        .unwrap_err()
-        .to_string();
-    assert!(
-        error.contains("float4") && error.contains("kernels.cl:46"),
-        "{error}"
-    );
+    let error = KERNELS.fill_quads(1, &mut p.slice_mut(1..)?).unwrap_err().to_string();
+    assert!(error.contains("float4") && error.contains("kernels.cl:46"), "{error}");
     KERNELS.fill_quads(1, &mut p.slice_mut(4..)?)?;
     assert_eq!(p.to_vec()?, [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]);
     Ok(())

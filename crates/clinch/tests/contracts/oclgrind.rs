@@ -70,9 +70,7 @@ fn random_launch(rng: &mut Rng) -> Launch {
     let offset = offsets[rng.usize(..offsets.len())];
     match rng.bool() {
         true => Launch::new(global[0]).local(local[0]).offset(offset),
-        false => Launch::new(global)
-            .local(local)
-            .offset([offset, rng.usize(..3)]),
+        false => Launch::new(global).local(local).offset([offset, rng.usize(..3)]),
     }
 }
 
@@ -99,9 +97,7 @@ fn simulate(seed: u64) -> clinch::Result<()> {
                     false => Arg::from(&mut buffer),
                 };
                 let mut arguments = [p, Arg::from(n), Arg::from(m), Arg::from(&mut data)];
-                program
-                    .kernel(&format!("{name}{index}"))?
-                    .launch_with(shape, &mut arguments)?;
+                program.kernel(&format!("{name}{index}"))?.launch_with(shape, &mut arguments)?;
                 device.finish()
             };
             eprintln!("@launch");
@@ -121,9 +117,7 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 /// Whether a report in `log` is of the access that the refusal at its start foretold.
 fn is_confirmed(log: &str) -> Option<bool> {
     let item = between(log, "work-item ", " would")?.replace(['(', ')', ' '], "");
-    let element: u128 = between(between(log, "would access `", "`")?, "[", "]")?
-        .parse()
-        .ok()?;
+    let element: u128 = between(between(log, "would access `", "`")?, "[", "]")?.parse().ok()?;
     // The high bits of Oclgrind's addresses number the buffers.
     let within_buffer = |address: u128| address % (1 << 40);
     Some(log.split("\nInvalid ").skip(1).any(|report| {
@@ -145,35 +139,20 @@ fn every_refusal_is_an_overrun() {
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         // Unoptimised, so that every access in the text is made.
         let output = Command::new("oclgrind")
-            .args([
-                "--build-options",
-                "-cl-opt-disable -w",
-                "--max-errors",
-                "100000000",
-            ])
+            .args(["--build-options", "-cl-opt-disable -w", "--max-errors", "100000000"])
             .args(["--num-threads", "1"])
             .arg(env::current_exe().unwrap())
-            .args([
-                "--exact",
-                "oclgrind::every_refusal_is_an_overrun",
-                "--nocapture",
-            ])
+            .args(["--exact", "oclgrind::every_refusal_is_an_overrun", "--nocapture"])
             .env(SEED, seed.to_string())
             .env("CLINCH_CACHE", "0")
             .env_remove("CLINCH_CHECK")
             .output()
             .expect("this test needs `oclgrind`");
         let log = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.success(),
-            "seed {seed}: {}",
-            log.rsplit("@launch").next().unwrap()
-        );
+        assert!(output.status.success(), "seed {seed}: {}", log.rsplit("@launch").next().unwrap());
 
         launches += log.matches("@launch").count();
-        for refusal in log
-            .split("@launch")
-            .filter_map(|part| Some(part.split_once("@refused ")?.1))
+        for refusal in log.split("@launch").filter_map(|part| Some(part.split_once("@refused ")?.1))
         {
             refusals += 1;
             if is_confirmed(refusal) != Some(true) {

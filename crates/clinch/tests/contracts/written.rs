@@ -24,9 +24,8 @@ with global_size = 3, WIDTH = 4). Pass a buffer of at least 12 elements
 
 #[test]
 fn load_with_changes_macros_and_adds_contracts() -> Result<()> {
-    let options = BuildOptions::new()
-        .define("WIDTH", 2)
-        .contract("row_sums", "len(out) == global_size");
+    let options =
+        BuildOptions::new().define("WIDTH", 2).contract("row_sums", "len(out) == global_size");
     // SAFETY: as for `KERNELS`.
     let narrow = unsafe { kernels::load_with(&DEVICE, &options) }?;
     let mut out = ones::<i32>(3);
@@ -36,10 +35,7 @@ fn load_with_changes_macros_and_adds_contracts() -> Result<()> {
          global_size * WIDTH`, with global_size = 3, WIDTH = 2). Pass a buffer of at least 6 elements"
     );
     assert_eq!(
-        narrow
-            .row_sums(2, &ones(6), &mut out)
-            .unwrap_err()
-            .to_string(),
+        narrow.row_sums(2, &ones(6), &mut out).unwrap_err().to_string(),
         "cannot launch `row_sums`: `out` has 3 elements but needs exactly 2 (contract: `len(out) == \
          global_size`, with global_size = 2). Pass a buffer of exactly 2 elements"
     );
@@ -51,12 +47,7 @@ fn load_with_changes_macros_and_adds_contracts() -> Result<()> {
 #[test]
 fn a_contract_names_the_fields_of_a_bundle() -> Result<()> {
     let (ids, mut values) = (ones::<u32>(1), Buffer::<i32>::zeroed(&DEVICE, 3)?);
-    let mut lists = kernels::Lists {
-        ids: ids.view(),
-        values: values.view_mut(),
-        n: 1,
-        range: 4,
-    };
+    let mut lists = kernels::Lists { ids: ids.view(), values: values.view_mut(), n: 1, range: 4 };
     assert_eq!(
         refusal(KERNELS.mark(1, &mut lists)),
         "cannot launch `mark`: `lists.values` has 3 elements but needs 4 (contract: `len(lists.values) \
@@ -97,9 +88,7 @@ fn an_unknown_name_fails_the_build() {
     let load = |kernel, contract| {
         let options = BuildOptions::new().contract(kernel, contract);
         // SAFETY: nothing is launched.
-        unsafe { kernels::load_with(&DEVICE, &options) }
-            .unwrap_err()
-            .to_string()
+        unsafe { kernels::load_with(&DEVICE, &options) }.unwrap_err().to_string()
     };
     let error = load("row_sums", "len(tabel) > 0");
     assert!(

@@ -28,10 +28,7 @@ macro_rules! through_both_interfaces {
             assert_eq!(to.to_vec()?, after);
 
             let mut to = $image::<Rgba<i32>>::zeroed(&device, $size)?;
-            kernels
-                .as_ref()
-                .kernel(stringify!($kernel))?
-                .launch($size, (&from, &mut to))?;
+            kernels.as_ref().kernel(stringify!($kernel))?.launch($size, (&from, &mut to))?;
             assert_eq!(to.to_vec()?, after);
             Ok(())
         }
@@ -54,10 +51,7 @@ fn volume() -> Result<()> {
     assert_eq!(to.to_vec()?, after);
 
     to.fill(Int4::default())?;
-    kernels
-        .as_ref()
-        .kernel("volume")?
-        .launch(from.size(), (&from, &mut to))?;
+    kernels.as_ref().kernel("volume")?.launch(from.size(), (&from, &mut to))?;
     assert_eq!(to.to_vec()?, after);
     Ok(())
 }
@@ -67,11 +61,7 @@ fn a_kernel_sees_each_format_as_its_type_says() -> Result<()> {
     fn seen<P: Pixel>(kernels: &crate::generated::Kernels, pixel: P) -> Result<[f32; 4]> {
         let device = crate::device();
         let mut out = Buffer::zeroed(&device, 1)?;
-        kernels.as_floats(
-            1,
-            &Image2d::from_slice(&device, [1, 1], &[pixel])?,
-            &mut out,
-        )?;
+        kernels.as_floats(1, &Image2d::from_slice(&device, [1, 1], &[pixel])?, &mut out)?;
         Ok(out.get(0)?.to_array())
     }
     let (device, kernels) = load()?;
@@ -96,12 +86,7 @@ fn a_read_waits_for_a_write_on_another_queue() -> Result<()> {
     let mut image = Image2d::<Rgba<f32>>::zeroed(&device, [64, 64])?;
     for shade in [1.0, 2.0, 3.0] {
         elsewhere.paint(image.size(), &mut image, Float4::splat(shade))?;
-        assert!(
-            image
-                .to_vec()?
-                .iter()
-                .all(|&pixel| pixel == Rgba([shade; 4]))
-        );
+        assert!(image.to_vec()?.iter().all(|&pixel| pixel == Rgba([shade; 4])));
     }
     Ok(())
 }

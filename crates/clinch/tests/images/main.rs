@@ -7,8 +7,8 @@ mod samplers;
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{device};
 use clinch::{Device, Result};
+use support::device;
 
 clinch::kernels!(mod generated = "tests/images/images.cl");
 

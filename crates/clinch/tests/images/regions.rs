@@ -26,9 +26,7 @@ macro_rules! region {
         fn $test() -> Result<()> {
             let mut image = $image::<Rgba<u8>>::zeroed(&device(), $whole)?;
             let positions = positions($whole, $origin, $size);
-            let patch: Vec<_> = (1..=positions.len() as u8)
-                .map(|n| Rgba([n, 1, 2, 3]))
-                .collect();
+            let patch: Vec<_> = (1..=positions.len() as u8).map(|n| Rgba([n, 1, 2, 3])).collect();
             image.write_region($origin, $size, &patch)?;
 
             let mut expected = vec![Rgba([0; 4]); $whole.iter().product()];

@@ -16,11 +16,7 @@ fn each_setting_changes_what_is_read() -> Result<()> {
     let device = device();
     // SAFETY: `points` is indexed by global id, and no sampler here reads outside the image.
     let kernels = unsafe { generated::load(&device) }?;
-    let image = Image2d::from_slice(
-        &device,
-        [4, 1],
-        &[1f32, 2.0, 4.0, 8.0].map(|x| Rgba([x; 4])),
-    )?;
+    let image = Image2d::from_slice(&device, [4, 1], &[1f32, 2.0, 4.0, 8.0].map(|x| Rgba([x; 4])))?;
     #[rustfmt::skip]
     let cases = [
         (Pixels, ClampToEdge, Nearest, [-3.0, 1.5, 9.0], [1.0, 2.0, 8.0]),
@@ -35,23 +31,13 @@ fn each_setting_changes_what_is_read() -> Result<()> {
         let mut typed = Buffer::from_slice(&device, &points)?;
         let mut dynamic = Buffer::from_slice(&device, &points)?;
         kernels.sample(3, &image, &sampler, &mut typed)?;
-        kernels
-            .as_ref()
-            .kernel("sample")?
-            .launch(3, (&image, &sampler, &mut dynamic))?;
-        assert_eq!(
-            typed.to_vec()?,
-            expected,
-            "{coordinates:?}, {addressing:?}, {filter:?}"
-        );
+        kernels.as_ref().kernel("sample")?.launch(3, (&image, &sampler, &mut dynamic))?;
+        assert_eq!(typed.to_vec()?, expected, "{coordinates:?}, {addressing:?}, {filter:?}");
         assert_eq!(dynamic.to_vec()?, expected);
     }
 
     let mut points = Buffer::<f32>::zeroed(&device, 1)?;
-    let number = kernels
-        .as_ref()
-        .kernel("sample")?
-        .launch(1, (&image, 0u64, &mut points));
+    let number = kernels.as_ref().kernel("sample")?.launch(1, (&image, 0u64, &mut points));
     assert_refused(number, &["`sampler`", "sampler_t"]);
     Ok(())
 }

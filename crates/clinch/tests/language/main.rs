@@ -52,9 +52,7 @@ fn atomic_types_bind_as_their_plain_types() -> clinch::Result<()> {
     )?;
     let mut count = Buffer::<u32>::zeroed(&device, 2)?;
     let launch = clinch::Launch::new(8).local(8);
-    program
-        .kernel("count")?
-        .launch(launch, (&mut count.slice_mut(1..)?,))?;
+    program.kernel("count")?.launch(launch, (&mut count.slice_mut(1..)?,))?;
     assert_eq!(count.to_vec()?, [0, 8]);
     Ok(())
 }

@@ -25,10 +25,7 @@ impl Random {
         match self.below(12) {
             0 => "__attribute__((packed))".to_owned(),
             1 | 2 => format!("__attribute__((aligned({})))", 1 << self.below(7)),
-            3 => format!(
-                "__attribute__((__packed__, __aligned__({})))",
-                1 << self.below(4)
-            ),
+            3 => format!("__attribute__((__packed__, __aligned__({})))", 1 << self.below(4)),
             _ => String::new(),
         }
     }
@@ -45,14 +42,10 @@ impl Random {
             text += &match self.below(8) {
                 0 if prefix.len() < 3 => format!("{};", self.record(known, &name)),
                 1 if known > 0 => format!("T{} {name} {after};", self.below(known)),
-                2 => format!(
-                    "{} {name} {after};",
-                    self.pick(&["Wide", "Narrow", "Small", "bool"])
-                ),
-                3 | 4 => format!(
-                    "{scalar}{} {name}{length};",
-                    self.pick(&["2", "3", "4", "8", "16"])
-                ),
+                2 => format!("{} {name} {after};", self.pick(&["Wide", "Narrow", "Small", "bool"])),
+                3 | 4 => {
+                    format!("{scalar}{} {name}{length};", self.pick(&["2", "3", "4", "8", "16"]))
+                }
                 _ => format!("{before} {scalar} {name}{length} {after}, {name}_;"),
             };
         }
@@ -62,22 +55,16 @@ impl Random {
     fn expression(&mut self, depth: usize) -> String {
         if depth == 0 {
             let numbers = "0 1 7 33 255u 0x7fffffff 0x80000000 2147483648 017 5L 3UL 'a' '\\xf0' sizeof(int3) true";
-            return self
-                .pick(&numbers.split(' ').collect::<Vec<_>>())
-                .to_owned();
+            return self.pick(&numbers.split(' ').collect::<Vec<_>>()).to_owned();
         }
         let [a, b, c] = [(); 3].map(|()| self.expression(depth - 1));
         match self.below(7) {
             0 => format!("{} {a}", self.pick(&["-", "~", "!", "+"])),
-            1 => format!(
-                "({})({a})",
-                self.pick(&["char", "ushort", "int", "uint", "long", "bool"])
-            ),
+            1 => {
+                format!("({})({a})", self.pick(&["char", "ushort", "int", "uint", "long", "bool"]))
+            }
             2 => format!("({a} ? {b} : {c})"),
-            3 => format!(
-                "({a}) {} (({b}) & 15 | 1)",
-                self.pick(&["/", "%", "<<", ">>"])
-            ),
+            3 => format!("({a}) {} (({b}) & 15 | 1)", self.pick(&["/", "%", "<<", ">>"])),
             _ => format!(
                 "{a} {} {b}",
                 self.pick(&["+", "-", "*", "&", "|", "^", "<", ">=", "==", "&&", "||"])
@@ -134,26 +121,15 @@ fn random_layouts() {
     ];
     for index in 0..COUNT {
         let (pragma, record) = (random.pick(&pragmas), random.record(index.min(20), "m"));
-        writeln!(
-            text,
-            "{pragma}\ntypedef {record} T{index} {};",
-            random.attribute()
-        )
-        .unwrap();
+        writeln!(text, "{pragma}\ntypedef {record} T{index} {};", random.attribute()).unwrap();
     }
     let interface = read(&text);
-    let named: Vec<_> = interface
-        .records
-        .iter()
-        .filter(|r| r.spelling.is_some())
-        .collect();
+    let named: Vec<_> = interface.records.iter().filter(|r| r.spelling.is_some()).collect();
     assert_eq!(named.len(), COUNT);
     for record in named {
         let (name, layout) = (&record.name, record.layout.as_ref().unwrap());
-        let condition = format!(
-            "sizeof({name}) == {} && _Alignof({name}) == {}",
-            layout.size, layout.align
-        );
+        let condition =
+            format!("sizeof({name}) == {} && _Alignof({name}) == {}", layout.size, layout.align);
         writeln!(text, "_Static_assert({condition}, \"\");").unwrap();
         assert_offsets(&mut text, &interface, name, record, 0);
     }
@@ -166,12 +142,7 @@ fn random_integer_expressions() {
     let mut random = Random(0xfeed_9876_5432);
     let mut text = String::new();
     for index in 0..COUNT {
-        writeln!(
-            text,
-            "#define E{index} ({})",
-            random.expression(1 + index % 3)
-        )
-        .unwrap();
+        writeln!(text, "#define E{index} ({})", random.expression(1 + index % 3)).unwrap();
     }
     let constants = read(&text).constants;
     assert_eq!(constants.len(), COUNT);

@@ -42,14 +42,9 @@ fn a_warm_launch_allocates_nothing() {
     let mut round = || {
         let before = ALLOCATIONS.get();
         kernels.add(1031, &mut x, 1).unwrap();
-        kernels
-            .on(&device.queue())
-            .add(1, &mut x.slice_mut(1..).unwrap(), 1)
-            .unwrap();
+        kernels.on(&device.queue()).add(1, &mut x.slice_mut(1..).unwrap(), 1).unwrap();
         add.launch(1031, (&mut x, 1)).unwrap();
-        kernels
-            .partial_sums(Launch::groups(1, 4), &x, &mut partial, Local::per_item(), 4)
-            .unwrap();
+        kernels.partial_sums(Launch::groups(1, 4), &x, &mut partial, Local::per_item(), 4).unwrap();
         device.finish().unwrap();
         ALLOCATIONS.get() - before
     };

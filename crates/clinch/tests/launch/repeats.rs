@@ -16,13 +16,9 @@ fn whatever_a_check_reads_is_checked_again_when_it_changes() {
         let args = (x.slice_mut(range)?, Local::<i32>::new(scratch), n);
         kernel.launch(Launch::new(items).local(1), args)
     };
-    for (items, range, scratch, n) in [
-        (5, 2..6, 2, 4),
-        (4, 2..5, 2, 4),
-        (4, 3..7, 2, 4),
-        (4, 2..6, 1, 4),
-        (4, 2..6, 2, 5),
-    ] {
+    for (items, range, scratch, n) in
+        [(5, 2..6, 2, 4), (4, 2..5, 2, 4), (4, 3..7, 2, 4), (4, 2..6, 1, 4), (4, 2..6, 2, 5)]
+    {
         launch(4, 2..6, 2, 4).unwrap();
         // The second attempt finds whatever the first left behind.
         for _ in 0..2 {
@@ -55,14 +51,7 @@ fn a_value_wider_than_a_word_is_checked_and_set_again() {
     );
     let mut x = buffer(&[0u32; 2]);
     let mut launch = |at, value| {
-        kernel.launch(
-            1,
-            (
-                &mut x,
-                Uint4::new(0, 0, 0, at),
-                Float4::new(0.0, 0.0, 0.0, value),
-            ),
-        )
+        kernel.launch(1, (&mut x, Uint4::new(0, 0, 0, at), Float4::new(0.0, 0.0, 0.0, value)))
     };
     for (at, value) in [(0, 1.0), (0, 2.0), (1, 3.0)] {
         launch(at, value).unwrap();
@@ -75,16 +64,13 @@ fn a_value_wider_than_a_word_is_checked_and_set_again() {
 fn a_change_in_any_of_many_arguments_arrives() {
     let parameters: String = (0..70).map(|index| format!(", int a{index}")).collect();
     let sum: String = (0..70).map(|index| format!(" + a{index}")).collect();
-    let kernel = kernel(&format!(
-        "kernel void k(global int* out{parameters}) {{ out[0] = 0{sum}; }}"
-    ));
+    let kernel =
+        kernel(&format!("kernel void k(global int* out{parameters}) {{ out[0] = 0{sum}; }}"));
     let (mut values, mut out) = ([0; 70], buffer(&[0]));
     for index in 0..70 {
         values[index] = 1;
-        let mut args: Vec<Arg<'_>> = [Arg::from(&mut out)]
-            .into_iter()
-            .chain(values.map(Arg::from))
-            .collect();
+        let mut args: Vec<Arg<'_>> =
+            [Arg::from(&mut out)].into_iter().chain(values.map(Arg::from)).collect();
         kernel.launch_with(1, &mut args).unwrap();
         drop(args);
         assert_eq!(out.get(0).unwrap(), index as i32 + 1);
@@ -109,19 +95,13 @@ fn a_buffer_of_the_same_length_is_not_taken_for_the_last_one() {
         Arg::from(&shared),
     ] {
         kernel.launch(1, (&from, &mut to)).unwrap();
-        assert_eq!(
-            kernel.launch(1, (&from, wrong)).unwrap_err().kind(),
-            ErrorKind::Argument
-        );
+        assert_eq!(kernel.launch(1, (&from, wrong)).unwrap_err().kind(), ErrorKind::Argument);
     }
 
     let mut other = buffer(&[0]);
     let ((input, output), (_, elsewhere)) = (to.aliased(), other.aliased());
     kernel.launch(1, (input, elsewhere)).unwrap();
-    assert_eq!(
-        kernel.launch(1, (input, output)).unwrap_err().kind(),
-        ErrorKind::Argument
-    );
+    assert_eq!(kernel.launch(1, (input, output)).unwrap_err().kind(), ErrorKind::Argument);
 
     kernel.launch(1, (&from, &mut to)).unwrap();
     let mut memory = Memory::from_buffer(from).unwrap();

@@ -21,39 +21,18 @@ fn each_work_item_runs_once_whatever_the_size_and_offset() {
         (Launch::new(1), [0; 3], [1, 1, 1], 1),
         (Launch::new(1031), [0; 3], [1031, 1, 1], 1),
         (Launch::new(1031).offset(5), [5, 0, 0], [1031, 1, 1], 1),
-        (
-            Launch::new([67, 19]).offset([2, 1]),
-            [2, 1, 0],
-            [67, 19, 1],
-            2,
-        ),
-        (
-            Launch::new([37, 11, 3]).offset([0, 0, 1]),
-            [0, 0, 1],
-            [37, 11, 3],
-            3,
-        ),
-        (
-            Launch::new([8, 6]).local([4, 3]).offset([1, 1]),
-            [1, 1, 0],
-            [8, 6, 1],
-            2,
-        ),
+        (Launch::new([67, 19]).offset([2, 1]), [2, 1, 0], [67, 19, 1], 2),
+        (Launch::new([37, 11, 3]).offset([0, 0, 1]), [0, 0, 1], [37, 11, 3], 3),
+        (Launch::new([8, 6]).local([4, 3]).offset([1, 1]), [1, 1, 0], [8, 6, 1], 2),
     ];
     for (launch, offset, size, dimensions) in cases {
         let [width, height, depth] = [0, 1, 2].map(|d| offset[d] + size[d] + 1);
         let mut visits = Buffer::<i32>::zeroed(&device(), width * height * depth).unwrap();
-        kernels
-            .visit(launch, &mut visits, width as u32, height as u32)
-            .unwrap();
+        kernels.visit(launch, &mut visits, width as u32, height as u32).unwrap();
         for (cell, visits) in visits.to_vec().unwrap().into_iter().enumerate() {
             let position = [cell % width, cell / width % height, cell / width / height];
             let inside = (0..3).all(|d| (offset[d]..offset[d] + size[d]).contains(&position[d]));
-            assert_eq!(
-                visits,
-                if inside { dimensions } else { 0 },
-                "{launch:?} at {position:?}"
-            );
+            assert_eq!(visits, if inside { dimensions } else { 0 }, "{launch:?} at {position:?}");
         }
     }
 }
@@ -75,30 +54,16 @@ fn a_local_size_is_chosen_to_suit_the_contract_and_the_scratch() {
     };
     assert_eq!(sums(4, Local::per_item()).unwrap(), [256; 4]);
     assert_eq!(sums(16, Local::new(64)).unwrap(), [64; 16]);
-    assert_eq!(
-        sums(4, Local::new(64)).unwrap_err().kind(),
-        ErrorKind::Contract
-    );
+    assert_eq!(sums(4, Local::new(64)).unwrap_err().kind(), ErrorKind::Contract);
 }
 
 #[test]
 fn covering_rounds_up_on_request() {
     let launch = Launch::covering(100, 64);
     let mut partial = Buffer::<i32>::zeroed(&device(), launch.num_groups().unwrap()).unwrap();
-    load()
-        .partial_sums(
-            launch,
-            &buffer(&[2; 100]),
-            &mut partial,
-            Local::per_item(),
-            100,
-        )
-        .unwrap();
+    load().partial_sums(launch, &buffer(&[2; 100]), &mut partial, Local::per_item(), 100).unwrap();
     assert_eq!(partial.to_vec().unwrap(), [128, 72]);
-    assert_eq!(
-        Launch::groups([2, 3], [4, 5]),
-        Launch::new([8, 15]).local([4, 5])
-    );
+    assert_eq!(Launch::groups([2, 3], [4, 5]), Launch::new([8, 15]).local([4, 5]));
 }
 
 #[test]
@@ -107,10 +72,7 @@ fn a_malformed_shape_is_an_error() {
     let flawed = [
         (Launch::new(8).local(0), "at least one work-item"),
         (Launch::covering(8, 0), "at least one work-item"),
-        (
-            Launch::new([4, 2]).local(2),
-            "the local size is 1-dimensional",
-        ),
+        (Launch::new([4, 2]).local(2), "the local size is 1-dimensional"),
         (Launch::new(8).offset([0, 1]), "the offset is 2-dimensional"),
         (Launch::covering(usize::MAX, 64), "64 bits can count"),
         (Launch::groups(usize::MAX, 2), "64 bits can count"),
@@ -118,10 +80,7 @@ fn a_malformed_shape_is_an_error() {
         (Launch::new(8).offset(usize::MAX), "64 bits can count"),
     ];
     for (launch, cause) in flawed {
-        assert_refused(
-            kernels.add(launch, &mut x, 1),
-            &["cannot launch `add`", cause],
-        );
+        assert_refused(kernels.add(launch, &mut x, 1), &["cannot launch `add`", cause]);
     }
     assert_eq!(Launch::covering(8, 0).num_groups(), None);
     assert_eq!(x.to_vec().unwrap(), [0; 8]);
@@ -159,11 +118,7 @@ const _: () = {
         clinch::ViewMut<'_, u8>,
         clinch::Transfer<u8>,
     )>();
-    shareable::<(
-        clinch::Image2d<clinch::pixel::R<f32>>,
-        clinch::Sampler,
-        clinch::Error,
-    )>();
+    shareable::<(clinch::Image2d<clinch::pixel::R<f32>>, clinch::Sampler, clinch::Error)>();
 };
 
 #[test]
@@ -171,15 +126,9 @@ fn a_program_tells_its_largest_group() {
     let kernels = load();
     let largest = kernels.as_ref().max_group_size();
     let mut seen = Buffer::<Uint2>::zeroed(&device(), largest + 1).unwrap();
-    kernels
-        .sizes(Launch::groups(1, largest), &mut seen)
-        .unwrap();
+    kernels.sizes(Launch::groups(1, largest), &mut seen).unwrap();
     assert_eq!(seen.get(largest - 1).unwrap()[0] as usize, largest);
-    assert!(
-        kernels
-            .sizes(Launch::groups(1, largest + 1), &mut seen)
-            .is_err()
-    );
+    assert!(kernels.sizes(Launch::groups(1, largest + 1), &mut seen).is_err());
 }
 
 #[test]

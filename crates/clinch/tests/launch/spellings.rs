@@ -175,12 +175,7 @@ const _: () = {
     const fn shared<T: Send + Sync + Unpin + std::fmt::Debug>() {}
     shared::<(Device, Queue, clinch::Mark, clinch::Error, BuildOptions)>();
     shared::<(Program, clinch::Kernel, shift::Kernels, Arg<'_>)>();
-    shared::<(
-        Buffer<u8>,
-        Memory<u8>,
-        clinch::Ragged<u8>,
-        clinch::Transfer<u8>,
-    )>();
+    shared::<(Buffer<u8>, Memory<u8>, clinch::Ragged<u8>, clinch::Transfer<u8>)>();
     shared::<(clinch::View<'_, u8>, clinch::ViewMut<'_, u8>)>();
     shared::<(clinch::Sampler, clinch::Image2d<clinch::pixel::R<u8>>)>();
 

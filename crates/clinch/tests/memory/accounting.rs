@@ -18,11 +18,7 @@ fn usage_follows_buffers_and_the_pool_stays_within_its_bound() {
     drop(c);
     assert_eq!(usage(), (0, 8000, 4000), "the oldest go first");
     drop(Memory::<u8>::zeroed(&device, 6000).unwrap());
-    assert_eq!(
-        usage(),
-        (0, 8000, 4000),
-        "what is larger than the bound is freed"
-    );
+    assert_eq!(usage(), (0, 8000, 4000), "what is larger than the bound is freed");
     device.release_pool();
     assert_eq!(usage(), (0, 8000, 0));
 }

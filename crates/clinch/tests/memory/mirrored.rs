@@ -10,10 +10,8 @@ use crate::support::assert_refused;
 fn no_transfer_need_be_remembered() {
     for device in crate::both_paths() {
         let kernels = crate::load(&device);
-        let (mut from, mut to) = (
-            Memory::zeroed(&device, 8).unwrap(),
-            Memory::zeroed(&device, 8).unwrap(),
-        );
+        let (mut from, mut to) =
+            (Memory::zeroed(&device, 8).unwrap(), Memory::zeroed(&device, 8).unwrap());
         for round in 1..=3 {
             from.host_mut().unwrap()[5] = round;
             to.host_mut().unwrap()[5] = 1;
@@ -39,10 +37,7 @@ fn a_box_must_fit_its_grid() {
         memory.read_from_device_box([4, 4], [0..1, 0..1]),
         &["[4, 4] does not fit in 12 elements"],
     );
-    assert_refused(
-        memory.read_from_device_box([usize::MAX, 2], [0..1, 0..1]),
-        &["does not fit"],
-    );
+    assert_refused(memory.read_from_device_box([usize::MAX, 2], [0..1, 0..1]), &["does not fit"]);
     assert_refused(
         memory.write_to_device_box([4, 3], [0..3, 0..4]),
         &["[0..3, 0..4] is out of bounds for a grid of [4, 3]"],

@@ -40,11 +40,7 @@ struct World {
 
 fn range_below(random: &mut Rng, end: usize) -> Range<usize> {
     let start = random.usize(..=end);
-    if random.u8(..4) == 0 {
-        0..end
-    } else {
-        start..random.usize(start..=end)
-    }
+    if random.u8(..4) == 0 { 0..end } else { start..random.usize(start..=end) }
 }
 
 fn mix_in(from: &[u32], to: &mut [u32], salt: u32) {
@@ -59,11 +55,7 @@ impl World {
     }
 
     fn new_pair(&mut self) -> clinch::Result<Pair> {
-        let model = if self.random.bool() {
-            self.values(LEN)
-        } else {
-            vec![0; LEN]
-        };
+        let model = if self.random.bool() { self.values(LEN) } else { vec![0; LEN] };
         let array = match (self.random.u8(..3), model[0]) {
             (0, 0) => Array::Buffer(Buffer::zeroed(&self.device, LEN)?),
             (0, _) => Array::Buffer(Buffer::from_slice(&self.device, &model)?),
@@ -75,15 +67,12 @@ impl World {
 
     fn step(&mut self) -> clinch::Result<()> {
         self.random.shuffle(&mut self.pairs);
-        let queue = self
-            .random
-            .choice(&self.queues)
-            .cloned()
-            .unwrap_or_else(|| self.device.queue());
+        let queue =
+            self.random.choice(&self.queues).cloned().unwrap_or_else(|| self.device.queue());
         match self.random.u8(..20) {
-            0 if self.queues.len() < 3 => self
-                .queues
-                .extend([Queue::new(&self.device)?, self.device.queue()]),
+            0 if self.queues.len() < 3 => {
+                self.queues.extend([Queue::new(&self.device)?, self.device.queue()])
+            }
             1 => drop(self.queues.pop()),
             2 => self.pairs[0] = self.new_pair()?,
             3 => {
@@ -103,15 +92,9 @@ impl World {
 
     fn on_host(&mut self, queue: &Queue) -> clinch::Result<()> {
         let range = range_below(&mut self.random, LEN);
-        let (values, sides) = (
-            self.values(range.len()),
-            SHAPE.map(|side| range_below(&mut self.random, side)),
-        );
-        let Pair {
-            array: Array::Memory(memory),
-            model,
-        } = &mut self.pairs[0]
-        else {
+        let (values, sides) =
+            (self.values(range.len()), SHAPE.map(|side| range_below(&mut self.random, side)));
+        let Pair { array: Array::Memory(memory), model } = &mut self.pairs[0] else {
             return Ok(());
         };
         match self.random.u8(..12) {
@@ -164,11 +147,8 @@ impl World {
     fn compute(&mut self, queue: &Queue) -> clinch::Result<()> {
         let to = range_below(&mut self.random, LEN);
         let start = self.random.usize(..=LEN - to.len());
-        let (from, salt, kernels) = (
-            start..start + to.len(),
-            self.random.u32(..),
-            self.kernels.on(queue),
-        );
+        let (from, salt, kernels) =
+            (start..start + to.len(), self.random.u32(..), self.kernels.on(queue));
         // One local size, because PoCL compiles a kernel again for each.
         let shape = |len: usize| Launch::new(len).local(1);
         let [target, source, ..] = &mut self.pairs[..] else {
@@ -184,10 +164,7 @@ impl World {
             }
             1 => {
                 let (input, mut output) = target.array.slice().aliased();
-                queue.copy(
-                    &input.slice(from.clone())?,
-                    &mut output.slice_mut(to.clone())?,
-                )?;
+                queue.copy(&input.slice(from.clone())?, &mut output.slice_mut(to.clone())?)?;
                 target.model.copy_within(from, to.start);
             }
             2 => {
@@ -199,10 +176,9 @@ impl World {
             _ => {
                 // The host may go on reading what a kernel reads.
                 let (input, seen): (&Slice<u32>, _) = match &source.array {
-                    Array::Memory(memory) => (
-                        memory,
-                        self.random.bool().then(|| memory.host()).transpose()?,
-                    ),
+                    Array::Memory(memory) => {
+                        (memory, self.random.bool().then(|| memory.host()).transpose()?)
+                    }
                     Array::Buffer(buffer) => (buffer, None),
                 };
                 kernels.mix_in(

@@ -21,10 +21,7 @@ fn rounds() -> u32 {
 
 fn churned(start: u32) -> u32 {
     (0..rounds()).fold(start, |value, _| {
-        value
-            .wrapping_mul(1_664_525)
-            .wrapping_add(value >> 16)
-            .wrapping_add(1)
+        value.wrapping_mul(1_664_525).wrapping_add(value >> 16).wrapping_add(1)
     })
 }
 
@@ -36,26 +33,17 @@ fn a_read_waits_for_another_queues_write_and_a_write_for_its_reads() {
     // Work from before the second queue existed counts too.
     kernels.churn(1, &mut data, rounds()).unwrap();
     let [first, second] = [(); 2].map(|()| Queue::new(&device).unwrap());
-    assert_eq!(
-        second.read(&data, Vec::new()).unwrap().wait().unwrap(),
-        [churned(1)]
-    );
+    assert_eq!(second.read(&data, Vec::new()).unwrap().wait().unwrap(), [churned(1)]);
 
     kernels.on(&first).churn(1, &mut data, rounds()).unwrap();
-    assert_eq!(
-        second.read(&data, Vec::new()).unwrap().wait().unwrap(),
-        [churned(churned(1))]
-    );
+    assert_eq!(second.read(&data, Vec::new()).unwrap().wait().unwrap(), [churned(churned(1))]);
 
     let (input, mut slow) = (&mut data, Buffer::from_slice(&device, &[2]).unwrap());
     input.fill(10).unwrap();
     kernels.on(&first).churn(1, &mut slow, rounds()).unwrap();
     kernels.on(&first).mix_in(1, input, &mut slow, 0).unwrap();
     second.fill(input, 20).unwrap();
-    assert_eq!(
-        slow.to_vec().unwrap(),
-        [churned(2).wrapping_mul(3).wrapping_add(10)]
-    );
+    assert_eq!(slow.to_vec().unwrap(), [churned(2).wrapping_mul(3).wrapping_add(10)]);
 }
 
 #[test]
@@ -96,20 +84,14 @@ fn a_waker_may_wait_for_the_device_as_it_is_not_on_the_drivers_thread() {
 
     let device = device().with_options(&DeviceOptions::new().check(false));
     let (kernels, (sender, woken)) = (crate::load(&device), mpsc::channel());
-    let waker = Waker::from(Arc::new(Reader(
-        Buffer::filled(&device, 1, 7).unwrap(),
-        sender,
-    )));
+    let waker = Waker::from(Arc::new(Reader(Buffer::filled(&device, 1, 7).unwrap(), sender)));
     let mut data = Buffer::<u32>::zeroed(&device, 1).unwrap();
     for _ in 0..20 {
         kernels.churn(1, &mut data, rounds()).unwrap();
     }
     let mut transfer = device.queue().read(&data, Vec::new()).unwrap();
     // Oclgrind runs commands as it flushes them, so there nothing is ever pending.
-    if Pin::new(&mut transfer)
-        .poll(&mut Context::from_waker(&waker))
-        .is_pending()
-    {
+    if Pin::new(&mut transfer).poll(&mut Context::from_waker(&waker)).is_pending() {
         let seen = woken.recv_timeout(Duration::from_secs(120)).unwrap();
         assert_eq!(seen, (7, Some("clinch-waker".to_owned())));
     }
@@ -132,33 +114,21 @@ fn marks_bracket_the_work_between_them() {
         ),
     }
     assert!(start.is_reached().unwrap() && end.is_reached().unwrap());
-    assert_refused(
-        end.since(&crate::support::device().queue().mark().unwrap()),
-        &["two devices"],
-    );
+    assert_refused(end.since(&crate::support::device().queue().mark().unwrap()), &["two devices"]);
 }
 
 #[test]
 fn threads_open_and_close_queues_while_others_launch() {
     let device = device().with_options(&DeviceOptions::new());
-    let (kernels, ones) = (
-        crate::load(&device),
-        Buffer::filled(&device, 4, 1u32).unwrap(),
-    );
+    let (kernels, ones) = (crate::load(&device), Buffer::filled(&device, 4, 1u32).unwrap());
     thread::scope(|scope| {
         for _ in 0..3 {
             scope.spawn(|| {
                 let (mut data, mut expected) = (Buffer::<u32>::zeroed(&device, 4).unwrap(), 0u32);
                 for step in 0..60 {
-                    let queue = if step % 3 == 0 {
-                        Queue::new(&device).unwrap()
-                    } else {
-                        device.queue()
-                    };
-                    kernels
-                        .on(&queue)
-                        .mix_in(4, &ones, &mut data, step)
-                        .unwrap();
+                    let queue =
+                        if step % 3 == 0 { Queue::new(&device).unwrap() } else { device.queue() };
+                    kernels.on(&queue).mix_in(4, &ones, &mut data, step).unwrap();
                     expected = expected.wrapping_mul(3).wrapping_add(1 + step);
                 }
                 assert_eq!(data.to_vec().unwrap(), [expected; 4]);

@@ -40,10 +40,6 @@ fn an_adopted_device_shares_buffers_with_the_owner_of_the_context() {
         .unwrap();
         assert_eq!(memory.host().unwrap(), [13, 16, 19, 22]);
         drop(memory);
-        assert_eq!(
-            owner.memory_usage().pooled,
-            0,
-            "a lent buffer is never recycled"
-        );
+        assert_eq!(owner.memory_usage().pooled, 0, "a lent buffer is never recycled");
     }
 }

@@ -13,22 +13,13 @@ fn ranges_that_do_not_fit_are_errors() {
         data.slice((Bound::Included(3), Bound::Excluded(2))),
         &["3..2 ends before it starts", "4 elements"],
     );
-    assert_refused(
-        data.slice(..=usize::MAX),
-        &["0..18446744073709551616", "4 elements"],
-    );
-    assert_refused(
-        data.slice(1..3).unwrap().slice(..3),
-        &["0..3", "2 elements"],
-    );
+    assert_refused(data.slice(..=usize::MAX), &["0..18446744073709551616", "4 elements"]);
+    assert_refused(data.slice(1..3).unwrap().slice(..3), &["0..3", "2 elements"]);
     assert_refused(data.get(4), &["4..5", "4 elements"]);
     assert_refused(data.split_at_mut(5), &["0..5"]);
     assert_refused(data.write(&[0; 3]), &["has 3 elements", "has 4"]);
     assert_refused(data.read(&mut [0; 5]), &["has 5 elements", "has 4"]);
-    assert_refused(
-        data.copy_from(&buffer(&[0])),
-        &["the source has 1 element,"],
-    );
+    assert_refused(data.copy_from(&buffer(&[0])), &["the source has 1 element,"]);
     assert!(data.slice(4..).unwrap().is_empty());
     assert_eq!(data.to_vec().unwrap(), [1, 2, 3, 4]);
 }
@@ -36,21 +27,12 @@ fn ranges_that_do_not_fit_are_errors() {
 #[test]
 fn casts_check_the_size_and_the_start() {
     let mut bytes = buffer(&[1u8; 12]);
-    bytes
-        .slice_mut(4..8)
-        .unwrap()
-        .cast_mut::<u32>()
-        .unwrap()
-        .fill(0x0202_0202)
-        .unwrap();
+    bytes.slice_mut(4..8).unwrap().cast_mut::<u32>().unwrap().fill(0x0202_0202).unwrap();
     assert_eq!(
         bytes.cast::<u32>().unwrap().to_vec().unwrap(),
         [0x0101_0101, 0x0202_0202, 0x0101_0101]
     );
-    assert_refused(
-        bytes.cast::<u64>(),
-        &["12 bytes are not a whole number of `u64`"],
-    );
+    assert_refused(bytes.cast::<u64>(), &["12 bytes are not a whole number of `u64`"]);
     assert_refused(
         bytes.slice(2..10).unwrap().cast::<u32>(),
         &["starts at byte 2", "multiple of 4"],
@@ -66,20 +48,14 @@ fn components_are_equal_parts() {
     x.fill(1).unwrap();
     z.write(&[5, 6]).unwrap();
     assert_eq!(xyz.to_vec().unwrap(), [1, 1, 0, 0, 5, 6]);
-    assert_eq!(
-        xyz.components::<2>().unwrap()[1].to_vec().unwrap(),
-        [0, 5, 6]
-    );
+    assert_eq!(xyz.components::<2>().unwrap()[1].to_vec().unwrap(), [0, 5, 6]);
     assert_refused(xyz.components::<4>(), &["6 elements do not divide into 4"]);
 }
 
 #[test]
 fn fill_takes_elements_of_any_size_at_any_start() {
     fn check<const N: usize>() {
-        for value in [
-            std::array::from_fn::<u8, N, _>(|index| (index + 1) as u8),
-            [7; N],
-        ] {
+        for value in [std::array::from_fn::<u8, N, _>(|index| (index + 1) as u8), [7; N]] {
             let mut bytes = buffer(&vec![0u8; 13 * N + 2]);
             for start in [N, 1] {
                 bytes
@@ -90,11 +66,7 @@ fn fill_takes_elements_of_any_size_at_any_start() {
                     .fill(value)
                     .unwrap();
                 assert_eq!(
-                    bytes
-                        .slice(start..start + 11 * N)
-                        .unwrap()
-                        .to_vec()
-                        .unwrap(),
+                    bytes.slice(start..start + 11 * N).unwrap().to_vec().unwrap(),
                     value.repeat(11)
                 );
             }
@@ -116,11 +88,7 @@ fn large_slices_of_odd_length_go_through_the_ring_intact() {
     let mut data = vec![0u8; (40 << 20) + 12_345];
     fastrand::Rng::with_seed(5).fill(&mut data);
     let mut on_device = Buffer::<u8>::zeroed(&copying, data.len() + 8).unwrap();
-    on_device
-        .slice_mut(3..data.len() + 2)
-        .unwrap()
-        .write(&data[1..])
-        .unwrap();
+    on_device.slice_mut(3..data.len() + 2).unwrap().write(&data[1..]).unwrap();
     let mut back = vec![0xff; data.len() + 13];
     on_device.read(&mut back[5..]).unwrap();
     assert!(
@@ -133,17 +101,9 @@ fn large_slices_of_odd_length_go_through_the_ring_intact() {
 #[test]
 fn copies_reach_every_other_device() {
     let source = buffer(&[1, 2, 3, 4]);
-    for other in Device::all()
-        .unwrap()
-        .into_iter()
-        .chain(crate::both_paths())
-    {
+    for other in Device::all().unwrap().into_iter().chain(crate::both_paths()) {
         let mut target = Buffer::<i32>::zeroed(&other, 4).unwrap();
-        target
-            .slice_mut(..3)
-            .unwrap()
-            .copy_from(&source.slice(1..).unwrap())
-            .unwrap();
+        target.slice_mut(..3).unwrap().copy_from(&source.slice(1..).unwrap()).unwrap();
         assert_eq!(target.to_vec().unwrap(), [2, 3, 4, 0], "{other}");
     }
 }

@@ -21,10 +21,8 @@ fn guarded() -> (Device, Program) {
 #[test]
 fn a_write_past_either_end_is_named() {
     let (device, program) = guarded();
-    let (poke, mut data) = (
-        program.kernel("poke").unwrap(),
-        Buffer::<f32>::zeroed(&device, 100).unwrap(),
-    );
+    let (poke, mut data) =
+        (program.kernel("poke").unwrap(), Buffer::<f32>::zeroed(&device, 100).unwrap());
     assert_eq!(
         message(poke.launch(1, (&mut data, 100))),
         "`poke` wrote `data[100]`, but `data` has 100 elements; the write was dropped. Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len(data) >= …`"
@@ -42,24 +40,17 @@ fn a_write_past_either_end_is_named() {
 #[test]
 fn a_views_neighbours_are_guarded_and_stay_unharmed() {
     let (device, program) = guarded();
-    let (poke, mut data) = (
-        program.kernel("poke_bytes").unwrap(),
-        Memory::<u8>::zeroed(&device, 8).unwrap(),
-    );
+    let (poke, mut data) =
+        (program.kernel("poke_bytes").unwrap(), Memory::<u8>::zeroed(&device, 8).unwrap());
     for (at, value) in [(3, 0u8), (-1, 1), (4, 255)] {
-        let error = poke
-            .launch(1, (&mut data.slice_mut(3..6).unwrap(), at, value))
-            .unwrap_err();
+        let error = poke.launch(1, (&mut data.slice_mut(3..6).unwrap(), at, value)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Guard);
         assert!(
-            error
-                .to_string()
-                .contains(&format!("`data[{at}]`, but `data` has 3 elements")),
+            error.to_string().contains(&format!("`data[{at}]`, but `data` has 3 elements")),
             "{error}"
         );
     }
-    poke.launch(1, (&mut data.slice_mut(3..6).unwrap(), 2, 9u8))
-        .unwrap();
+    poke.launch(1, (&mut data.slice_mut(3..6).unwrap(), 2, 9u8)).unwrap();
     assert_eq!(data.host().unwrap(), [0, 0, 0, 0, 0, 9, 0, 0]);
 }
 
@@ -84,33 +75,18 @@ fn copying_one_guard_zone_over_another_shows() {
         .unwrap()
         .launch(1, (&on_device(&[5, 6]), &mut to, &on_device(&[3, 0])));
     assert_refused(overrun, &["`to[2]`"]);
-    assert_eq!(
-        to.to_vec().unwrap(),
-        [5, 6],
-        "what was written in bounds is kept"
-    );
+    assert_eq!(to.to_vec().unwrap(), [5, 6], "what was written in bounds is kept");
 }
 
 #[test]
 fn aliases_and_null_work_as_they_do_unguarded() {
     let (device, program) = guarded();
-    let (copy, n) = (
-        program.kernel("copy").unwrap(),
-        Buffer::from_slice(&device, &[3, 1]).unwrap(),
-    );
+    let (copy, n) =
+        (program.kernel("copy").unwrap(), Buffer::from_slice(&device, &[3, 1]).unwrap());
     let mut data = Buffer::from_slice(&device, &[1, 0, 0, 0, 0]).unwrap();
     let (from, mut to) = data.aliased();
-    copy.launch(
-        1,
-        (
-            &from.slice(..3).unwrap(),
-            &mut to.slice_mut(1..4).unwrap(),
-            &n,
-        ),
-    )
-    .unwrap();
+    copy.launch(1, (&from.slice(..3).unwrap(), &mut to.slice_mut(1..4).unwrap(), &n)).unwrap();
     assert_eq!(data.to_vec().unwrap(), [1, 2, 3, 4, 0]);
-    copy.launch(1, (View::<i32>::null(), &mut data, &n))
-        .unwrap();
+    copy.launch(1, (View::<i32>::null(), &mut data, &n)).unwrap();
     assert_eq!(data.to_vec().unwrap(), [77, 77, 77, 4, 0]);
 }

@@ -6,15 +6,8 @@ use crate::support::{assert_refused, buffer, build_on, device, is_simulated, ker
 
 /// A byte count as messages show it.
 fn bytes(count: u64) -> String {
-    let (unit, shift) = if count >> 20 > 0 {
-        ("MiB", 20)
-    } else {
-        ("KiB", 10)
-    };
-    format!(
-        "{count} bytes ({:.1} {unit})",
-        count as f64 / f64::from(1 << shift)
-    )
+    let (unit, shift) = if count >> 20 > 0 { ("MiB", 20) } else { ("KiB", 10) };
+    format!("{count} bytes ({:.1} {unit})", count as f64 / f64::from(1 << shift))
 }
 
 #[test]
@@ -37,22 +30,11 @@ fn a_constant_buffer_over_the_limit() {
     k.launch(1, (&largest, limit as u32 - 1, &mut out)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [8]);
 
-    let opted_out = build_on(
-        &device,
-        source,
-        &BuildOptions::new().allow_large_constants(),
-    )
-    .unwrap();
-    match opted_out
-        .kernel("k")
-        .unwrap()
-        .launch(1, (&table, limit as u32, &mut out))
-    {
+    let opted_out =
+        build_on(&device, source, &BuildOptions::new().allow_large_constants()).unwrap();
+    match opted_out.kernel("k").unwrap().launch(1, (&table, limit as u32, &mut out)) {
         // Oclgrind holds to its limit, and says so itself.
-        Err(error) => assert!(
-            is_simulated() && error.kind() == ErrorKind::Driver,
-            "{error}"
-        ),
+        Err(error) => assert!(is_simulated() && error.kind() == ErrorKind::Driver, "{error}"),
         Ok(()) => assert_eq!(out.to_vec().unwrap(), [9]),
     }
 }
@@ -60,14 +42,10 @@ fn a_constant_buffer_over_the_limit() {
 #[test]
 fn too_many_constant_parameters_or_parameter_bytes() {
     let device = device();
-    let (name, limit) = (
-        device.info().name(),
-        device.info().max_constant_args() as usize,
-    );
+    let (name, limit) = (device.info().name(), device.info().max_constant_args() as usize);
     let run = |count: usize| {
-        let parameters: String = (0..count)
-            .map(|index| format!("constant int* t{index}, "))
-            .collect();
+        let parameters: String =
+            (0..count).map(|index| format!("constant int* t{index}, ")).collect();
         let program = crate::support::build(&format!(
             "kernel void k({parameters}global int* out) {{ out[0] = t0[0]; }}"
         ))?;
@@ -121,11 +99,7 @@ fn local_memory_over_the_limit() {
         k.launch(shape, (Local::<i32>::new(usize::MAX), &mut out)),
         &["of local memory"],
     );
-    k.launch(
-        shape,
-        (Local::<i32>::new(limit as usize / 4 - 512), &mut out),
-    )
-    .unwrap();
+    k.launch(shape, (Local::<i32>::new(limit as usize / 4 - 512), &mut out)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [3, 3]);
 }
 
@@ -158,19 +132,14 @@ fn a_group_larger_than_the_device_allows() {
             2 * limit
         )
     );
-    assert_refused(
-        k.launch(Launch::groups([1, 1], [limit, 2]), &mut out),
-        &["groups of at most"],
-    );
+    assert_refused(k.launch(Launch::groups([1, 1], [limit, 2]), &mut out), &["groups of at most"]);
     k.launch(Launch::groups(2, limit), &mut out).unwrap();
     assert_eq!(out.to_vec().unwrap(), vec![limit as i32; 2 * limit]);
 }
 
 #[test]
 fn a_local_size_other_than_the_required_one() {
-    let k = kernel(&format!(
-        "kernel __attribute__((reqd_work_group_size(8, 1, 1))) {GROUP_SIZES}"
-    ));
+    let k = kernel(&format!("kernel __attribute__((reqd_work_group_size(8, 1, 1))) {GROUP_SIZES}"));
     let mut out = buffer(&[0; 16]);
     assert_eq!(
         message(k.launch(Launch::new(16).local(4), &mut out)),

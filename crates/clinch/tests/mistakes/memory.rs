@@ -9,12 +9,7 @@ const COPY: &str = "kernel void k(global const int* from, global int* to) { to[g
 #[test]
 fn a_view_may_start_anywhere_unless_the_kernel_casts_it_wider() {
     let (from, mut to) = (buffer(&[0, 1, 2, 3, 4, 5, 6, 7]), buffer(&[0; 8]));
-    kernel(COPY)
-        .launch(
-            3,
-            (&from.slice(1..).unwrap(), &mut to.slice_mut(3..).unwrap()),
-        )
-        .unwrap();
+    kernel(COPY).launch(3, (&from.slice(1..).unwrap(), &mut to.slice_mut(3..).unwrap())).unwrap();
     assert_eq!(to.to_vec().unwrap(), [0, 0, 0, 2, 3, 4, 0, 0]);
 
     let wide =
@@ -55,11 +50,8 @@ fn host_memory_cannot_be_freed_during_a_write() {
 fn a_buffer_or_a_queue_of_another_device() {
     let (device, k) = (device(), kernel(COPY));
     let other = device.with_options(&DeviceOptions::new());
-    let (foreign, mut own, mut to) = (
-        Buffer::from_slice(&other, &[4]).unwrap(),
-        buffer(&[0]),
-        buffer(&[0]),
-    );
+    let (foreign, mut own, mut to) =
+        (Buffer::from_slice(&other, &[4]).unwrap(), buffer(&[0]), buffer(&[0]));
     assert_eq!(
         message(k.launch(1, (&foreign, &mut to))),
         format!(
@@ -70,10 +62,7 @@ fn a_buffer_or_a_queue_of_another_device() {
         k.on(&other.queue()).launch(1, (&own, &mut to)),
         &["the queue belongs to another context"],
     );
-    assert_refused(
-        other.queue().fill(&mut to, 1),
-        &["use a queue of the memory's device"],
-    );
+    assert_refused(other.queue().fill(&mut to, 1), &["use a queue of the memory's device"]);
     own.copy_from(&foreign).unwrap();
     k.launch(1, (&own, &mut to)).unwrap();
     assert_eq!(to.to_vec().unwrap(), [5]);
@@ -107,22 +96,14 @@ fn one_buffer_for_two_restrict_parameters() {
         message(restricted.launch(4, (&from, &mut to))),
         "cannot launch `k`: `from` is `restrict`, but overlaps `to`; give each its own memory, or remove `restrict` from the kernel"
     );
-    restricted
-        .launch(
-            2,
-            (&from.slice(..2).unwrap(), &mut to.slice_mut(2..).unwrap()),
-        )
-        .unwrap();
+    restricted.launch(2, (&from.slice(..2).unwrap(), &mut to.slice_mut(2..).unwrap())).unwrap();
     kernel(COPY).launch(4, (&from, &mut to)).unwrap();
     assert_eq!(data.to_vec().unwrap(), [2, 3, 3, 4]);
 }
 
 #[test]
 fn empty_buffers_and_launches_are_no_mistake() {
-    let (from, mut to) = (
-        buffer::<i32>(&[]),
-        Buffer::<i32>::zeroed(&device(), 0).unwrap(),
-    );
+    let (from, mut to) = (buffer::<i32>(&[]), Buffer::<i32>::zeroed(&device(), 0).unwrap());
     kernel(COPY).launch(0, (&from, &mut to)).unwrap();
     kernel(COPY).launch([4, 0], (&from, &mut to)).unwrap();
     to.fill(1).unwrap();
@@ -143,8 +124,5 @@ fn a_fresh_buffer_is_zero_even_where_it_is_recycled() {
     drop(Buffer::filled(&device, 1000, 7u32).unwrap());
     assert_eq!(device.memory_usage().pooled, 4000);
     let fresh = Buffer::<u32>::zeroed(&device, 1000).unwrap();
-    assert_eq!(
-        (device.memory_usage().pooled, fresh.to_vec().unwrap()),
-        (0, vec![0; 1000])
-    );
+    assert_eq!((device.memory_usage().pooled, fresh.to_vec().unwrap()), (0, vec![0; 1000]));
 }

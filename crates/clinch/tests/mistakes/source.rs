@@ -12,16 +12,10 @@ fn check(wrong: &str, expected: [&str; 2], mended: &str) {
     let refusal = message(build(&source(wrong)));
     let told: Vec<&str> = refusal
         .lines()
-        .filter_map(|line| {
-            line.strip_prefix("error: ")
-                .or(line.strip_prefix("  = help: "))
-        })
+        .filter_map(|line| line.strip_prefix("error: ").or(line.strip_prefix("  = help: ")))
         .collect();
     assert_eq!(told, expected);
-    assert!(
-        refusal.contains("--> <source>:1:") && refusal.contains(&source(wrong)),
-        "{refusal}"
-    );
+    assert!(refusal.contains("--> <source>:1:") && refusal.contains(&source(wrong)), "{refusal}");
     let (k, mut out) = (kernel(&source(mended)), buffer(&[0]));
     match mended.split(' ').next() {
         Some("ulong") => k.launch(1, (&mut out, 1u64)),
@@ -98,12 +92,7 @@ fn double_is_refused_exactly_where_the_device_lacks_it() {
     let built = build("kernel void k(global double4* x) { x[0] *= 2; }");
     if device.info().has_fp64() {
         let mut x = buffer(&[clinch::types::Double4::from([0.1; 4])]);
-        built
-            .unwrap()
-            .kernel("k")
-            .unwrap()
-            .launch(1, &mut x)
-            .unwrap();
+        built.unwrap().kernel("k").unwrap().launch(1, &mut x).unwrap();
         assert_eq!(x.get(0).unwrap().to_array(), [0.2; 4]);
     } else {
         let error = built.unwrap_err();
@@ -122,20 +111,14 @@ fn a_source_that_falls_back_to_float_follows_the_device() {
          kernel void k(real x, global int* out) { out[0] = x * sizeof(real); }",
     );
     let (mut out, has_double) = (buffer(&[0]), device().info().has_fp64());
-    if has_double {
-        k.launch(1, (2.0f64, &mut out))
-    } else {
-        k.launch(1, (2.0f32, &mut out))
-    }
-    .unwrap();
+    if has_double { k.launch(1, (2.0f64, &mut out)) } else { k.launch(1, (2.0f32, &mut out)) }
+        .unwrap();
     assert_eq!(out.to_vec().unwrap(), [if has_double { 16 } else { 8 }]);
 }
 
 #[test]
 fn a_byte_order_mark_is_no_mistake() {
     let mut out = buffer(&[0]);
-    kernel("\u{feff}kernel void k(global int* out) { out[0] = 3; }")
-        .launch(1, &mut out)
-        .unwrap();
+    kernel("\u{feff}kernel void k(global int* out) { out[0] = 3; }").launch(1, &mut out).unwrap();
     assert_eq!(out.to_vec().unwrap(), [3]);
 }

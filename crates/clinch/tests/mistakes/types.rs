@@ -112,15 +112,8 @@ macro_rules! host_struct {
 
 #[test]
 fn a_struct_without_its_padding() {
-    host_struct!(Tight {
-        id: i32,
-        position: [f32; 4]
-    });
-    host_struct!(Padded {
-        id: i32,
-        padding: [u8; 12],
-        position: Float4
-    });
+    host_struct!(Tight { id: i32, position: [f32; 4] });
+    host_struct!(Padded { id: i32, padding: [u8; 12], position: Float4 });
     let k = kernel(
         "typedef struct { int id; float4 position; } Body;
          kernel void k(global Body* bodies) { bodies[get_global_id(0)].position.w = 5; }",
@@ -131,10 +124,7 @@ fn a_struct_without_its_padding() {
     );
     let mut bodies = Buffer::<Padded>::zeroed(&device(), 2).unwrap();
     k.launch(2, &mut bodies).unwrap();
-    assert_eq!(
-        bodies.get(1).unwrap().position.to_array(),
-        [0.0, 0.0, 0.0, 5.0]
-    );
+    assert_eq!(bodies.get(1).unwrap().position.to_array(), [0.0, 0.0, 0.0, 5.0]);
 }
 
 #[test]

@@ -14,11 +14,7 @@ impl Project {
     }
 
     fn entries(&self) -> Vec<PathBuf> {
-        fs::read_dir(self.cache())
-            .into_iter()
-            .flatten()
-            .map(|item| item.unwrap().path())
-            .collect()
+        fs::read_dir(self.cache()).into_iter().flatten().map(|item| item.unwrap().path()).collect()
     }
 }
 
@@ -26,15 +22,10 @@ impl Project {
 fn an_entry_is_private_and_is_reused_until_a_header_or_an_option_changes() {
     let project = Project::new();
     assert_eq!(ask(&mut project.run()), "1");
-    let [entry] = &project.entries()[..] else {
-        panic!("{:?}", project.entries())
-    };
+    let [entry] = &project.entries()[..] else { panic!("{:?}", project.entries()) };
     let stored = fs::metadata(entry).unwrap();
     assert_eq!(
-        (
-            fs::metadata(project.cache()).unwrap().mode() & 0o777,
-            stored.mode() & 0o777
-        ),
+        (fs::metadata(project.cache()).unwrap().mode() & 0o777, stored.mode() & 0o777),
         (0o700, 0o600)
     );
 
@@ -73,13 +64,7 @@ fn a_damaged_truncated_or_foreign_entry_is_rebuilt() {
 fn sixteen_processes_starting_together_get_right_results() {
     let project = Project::new();
     let children: Vec<_> = (0..16)
-        .map(|index| {
-            project
-                .run()
-                .env("GIVEN", (index % 2).to_string())
-                .spawn()
-                .unwrap()
-        })
+        .map(|index| project.run().env("GIVEN", (index % 2).to_string()).spawn().unwrap())
         .collect();
     for (index, child) in children.into_iter().enumerate() {
         assert_eq!(answer_of(child), (1 + index % 2).to_string());
@@ -91,20 +76,13 @@ fn sixteen_processes_starting_together_get_right_results() {
 fn an_unusable_folder_only_turns_the_cache_off() {
     let project = Project::new();
     assert_eq!(ask(project.run().env("CLINCH_CACHE", "0")), "1");
-    assert_eq!(
-        ask(project.run().env("CLINCH_CACHE_DIR", "k.cl/cache")),
-        "1"
-    );
+    assert_eq!(ask(project.run().env("CLINCH_CACHE_DIR", "k.cl/cache")), "1");
     assert!(!project.cache().exists());
 
     fs::create_dir(project.cache()).unwrap();
     fs::set_permissions(project.cache(), Permissions::from_mode(0o777)).unwrap();
     assert_eq!(ask(&mut project.run()), "1");
-    assert_eq!(
-        project.entries(),
-        [""; 0].map(PathBuf::from),
-        "others could plant code there"
-    );
+    assert_eq!(project.entries(), [""; 0].map(PathBuf::from), "others could plant code there");
 }
 
 #[test]
@@ -114,19 +92,9 @@ fn the_entries_used_longest_ago_make_room_and_other_files_stay() {
     let used = project.entries().remove(0);
     let [unused, notes] =
         ["old.clinch-program", "notes.txt"].map(|name| project.cache().join(name));
-    fs::write(
-        &unused,
-        vec![0; (1 << 20) - fs::metadata(&used).unwrap().len() as usize],
-    )
-    .unwrap();
+    fs::write(&unused, vec![0; (1 << 20) - fs::metadata(&used).unwrap().len() as usize]).unwrap();
     fs::write(&notes, vec![0; 2 << 20]).unwrap();
     assert_eq!(ask(project.run().env("CLINCH_CACHE_MIB", "1")), "1");
-    assert_eq!(
-        ask(project.run().env("CLINCH_CACHE_MIB", "1").env("GIVEN", "1")),
-        "2"
-    );
-    assert_eq!(
-        [used.exists(), unused.exists(), notes.exists()],
-        [true, false, true]
-    );
+    assert_eq!(ask(project.run().env("CLINCH_CACHE_MIB", "1").env("GIVEN", "1")), "2");
+    assert_eq!([used.exists(), unused.exists(), notes.exists()], [true, false, true]);
 }

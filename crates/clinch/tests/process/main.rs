@@ -28,9 +28,7 @@ fn answer(job: &str) -> clinch::Result<String> {
     let kernel = unsafe { Program::open(&device, path, &options) }?.kernel("k")?;
     let mut out = Buffer::from_slice(&device, &[0; 3])?;
     kernel.launch(1, &mut out)?;
-    let values = Queue::new(&device)?
-        .read(&out.slice(..1)?, Vec::new())?
-        .wait()?;
+    let values = Queue::new(&device)?.read(&out.slice(..1)?, Vec::new())?.wait()?;
     Ok(values[0].to_string())
 }
 
@@ -61,11 +59,7 @@ fn job(job: &str) -> Command {
         .args(["--exact", "child", "--ignored", "--nocapture"])
         .env("CHILD_JOB", job)
         .stdout(Stdio::piped());
-    command.envs(
-        DRIVER_FILES
-            .iter()
-            .map(|files| ("OCL_ICD_FILENAMES", files)),
-    );
+    command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
     command
 }
 
@@ -74,9 +68,7 @@ fn answer_of(child: Child) -> String {
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{}: {text}", output.status);
     serde_json::from_str(
-        text.lines()
-            .find_map(|line| line.strip_prefix(ANSWER))
-            .expect("no answer"),
+        text.lines().find_map(|line| line.strip_prefix(ANSWER)).expect("no answer"),
     )
     .unwrap()
 }

@@ -30,9 +30,8 @@ pub struct Energy {
 
 impl Energy {
     pub fn execute(&self) -> Result<()> {
-        let (configuration, potential) = self
-            .model
-            .read(&self.file, self.cutoff, |note| eprintln!("{note}"))?;
+        let (configuration, potential) =
+            self.model.read(&self.file, self.cutoff, |note| eprintln!("{note}"))?;
         let settings = Settings {
             precision: self.model.precision,
             timestep: 0.0,
@@ -46,17 +45,9 @@ impl Energy {
             &potential,
             settings,
         )?;
-        let Totals {
-            potential: energy,
-            virial,
-            ..
-        } = simulation.totals();
+        let Totals { potential: energy, virial, .. } = simulation.totals();
         if self.json {
-            writeln!(
-                stdout(),
-                "{}",
-                serde_json::json!({ "energy": energy, "virial": virial })
-            )?;
+            writeln!(stdout(), "{}", serde_json::json!({ "energy": energy, "virial": virial }))?;
         } else {
             writeln!(stdout(), "energy {energy:?}\nvirial {virial:?}")?;
         }

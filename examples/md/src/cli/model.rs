@@ -41,9 +41,7 @@ pub struct Model {
 
 impl Model {
     pub fn device(&self) -> clinch::Result<Device> {
-        self.device
-            .as_deref()
-            .map_or_else(Device::for_local_rank, Device::select)
+        self.device.as_deref().map_or_else(Device::for_local_rank, Device::select)
     }
 
     /// Reads a file and checks it against the potential. `note` is told which frame was taken.
@@ -61,9 +59,7 @@ impl Model {
             ));
         }
         let potential = self.potential(&configuration.system, cutoff)?;
-        configuration
-            .check(&potential)
-            .with_context(|| path.display().to_string())?;
+        configuration.check(&potential).with_context(|| path.display().to_string())?;
         Ok((configuration, potential))
     }
 
@@ -78,18 +74,8 @@ impl Model {
             })
         };
         let mut kinds = vec![Pair::reduced(cutoff); system.kinds.len()];
-        for &KindOption {
-            ref name,
-            epsilon,
-            sigma,
-            ..
-        } in &self.kinds
-        {
-            kinds[index(name)?] = Pair {
-                epsilon,
-                sigma,
-                cutoff,
-            };
+        for &KindOption { ref name, epsilon, sigma, .. } in &self.kinds {
+            kinds[index(name)?] = Pair { epsilon, sigma, cutoff };
         }
         let mut potential = Potential::new(&kinds, self.shift);
         for pair in &self.pairs {
@@ -97,11 +83,7 @@ impl Model {
             potential.set(
                 index(a)?,
                 index(b)?,
-                Pair {
-                    epsilon: pair.epsilon,
-                    sigma: pair.sigma,
-                    cutoff,
-                },
+                Pair { epsilon: pair.epsilon, sigma: pair.sigma, cutoff },
             );
         }
         Ok(potential)

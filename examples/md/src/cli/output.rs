@@ -41,14 +41,11 @@ pub struct OutputOptions {
 
 impl OutputOptions {
     pub fn row_interval(&self, steps: u64) -> u64 {
-        self.report_every
-            .map_or((steps / 10).max(1), NonZeroU64::get)
+        self.report_every.map_or((steps / 10).max(1), NonZeroU64::get)
     }
 
     pub fn frame_interval(&self, steps: u64) -> Option<u64> {
-        let interval = self
-            .frame_every
-            .map_or(self.row_interval(steps), NonZeroU64::get);
+        let interval = self.frame_every.map_or(self.row_interval(steps), NonZeroU64::get);
         self.trajectory.is_some().then_some(interval)
     }
 
@@ -65,10 +62,7 @@ impl OutputOptions {
             let Some(path) = path else { continue };
             let whole = path.canonicalize().or_else(|_| std::path::absolute(path))?;
             if let Some((other, _)) = seen.iter().find(|(_, taken)| *taken == whole) {
-                bail!(
-                    "{name} would write over {other}, {}; give it another name",
-                    path.display()
-                );
+                bail!("{name} would write over {other}, {}; give it another name", path.display());
             }
             seen.push((name, whole));
         }
@@ -160,9 +154,7 @@ impl<'a> Output<'a> {
 }
 
 fn create(path: &Path) -> Result<BufWriter<File>> {
-    File::create(path)
-        .map(BufWriter::new)
-        .with_context(|| cannot_write(path))
+    File::create(path).map(BufWriter::new).with_context(|| cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -100,11 +100,7 @@ impl Run {
             1 => String::new(),
             count => format!(", the first of {count} ranks"),
         };
-        note(&format!(
-            "{} atoms on {}{others}",
-            system.atoms.len(),
-            device.info().name()
-        ));
+        note(&format!("{} atoms on {}{others}", system.atoms.len(), device.info().name()));
 
         let mut output = Output::open(&self.output, ranks.is_first(), self.steps)?;
         let outcome = self.simulate(&mut *simulation, &system, &mut output);
@@ -119,14 +115,9 @@ impl Run {
 
     /// Refuses a hopeless size before making it uses up the host's memory.
     fn check_lattice_fits(&self, device: &Device, ranks: usize) -> Result<()> {
-        let atoms = self
-            .lattice
-            .iter()
-            .fold(4.0, |atoms, &cells| atoms * cells as f64);
-        let (needed, has) = (
-            atoms * LEAST_BYTES_AN_ATOM / ranks as f64,
-            device.info().global_memory() as f64,
-        );
+        let atoms = self.lattice.iter().fold(4.0, |atoms, &cells| atoms * cells as f64);
+        let (needed, has) =
+            (atoms * LEAST_BYTES_AN_ATOM / ranks as f64, device.info().global_memory() as f64);
         ensure!(
             self.file.is_some() || needed <= has,
             "{atoms:.3e} atoms need over {:.1} GB on a device, and {} has {:.1} GB; use a smaller --lattice, or more ranks",
@@ -185,10 +176,8 @@ impl Run {
         system: &System,
         output: &mut Output,
     ) -> Result<()> {
-        let (rows, frames) = (
-            self.output.row_interval(self.steps),
-            self.output.frame_interval(self.steps),
-        );
+        let (rows, frames) =
+            (self.output.row_interval(self.steps), self.output.frame_interval(self.steps));
         let start = Instant::now();
         let mut step = 0;
         loop {
@@ -214,9 +203,8 @@ impl Run {
                 return Ok(());
             }
             let until_next = |interval: u64| interval - step % interval;
-            let steps = until_next(rows)
-                .min(frames.map_or(u64::MAX, until_next))
-                .min(self.steps - step);
+            let steps =
+                until_next(rows).min(frames.map_or(u64::MAX, until_next)).min(self.steps - step);
             simulation.advance(steps, &|step| output.progress.set_position(step))?;
             step += steps;
         }

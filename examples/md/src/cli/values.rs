@@ -21,11 +21,7 @@ pub struct PairOption {
 }
 
 pub fn not_negative(text: &str) -> Result<f64> {
-    let number = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite());
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     let number = number.with_context(|| format!("`{text}` is not a finite number"))?;
     ensure!(number >= 0.0, "{text} is negative");
     Ok(number)
@@ -38,9 +34,8 @@ pub fn positive(text: &str) -> Result<f64> {
 }
 
 pub fn cells(text: &str) -> Result<[usize; 3]> {
-    let counts = text
-        .split([',', 'x'])
-        .map(|count| count.trim().parse().ok().filter(|&count| count > 0));
+    let counts =
+        text.split([',', 'x']).map(|count| count.trim().parse().ok().filter(|&count| count > 0));
     match counts.collect::<Option<Vec<usize>>>().as_deref() {
         Some(&[n]) => Ok([n; 3]),
         Some(&[x, y, z]) => Ok([x, y, z]),
@@ -54,39 +49,23 @@ pub fn share(text: &str) -> Result<(String, f64)> {
 }
 
 pub fn kind(text: &str) -> Result<KindOption> {
-    let (kind, numbers) = text
-        .split_once('=')
-        .context("write it as in Ar=0.0104,3.4")?;
+    let (kind, numbers) = text.split_once('=').context("write it as in Ar=0.0104,3.4")?;
     let (epsilon, sigma, mass) = parameters(numbers)?;
-    Ok(KindOption {
-        name: name(kind)?,
-        epsilon,
-        sigma,
-        mass,
-    })
+    Ok(KindOption { name: name(kind)?, epsilon, sigma, mass })
 }
 
 pub fn pair(text: &str) -> Result<PairOption> {
-    let parts = text
-        .split_once('=')
-        .and_then(|(names, numbers)| Some((names.split_once(',')?, numbers)));
+    let parts =
+        text.split_once('=').and_then(|(names, numbers)| Some((names.split_once(',')?, numbers)));
     let ((a, b), numbers) = parts.context("write it as in A,B=1.5,0.8")?;
     let (epsilon, sigma, cutoff) = parameters(numbers)?;
-    Ok(PairOption {
-        names: [name(a)?, name(b)?],
-        epsilon,
-        sigma,
-        cutoff,
-    })
+    Ok(PairOption { names: [name(a)?, name(b)?], epsilon, sigma, cutoff })
 }
 
 /// Epsilon, sigma, and perhaps a third number.
 fn parameters(text: &str) -> Result<(f64, f64, Option<f64>)> {
     let numbers: Vec<&str> = text.split(',').collect();
-    ensure!(
-        matches!(numbers.len(), 2 | 3),
-        "give two or three numbers after `=`"
-    );
+    ensure!(matches!(numbers.len(), 2 | 3), "give two or three numbers after `=`");
     let third = numbers.get(2).map(|number| positive(number)).transpose()?;
     Ok((not_negative(numbers[0])?, positive(numbers[1])?, third))
 }

@@ -102,22 +102,13 @@ impl Atoms {
             self.grow(range.end + range.end / 8)?;
         }
         let pack = |[x, y, z]: [f64; 3], w| real4::from([x, y, z, w].map(narrow));
-        let positions = atoms
-            .iter()
-            .map(|atom| pack(wrapped(atom.position, self.sides), atom.kind.into()));
-        let velocities = atoms
-            .iter()
-            .map(|atom| pack(atom.velocity, 1.0 / atom.mass));
+        let positions =
+            atoms.iter().map(|atom| pack(wrapped(atom.position, self.sides), atom.kind.into()));
+        let velocities = atoms.iter().map(|atom| pack(atom.velocity, 1.0 / atom.mass));
         let ids = atoms.iter().map(|atom| atom.id);
-        self.positions
-            .slice_mut(range.clone())?
-            .write(&Vec::from_iter(positions))?;
-        self.velocities
-            .slice_mut(range.clone())?
-            .write(&Vec::from_iter(velocities))?;
-        self.ids
-            .slice_mut(range.clone())?
-            .write(&Vec::from_iter(ids))?;
+        self.positions.slice_mut(range.clone())?.write(&Vec::from_iter(positions))?;
+        self.velocities.slice_mut(range.clone())?.write(&Vec::from_iter(velocities))?;
+        self.ids.slice_mut(range.clone())?.write(&Vec::from_iter(ids))?;
         self.len = range.end;
         Ok(())
     }
@@ -132,13 +123,7 @@ impl Atoms {
             let [position @ .., kind] = position.to_array().map(widen);
             let [velocity @ .., inverse_mass] = velocity.to_array().map(widen);
             let position = wrapped(position, self.sides);
-            Atom {
-                position,
-                velocity,
-                mass: 1.0 / inverse_mass,
-                kind: kind as u32,
-                id,
-            }
+            Atom { position, velocity, mass: 1.0 / inverse_mass, kind: kind as u32, id }
         });
         Ok(atoms.collect())
     }

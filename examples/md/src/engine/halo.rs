@@ -59,10 +59,7 @@ impl<'a> Halo<'a> {
         let ghost_slots = Vec::from_iter(atoms.len as u32..(atoms.len + ghosts.len()) as u32);
         atoms.append(&ghosts)?;
 
-        let export_slots = exports
-            .iter()
-            .flatten()
-            .map(|index| (interior + index) as u32);
+        let export_slots = exports.iter().flatten().map(|index| (interior + index) as u32);
         self.exports = Buffer::from_slice(&self.device, &Vec::from_iter(export_slots))?;
         self.export_counts = exports.iter().map(Vec::len).collect();
         self.ghosts = Buffer::from_slice(&self.device, &ghost_slots)?;
@@ -72,12 +69,7 @@ impl<'a> Halo<'a> {
     /// Updates the slots after the atoms were sorted.
     pub fn follow_sort(&mut self, kernels: &md::Kernels, atoms: &Atoms) -> Result<()> {
         let mut moved_to = Buffer::zeroed(&self.device, atoms.len)?;
-        kernels.invert(
-            each(kernels, atoms.len),
-            &atoms.order,
-            &mut moved_to,
-            atoms.len as u32,
-        )?;
+        kernels.invert(each(kernels, atoms.len), &atoms.order, &mut moved_to, atoms.len as u32)?;
         for slots in [&mut self.exports, &mut self.ghosts] {
             let mut updated = Buffer::zeroed(&self.device, slots.len())?;
             algo::gather(&moved_to, slots, &mut updated)?;
@@ -91,14 +83,8 @@ impl<'a> Halo<'a> {
         let mut sent = Buffer::<real4>::zeroed(&self.device, self.exports.len())?;
         algo::gather(&atoms.positions, &self.exports, &mut sent)?;
         let mut sent = sent.to_vec()?.into_iter();
-        let parcels = self
-            .export_counts
-            .iter()
-            .map(|&count| sent.by_ref().take(count).collect());
-        let received = self
-            .slab
-            .ranks
-            .all_to_all::<real4>(&Vec::from_iter(parcels));
+        let parcels = self.export_counts.iter().map(|&count| sent.by_ref().take(count).collect());
+        let received = self.slab.ranks.all_to_all::<real4>(&Vec::from_iter(parcels));
 
         let received = Buffer::from_slice(&self.device, &received)?;
         let n = self.ghosts.len();

@@ -68,16 +68,8 @@ impl<'a> Engine<'a> {
 
         let list = NeighbourList::new(device, system, potential.cutoff() + settings.skin)?;
         let slab = Slab::new(ranks, system.sides, list.sight());
-        let own: Vec<Atom> = system
-            .atoms
-            .iter()
-            .filter(|atom| slab.holds(atom))
-            .copied()
-            .collect();
-        let pairs: Vec<real8> = potential
-            .table()
-            .map(|pair| pair.map(narrow).into())
-            .collect();
+        let own: Vec<Atom> = system.atoms.iter().filter(|atom| slab.holds(atom)).copied().collect();
+        let pairs: Vec<real8> = potential.table().map(|pair| pair.map(narrow).into()).collect();
         let leash = match settings.rebuild_every {
             None => settings.skin / 2.0,
             Some(_) => f64::INFINITY,
@@ -100,9 +92,7 @@ impl<'a> Engine<'a> {
             alarms: Buffer::zeroed(device, MAX_TURNS as usize)?,
             atoms: Atoms::new(device, system.sides, &own)?,
             list,
-            halo: (ranks.count() > 1)
-                .then(|| Halo::new(device, slab))
-                .transpose()?,
+            halo: (ranks.count() > 1).then(|| Halo::new(device, slab)).transpose()?,
             step: 0,
             totals: Totals::default(),
             list_builds: 0,
@@ -111,10 +101,7 @@ impl<'a> Engine<'a> {
         };
         engine.rebuild_list()?;
         // With no time passing, the end of a step only computes the forces and the sums.
-        engine.end_step(md::Pace {
-            timestep: 0.0,
-            ..engine.pace
-        })?;
+        engine.end_step(md::Pace { timestep: 0.0, ..engine.pace })?;
         Ok(engine)
     }
 
@@ -165,15 +152,8 @@ impl<'a> Engine<'a> {
         )?;
         let own = algo::sum(&partial)?.to_array().map(widen);
         let [kinetic, potential, virial, too_fast] = self.ranks.sum(own);
-        ensure!(
-            too_fast == 0.0 && (kinetic + potential + virial).is_finite(),
-            self.blown_up()
-        );
-        self.totals = Totals {
-            kinetic,
-            potential,
-            virial,
-        };
+        ensure!(too_fast == 0.0 && (kinetic + potential + virial).is_finite(), self.blown_up());
+        self.totals = Totals { kinetic, potential, virial };
         Ok(())
     }
 
@@ -190,10 +170,7 @@ impl<'a> Engine<'a> {
 
         let alarm = Alarm(self.ranks.max(alarms[taken as usize - 1]));
         ensure!(alarm != Alarm::BLOWN_UP, self.blown_up());
-        let is_due = self
-            .settings
-            .rebuild_every
-            .is_some_and(|every| self.step % every == 0);
+        let is_due = self.settings.rebuild_every.is_some_and(|every| self.step % every == 0);
         if is_due || alarm == Alarm::LIST_IS_STALE {
             self.rebuild_list()?;
         } else if let Some(halo) = &mut self.halo {
@@ -218,8 +195,7 @@ impl<'a> Engine<'a> {
         if let Some(halo) = &mut self.halo {
             halo.trade_atoms(&self.kernels, &mut self.atoms)?;
         }
-        self.list
-            .rebuild(&self.kernels, &mut self.atoms, self.periods)?;
+        self.list.rebuild(&self.kernels, &mut self.atoms, self.periods)?;
         if let Some(halo) = &mut self.halo {
             halo.follow_sort(&self.kernels, &self.atoms)?;
         }

@@ -19,10 +19,7 @@ impl Mpi {
         // Drivers have threads of their own, but only this one calls MPI.
         let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled)
             .context("MPI was already started")?;
-        Ok(Self {
-            world: universe.world(),
-            _universe: universe,
-        })
+        Ok(Self { world: universe.world(), _universe: universe })
     }
 
     /// Ends every rank with this exit status, even those that are waiting for this one.
@@ -43,9 +40,8 @@ impl Ranks for Mpi {
     fn exchange(&self, parcels: &[&[u8]]) -> Vec<u8> {
         let peers = || (0..self.world.size()).map(|rank| self.world.process_at_rank(rank));
         mpi::request::scope(|scope| {
-            let sends = peers()
-                .zip(parcels)
-                .map(|(peer, parcel)| peer.immediate_send(scope, *parcel));
+            let sends =
+                peers().zip(parcels).map(|(peer, parcel)| peer.immediate_send(scope, *parcel));
             let sends: Vec<_> = sends.collect();
             let received: Vec<Vec<u8>> = peers().map(|peer| peer.receive_vec().0).collect();
             for send in sends {

@@ -42,18 +42,14 @@ impl<'a> Header<'a> {
         let lattice = self.get("Lattice").with_context(|| {
             format!("{line}: there is no box; give its sides here, as in Lattice=\"10 0 0 0 10 0 0 0 10\"")
         })?;
-        let numbers = items(lattice)
-            .map(|item| line.number(item))
-            .collect::<Result<Vec<_>>>()?;
+        let numbers = items(lattice).map(|item| line.number(item)).collect::<Result<Vec<_>>>()?;
         let sides = match numbers[..] {
             [x, y, z] => [x, y, z],
             [x, xy, xz, yx, y, yz, zx, zy, z] => {
                 // Writers that go through angles leave rounding errors where zeros belong.
                 let noise = 1e-12 * x.abs().max(y.abs()).max(z.abs());
                 ensure!(
-                    [xy, xz, yx, yz, zx, zy]
-                        .iter()
-                        .all(|tilt| tilt.abs() <= noise),
+                    [xy, xz, yx, yz, zx, zy].iter().all(|tilt| tilt.abs() <= noise),
                     "{line}: the Lattice is tilted, and only a rectangular box along x, y and z is supported"
                 );
                 [x, y, z]
@@ -76,16 +72,10 @@ impl<'a> Header<'a> {
     pub fn columns(&self) -> Result<Columns<'a>> {
         let declared = self.get("Properties");
         let properties = declared.unwrap_or(PLAIN_COLUMNS);
-        let mut columns = Columns {
-            properties,
-            width: 0,
-            spans: Vec::new(),
-            are_declared: declared.is_some(),
-        };
+        let mut columns =
+            Columns { properties, width: 0, spans: Vec::new(), are_declared: declared.is_some() };
         for property in Vec::from_iter(properties.trim_end_matches(':').split(':')).chunks(3) {
-            let width = property
-                .get(2)
-                .and_then(|width| width.trim().parse::<u16>().ok());
+            let width = property.get(2).and_then(|width| width.trim().parse::<u16>().ok());
             let width = usize::from(width.with_context(|| {
                 format!(
                     "{}: `{}` in Properties is not name:type:count",
@@ -93,9 +83,7 @@ impl<'a> Header<'a> {
                     property.join(":")
                 )
             })?);
-            columns
-                .spans
-                .push((property[0].trim(), columns.width, width));
+            columns.spans.push((property[0].trim(), columns.width, width));
             columns.width += width;
         }
         Ok(columns)
@@ -150,6 +138,5 @@ fn split_value(text: &str) -> (&str, &str) {
 
 /// The items of `1 2 3` or of `[1, 2], [3, 4]`.
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.split(|c: char| c.is_whitespace() || ",[]".contains(c))
-        .filter(|item| !item.is_empty())
+    list.split(|c: char| c.is_whitespace() || ",[]".contains(c)).filter(|item| !item.is_empty())
 }

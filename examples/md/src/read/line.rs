@@ -16,9 +16,7 @@ pub struct Line<'a> {
 
 pub fn split(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     let end = if text.contains('\n') { '\n' } else { '\r' };
-    (1..)
-        .zip(text.split_terminator(end))
-        .map(|(number, text)| Line { number, text })
+    (1..).zip(text.split_terminator(end)).map(|(number, text)| Line { number, text })
 }
 
 impl<'a> Line<'a> {
@@ -36,9 +34,7 @@ impl<'a> Line<'a> {
     }
 
     fn words(&self) -> impl Iterator<Item = &'a str> {
-        self.text
-            .split_whitespace()
-            .take_while(|word| !word.starts_with('#'))
+        self.text.split_whitespace().take_while(|word| !word.starts_with('#'))
     }
 
     /// Enough of it to recognise.
@@ -68,29 +64,20 @@ impl<'a> Line<'a> {
 
     /// One of its fields as a finite number. Fortran's `1.0D+00` counts.
     pub fn number(&self, field: &str) -> Result<f64> {
-        let number = field
-            .parse()
-            .or_else(|_| field.replace(['d', 'D'], "e").parse());
-        number
-            .ok()
-            .filter(|number: &f64| number.is_finite())
-            .with_context(|| {
-                let hint = if field.contains(',') {
-                    "; write decimals with a point, and put spaces between numbers"
-                } else {
-                    ""
-                };
-                format!("{self}: `{}` is not a finite number{hint}", excerpt(field))
-            })
+        let number = field.parse().or_else(|_| field.replace(['d', 'D'], "e").parse());
+        number.ok().filter(|number: &f64| number.is_finite()).with_context(|| {
+            let hint = if field.contains(',') {
+                "; write decimals with a point, and put spaces between numbers"
+            } else {
+                ""
+            };
+            format!("{self}: `{}` is not a finite number{hint}", excerpt(field))
+        })
     }
 
     /// The first three of `fields` as numbers.
     pub fn vector(&self, fields: &[&str]) -> Result<[f64; 3]> {
-        Ok([
-            self.number(fields[0])?,
-            self.number(fields[1])?,
-            self.number(fields[2])?,
-        ])
+        Ok([self.number(fields[0])?, self.number(fields[1])?, self.number(fields[2])?])
     }
 }
 
@@ -101,17 +88,8 @@ impl fmt::Display for Line<'_> {
 }
 
 fn excerpt(text: &str) -> String {
-    let mut printable = text.chars().map(|c| {
-        if c.is_control() {
-            char::REPLACEMENT_CHARACTER
-        } else {
-            c
-        }
-    });
+    let mut printable =
+        text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
     let start: String = printable.by_ref().take(60).collect();
-    if printable.next().is_some() {
-        start + "..."
-    } else {
-        start
-    }
+    if printable.next().is_some() { start + "..." } else { start }
 }

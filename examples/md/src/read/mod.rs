@@ -51,10 +51,7 @@ pub fn file(path: &Path, frame: Option<usize>) -> Result<Configuration> {
 /// Reads one frame of a file's text. The first line tells the formats apart.
 pub fn text(text: &str, frame: Option<usize>) -> Result<Configuration> {
     let lines = line::split(text);
-    let first = lines
-        .clone()
-        .find(Line::has_data)
-        .context("the file is empty")?;
+    let first = lines.clone().find(Line::has_data).context("the file is empty")?;
     match first.fields().len() {
         1 => xyz::read(lines, frame),
         3 => {
@@ -71,10 +68,7 @@ pub fn text(text: &str, frame: Option<usize>) -> Result<Configuration> {
 fn choose_frame(frame: Option<usize>, frames: usize) -> Result<usize> {
     let last = frames - 1;
     let frame = frame.unwrap_or(last);
-    ensure!(
-        frame <= last,
-        "there is no frame {frame}; they count from 0, and the last is {last}"
-    );
+    ensure!(frame <= last, "there is no frame {frame}; they count from 0, and the last is {last}");
     Ok(frame)
 }
 

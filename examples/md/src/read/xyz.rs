@@ -35,10 +35,7 @@ pub fn read<'a>(
     }
     let count = frames.len();
     let (header, atoms) = frames.swap_remove(choose_frame(frame, count)?);
-    Ok(Configuration {
-        frames: count,
-        ..read_frame(header, atoms)?
-    })
+    Ok(Configuration { frames: count, ..read_frame(header, atoms)? })
 }
 
 fn read_frame<'a>(
@@ -71,26 +68,16 @@ fn read_frame<'a>(
             fields.len(),
             line.excerpt(),
         );
-        let kind = configuration
-            .system
-            .kind(kind.map_or(DEFAULT_KIND, |column| fields[column]));
-        let atom = configuration
-            .system
-            .add(kind, line.vector(&fields[position..])?);
+        let kind = configuration.system.kind(kind.map_or(DEFAULT_KIND, |column| fields[column]));
+        let atom = configuration.system.add(kind, line.vector(&fields[position..])?);
         if let Some(column) = mass {
             atom.mass = line.number(fields[column])?;
-            ensure!(
-                atom.mass > 0.0,
-                "{line}: the mass is {}, but it must be above 0",
-                atom.mass
-            );
+            ensure!(atom.mass > 0.0, "{line}: the mass is {}, but it must be above 0", atom.mass);
         }
         if let Some(column) = velocity {
             atom.velocity = line.vector(&fields[column..])?;
         } else if let Some(column) = momentum {
-            atom.velocity = line
-                .vector(&fields[column..])?
-                .map(|momentum| momentum / atom.mass);
+            atom.velocity = line.vector(&fields[column..])?.map(|momentum| momentum / atom.mass);
         }
         configuration.atom_lines.push(line.number);
     }

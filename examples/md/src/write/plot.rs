@@ -16,12 +16,8 @@ pub fn svg(rows: &[Row]) -> Result<String> {
         let page = SVGBackend::with_string(&mut svg, (PANEL.0, 3 * PANEL.1)).into_drawing_area();
         page.fill(&WHITE)?;
         let areas = page.split_evenly((3, 1));
-        panel(&areas[0], "Kinetic", RGBColor(213, 94, 0), rows, |row| {
-            row.kinetic
-        })?;
-        panel(&areas[1], "Potential", RGBColor(0, 114, 178), rows, |row| {
-            row.potential
-        })?;
+        panel(&areas[0], "Kinetic", RGBColor(213, 94, 0), rows, |row| row.kinetic)?;
+        panel(&areas[1], "Potential", RGBColor(0, 114, 178), rows, |row| row.potential)?;
         panel(&areas[2], "Total", BLACK, rows, |row| row.total)?;
         page.present()?;
     }

@@ -46,13 +46,7 @@ impl Row {
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:>10}", self.step)?;
-        for value in [
-            self.temperature,
-            self.kinetic,
-            self.potential,
-            self.total,
-            self.pressure,
-        ] {
+        for value in [self.temperature, self.kinetic, self.potential, self.total, self.pressure] {
             if value == 0.0 || (1e-2..1e6).contains(&value.abs()) {
                 write!(f, " {value:>15.7}")?;
             } else {

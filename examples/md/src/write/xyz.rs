@@ -20,31 +20,20 @@ pub fn frame(
     step: u64,
     time: f64,
 ) -> Result<()> {
-    let are_elements = system
-        .kinds
-        .iter()
-        .all(|name| ELEMENTS.split(' ').any(|symbol| symbol == name));
+    let are_elements =
+        system.kinds.iter().all(|name| ELEMENTS.split(' ').any(|symbol| symbol == name));
     let names = if are_elements { "" } else { ":kind_name:S:1" };
     let [x, y, z] = system.sides;
     writeln!(out, "{}", atoms.len())?;
-    write!(
-        out,
-        "Lattice=\"{x:?} 0.0 0.0 0.0 {y:?} 0.0 0.0 0.0 {z:?}\" "
-    )?;
-    write!(
-        out,
-        "Properties=species:S:1:pos:R:3:masses:R:1:momenta:R:3{names} "
-    )?;
+    write!(out, "Lattice=\"{x:?} 0.0 0.0 0.0 {y:?} 0.0 0.0 0.0 {z:?}\" ")?;
+    write!(out, "Properties=species:S:1:pos:R:3:masses:R:1:momenta:R:3{names} ")?;
     writeln!(out, "pbc=\"T T T\" step={step} time={time:?}")?;
     for atom in atoms {
         let ([x, y, z], mass) = (atom.position, atom.mass);
         let [px, py, pz] = atom.velocity.map(|speed| speed * mass);
         let name = system.kinds[atom.kind as usize].as_str();
         let species = if are_elements { name } else { "X" };
-        write!(
-            out,
-            "{species} {x:?} {y:?} {z:?} {mass:?} {px:?} {py:?} {pz:?}"
-        )?;
+        write!(out, "{species} {x:?} {y:?} {z:?} {mass:?} {px:?} {py:?} {pz:?}")?;
         if !are_elements {
             write!(out, " {name}")?;
         }

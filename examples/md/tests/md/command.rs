@@ -14,10 +14,7 @@ const BOX: &str = r#"Lattice="8 0 0 0 8 0 0 0 8""#;
 fn command(folder: &TempDir, arguments: &str) -> Command {
     let precision = format!("{:?}", finest().0.precision).to_lowercase();
     let mut command = Command::new(program());
-    command
-        .current_dir(folder)
-        .args(arguments.split(' '))
-        .args(["--precision", &precision]);
+    command.current_dir(folder).args(arguments.split(' ')).args(["--precision", &precision]);
     command
 }
 
@@ -42,27 +39,17 @@ fn assert_fails(folder: &TempDir, arguments: &str, status: i32, message: &str) {
 fn energy_prints_text_or_json() {
     let folder = folder_with("8 8 8\n2\n1 0.5 0 0\n2 -1.5 8 0\n");
     let answer = json(&mut command(&folder, "energy in --cutoff 4"));
-    assert_near(
-        answer["energy"].as_f64().unwrap(),
-        -0.0615234375,
-        finest().1,
-    );
+    assert_near(answer["energy"].as_f64().unwrap(), -0.0615234375, finest().1);
     assert_near(answer["virial"].as_f64().unwrap(), -0.36328125, finest().1);
     let text = stdout(&mut command(&folder, "energy in --cutoff 4"));
-    assert_eq!(
-        text,
-        format!("energy {}\nvirial {}\n", answer["energy"], answer["virial"])
-    );
+    assert_eq!(text, format!("energy {}\nvirial {}\n", answer["energy"], answer["virial"]));
 }
 
 #[test]
 fn options_set_the_parameters() {
     let folder = folder_with(&format!("3\n{BOX}\nA 0 0 0\nB 2 0 0\nC 4 4 4\n"));
     let energy = |options| {
-        json(&mut command(
-            &folder,
-            &format!("energy in --cutoff 3 {options}"),
-        ))["energy"]
+        json(&mut command(&folder, &format!("energy in --cutoff 3 {options}")))["energy"]
             .as_f64()
             .unwrap()
     };
@@ -82,11 +69,7 @@ fn a_run_writes_its_table_trajectory_and_plot() {
     let folder = tempdir().unwrap();
     let options = "--steps 7 --report-every 3 --trajectory t.xyz --frame-every 5 --plot p.svg";
     let table = stdout(&mut command(&folder, &format!("{SMALL} {options}")));
-    let steps = Vec::from_iter(
-        table
-            .lines()
-            .map(|line| line.split_whitespace().next().unwrap()),
-    );
+    let steps = Vec::from_iter(table.lines().map(|line| line.split_whitespace().next().unwrap()));
     assert_eq!(steps, ["step", "0", "3", "6", "7"]);
 
     let trajectory = read::file(&folder.path().join("t.xyz"), None).unwrap();
@@ -100,18 +83,9 @@ fn a_run_writes_its_table_trajectory_and_plot() {
 #[test]
 fn a_run_goes_on_from_a_saved_frame() {
     let folder = tempdir().unwrap();
-    stdout(&mut command(
-        &folder,
-        &format!("{SMALL} --kind Ar=1,1,2.5 --steps 10 --save whole"),
-    ));
-    stdout(&mut command(
-        &folder,
-        &format!("{SMALL} --kind Ar=1,1,2.5 --steps 4 --save part"),
-    ));
-    stdout(&mut command(
-        &folder,
-        "run part --cutoff 1.6 --steps 6 --save rest",
-    ));
+    stdout(&mut command(&folder, &format!("{SMALL} --kind Ar=1,1,2.5 --steps 10 --save whole")));
+    stdout(&mut command(&folder, &format!("{SMALL} --kind Ar=1,1,2.5 --steps 4 --save part")));
+    stdout(&mut command(&folder, "run part --cutoff 1.6 --steps 6 --save rest"));
     let [whole, rest] =
         ["whole", "rest"].map(|name| read::file(&folder.path().join(name), None).unwrap().system);
     assert_same_atoms(&rest.atoms, &whole, finest().1);
@@ -136,21 +110,9 @@ fn momenta_need_masses() {
 fn a_run_that_blows_up_says_so_and_keeps_what_it_had() {
     let folder = folder_with("kept");
     let options = "--timestep 0.1 --report-every 1 --plot p.svg --save in";
-    assert_fails(
-        &folder,
-        &format!("{SMALL} {options}"),
-        1,
-        "error: the system blew up at step",
-    );
-    assert!(
-        fs::read_to_string(folder.path().join("p.svg"))
-            .unwrap()
-            .contains("<polyline")
-    );
-    assert_eq!(
-        fs::read_to_string(folder.path().join("in")).unwrap(),
-        "kept"
-    );
+    assert_fails(&folder, &format!("{SMALL} {options}"), 1, "error: the system blew up at step");
+    assert!(fs::read_to_string(folder.path().join("p.svg")).unwrap().contains("<polyline"));
+    assert_eq!(fs::read_to_string(folder.path().join("in")).unwrap(), "kept");
 }
 
 #[test]
@@ -162,41 +124,16 @@ fn faults_are_named() {
         1,
         "error: in: line 1: the cutoff 4.01 is over half the box",
     );
-    assert_fails(
-        &folder,
-        "energy missing --cutoff 3",
-        1,
-        "error: cannot read missing: ",
-    );
+    assert_fails(&folder, "energy missing --cutoff 3", 1, "error: cannot read missing: ");
     assert_fails(
         &folder,
         "run in --trajectory ./in",
         1,
         "--trajectory would write over the input, ./in",
     );
-    assert_fails(
-        &folder,
-        "run in --plot no/p.svg",
-        1,
-        "error: cannot write no/p.svg: ",
-    );
-    assert_fails(
-        &folder,
-        "run --lattice 2",
-        1,
-        "the cutoff 2.5 is over half the box",
-    );
-    assert_fails(
-        &folder,
-        "run --lattice 9999999",
-        1,
-        "4.000e21 atoms need over",
-    );
+    assert_fails(&folder, "run in --plot no/p.svg", 1, "error: cannot write no/p.svg: ");
+    assert_fails(&folder, "run --lattice 2", 1, "the cutoff 2.5 is over half the box");
+    assert_fails(&folder, "run --lattice 9999999", 1, "4.000e21 atoms need over");
     assert_fails(&folder, "energy in --cutoff -1", 2, "-1 is negative");
-    assert_fails(
-        &folder,
-        "run --timestep nan",
-        2,
-        "`nan` is not a finite number",
-    );
+    assert_fails(&folder, "run --timestep nan", 2, "`nan` is not a finite number");
 }

@@ -20,10 +20,7 @@ pub struct Sums {
 
 impl Model {
     pub fn plain(cutoff: f64) -> Self {
-        Self {
-            pairs: vec![vec![Pair::reduced(cutoff)]],
-            shifted: false,
-        }
+        Self { pairs: vec![vec![Pair::reduced(cutoff)]], shifted: false }
     }
 
     /// Three kinds that differ in everything, with no cutoff over 2.5.
@@ -34,9 +31,7 @@ impl Model {
             cutoff: 2.5 - 0.1 * f64::from(a + b),
         };
         Self {
-            pairs: (0..3)
-                .map(|a| (0..3).map(|b| pair(a, b)).collect())
-                .collect(),
+            pairs: (0..3).map(|a| (0..3).map(|b| pair(a, b)).collect()).collect(),
             shifted: true,
         }
     }
@@ -58,11 +53,7 @@ impl Model {
             let (mut force, mut neighbours) = ([0.0; 3], 0);
             for b in system.atoms.iter().filter(|b| b.id != a.id) {
                 let (d, r) = separation(a.position, b.position, system.sides);
-                let Pair {
-                    epsilon,
-                    sigma,
-                    cutoff,
-                } = self.pairs[a.kind as usize][b.kind as usize];
+                let Pair { epsilon, sigma, cutoff } = self.pairs[a.kind as usize][b.kind as usize];
                 if r >= cutoff {
                     continue;
                 }
@@ -103,10 +94,7 @@ impl Model {
 /// The shortest vector from an image of `b` to `a`, and its length.
 pub fn separation(a: [f64; 3], b: [f64; 3], sides: [f64; 3]) -> ([f64; 3], f64) {
     let image = |d: f64, side: f64| d - side * (d / side + 0.5).floor();
-    let [x, y, z] = [
-        image(a[0] - b[0], sides[0]),
-        image(a[1] - b[1], sides[1]),
-        image(a[2] - b[2], sides[2]),
-    ];
+    let [x, y, z] =
+        [image(a[0] - b[0], sides[0]), image(a[1] - b[1], sides[1]), image(a[2] - b[2], sides[2])];
     ([x, y, z], (x * x + y * y + z * z).sqrt())
 }

@@ -26,11 +26,7 @@ fn follow(
         simulation.advance(steps, &|_| ()).unwrap();
         model.advance(system, settings.timestep, steps);
         assert_same_atoms(&simulation.atoms().unwrap(), system, tolerance);
-        assert_near(
-            simulation.totals().potential,
-            model.sums(system).energy,
-            tolerance,
-        );
+        assert_near(simulation.totals().potential, model.sums(system).energy, tolerance);
     }
     simulation.list_builds()
 }
@@ -47,50 +43,22 @@ fn a_mixture_follows_the_host_however_the_steps_are_divided() {
 #[test]
 fn a_list_with_no_skin_is_rebuilt_every_step() {
     let (settings, tolerance) = finest();
-    let precision = (
-        Settings {
-            skin: 0.0,
-            ..settings
-        },
-        tolerance,
-    );
-    assert_eq!(
-        follow(
-            &mut gas([5.0; 3], 30, 1, 1.0),
-            &Model::plain(2.5),
-            precision,
-            &[6]
-        ),
-        7
-    );
+    let precision = (Settings { skin: 0.0, ..settings }, tolerance);
+    assert_eq!(follow(&mut gas([5.0; 3], 30, 1, 1.0), &Model::plain(2.5), precision, &[6]), 7);
 }
 
 #[test]
 fn a_list_lasts_while_nothing_moves() {
     let mut crystal = lattice::fcc([2; 3], 0.8442, &[("Ar".into(), 1.0)], 1).unwrap();
-    assert_eq!(
-        follow(&mut crystal, &Model::plain(1.5), finest(), &[200]),
-        1
-    );
+    assert_eq!(follow(&mut crystal, &Model::plain(1.5), finest(), &[200]), 1);
 }
 
 #[test]
 fn a_fixed_schedule_is_kept_across_reports() {
     let (settings, tolerance) = finest();
-    let precision = (
-        Settings {
-            rebuild_every: NonZeroU64::new(4),
-            ..settings
-        },
-        tolerance,
-    );
+    let precision = (Settings { rebuild_every: NonZeroU64::new(4), ..settings }, tolerance);
     assert_eq!(
-        follow(
-            &mut gas([6.0; 3], 50, 1, 1.0),
-            &Model::plain(2.5),
-            precision,
-            &[3, 1, 10]
-        ),
+        follow(&mut gas([6.0; 3], 50, 1, 1.0), &Model::plain(2.5), precision, &[3, 1, 10]),
         4
     );
 }
@@ -112,18 +80,10 @@ fn the_list_grows_when_a_gas_collapses() {
 fn a_time_step_that_is_too_long_blows_up() {
     let system = gas([6.0; 3], 100, 1, 2.0);
     for rebuild_every in [None, NonZeroU64::new(20)] {
-        let settings = Settings {
-            timestep: 0.05,
-            rebuild_every,
-            ..finest().0
-        };
-        let error = start(&system, &Model::plain(2.5), settings)
-            .advance(1000, &|_| ())
-            .unwrap_err();
-        assert!(
-            error.to_string().starts_with("the system blew up at step "),
-            "{error}"
-        );
+        let settings = Settings { timestep: 0.05, rebuild_every, ..finest().0 };
+        let error =
+            start(&system, &Model::plain(2.5), settings).advance(1000, &|_| ()).unwrap_err();
+        assert!(error.to_string().starts_with("the system blew up at step "), "{error}");
     }
 }
 
@@ -133,9 +93,7 @@ fn a_crash_in_the_last_step_is_noticed() {
     let kind = system.kind("Ar");
     system.add(kind, [1.0; 3]).velocity[0] = 90.0;
     system.add(kind, [2.2, 1.0, 1.0]).velocity[0] = -90.0;
-    let error = start(&system, &Model::plain(2.5), finest().0)
-        .advance(1, &|_| ())
-        .unwrap_err();
+    let error = start(&system, &Model::plain(2.5), finest().0).advance(1, &|_| ()).unwrap_err();
     assert_eq!(
         error.to_string(),
         "the system blew up at step 1: an atom moves more than half a sigma in one step. \
@@ -151,11 +109,7 @@ fn heating_gives_the_temperature_and_no_momentum() {
     assert_near(kinetic, 1.5 * 39.0 * 1.7, tolerance);
     for axis in 0..3 {
         assert_near(
-            system
-                .atoms
-                .iter()
-                .map(|atom| atom.mass * atom.velocity[axis])
-                .sum(),
+            system.atoms.iter().map(|atom| atom.mass * atom.velocity[axis]).sum(),
             0.0,
             1e-12,
         );

@@ -9,17 +9,12 @@ use crate::direct::Model;
 use crate::support::{assert_near, device, finest, gas, precisions};
 
 fn totals(system: &System, potential: &Potential, settings: Settings) -> Totals {
-    simulation::start(&device(), &Alone, system, potential, settings)
-        .unwrap()
-        .totals()
+    simulation::start(&device(), &Alone, system, potential, settings).unwrap().totals()
 }
 
 #[track_caller]
 fn check(system: &System, model: &Model, (settings, tolerance): (Settings, f64)) {
-    let (found, expected) = (
-        totals(system, &model.potential(), settings),
-        model.sums(system),
-    );
+    let (found, expected) = (totals(system, &model.potential(), settings), model.sums(system));
     assert_near(found.potential, expected.energy, tolerance);
     assert_near(found.virial, expected.virial, tolerance);
 }
@@ -34,12 +29,7 @@ fn any_count_of_atoms() {
 
 #[test]
 fn any_shape_of_box_up_to_a_cutoff_of_half_a_side() {
-    for sides in [
-        [5.0, 5.0, 19.0],
-        [19.0, 5.0, 5.5],
-        [6.0, 15.0, 5.0],
-        [8.5, 5.7, 11.3],
-    ] {
+    for sides in [[5.0, 5.0, 19.0], [19.0, 5.0, 5.5], [6.0, 15.0, 5.0], [8.5, 5.7, 11.3]] {
         check(&gas(sides, 150, 1, 1.0), &Model::plain(2.5), finest());
     }
 }
@@ -47,11 +37,7 @@ fn any_shape_of_box_up_to_a_cutoff_of_half_a_side() {
 #[test]
 fn mixtures_in_each_precision() {
     for precision in precisions() {
-        check(
-            &gas([6.0, 7.0, 9.0], 150, 3, 1.0),
-            &Model::mixture(),
-            precision,
-        );
+        check(&gas([6.0, 7.0, 9.0], 150, 3, 1.0), &Model::mixture(), precision);
     }
 }
 
@@ -76,17 +62,7 @@ fn a_drop_on_the_corner_of_a_vast_box() {
     let (settings, tolerance) = finest();
     // As far out as the precision still places an atom to within the tolerance.
     system.sides = [if tolerance < 1e-6 { 1e7 } else { 100.0 }; 3];
-    check(
-        &system,
-        &Model::plain(2.5),
-        (
-            Settings {
-                skin: 0.0,
-                ..settings
-            },
-            tolerance.max(1e-6),
-        ),
-    );
+    check(&system, &Model::plain(2.5), (Settings { skin: 0.0, ..settings }, tolerance.max(1e-6)));
 }
 
 #[test]
@@ -96,15 +72,8 @@ fn a_pair_counts_inside_the_cutoff_and_not_on_it() {
         let kind = system.kind("Ar");
         system.add(kind, [1.0; 3]);
         system.add(kind, [1.0, 1.0, 1.0 - distance]);
-        totals(
-            &system,
-            &Model::plain(2.0).potential(),
-            Settings {
-                skin: 0.0,
-                ..finest().0
-            },
-        )
-        .potential
+        totals(&system, &Model::plain(2.0).potential(), Settings { skin: 0.0, ..finest().0 })
+            .potential
     };
     assert_eq!(energy(2.0), 0.0);
     assert_near(energy(2.0 - finest().1 / 100.0), -63.0 / 1024.0, finest().1);
@@ -112,19 +81,11 @@ fn a_pair_counts_inside_the_cutoff_and_not_on_it() {
 
 #[test]
 fn unlike_kinds_mix_by_lorentz_berthelot() {
-    let kind = |epsilon, sigma| Pair {
-        epsilon,
-        sigma,
-        cutoff: 3.0,
-    };
+    let kind = |epsilon, sigma| Pair { epsilon, sigma, cutoff: 3.0 };
     let potential = Potential::new(&[kind(1.0, 1.0), kind(2.0, 0.5), kind(8.0, 1.5)], false);
     let mut system = System::new([8.0; 3]);
     system.add(1, [0.0; 3]);
     system.add(2, [2f64.powf(1.0 / 6.0), 0.0, 0.0]);
     let (settings, tolerance) = finest();
-    assert_near(
-        totals(&system, &potential, settings).potential,
-        -4.0,
-        tolerance,
-    );
+    assert_near(totals(&system, &potential, settings).potential, -4.0, tolerance);
 }

@@ -55,10 +55,9 @@ fn any_encoding_with_a_byte_order_mark() {
     let text = format!("\u{feff}2\r\n{BOX} unit=Å\r\n{ATOMS}");
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sample");
-    for bytes in [
-        text.clone().into_bytes(),
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    ] {
+    for bytes in
+        [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
         std::fs::write(&path, bytes).unwrap();
         assert_is_the_sample(read::file(&path, None).unwrap());
     }
@@ -71,10 +70,7 @@ fn columns_in_any_order() {
         format!("2\n{properties} {BOX}\n1 9 9 9 2 4 6 7 1 2 3 2\n2 9 9 9 0 0 0 5 -4.5 5 60 4\n");
     let read = read::text(&text, None).unwrap();
     assert_eq!(read.system.kinds, ["7", "5"]);
-    assert_eq!(
-        (read.motion, read.system.atoms[0].velocity),
-        (Motion::Velocities, [1.0, 2.0, 3.0])
-    );
+    assert_eq!((read.motion, read.system.atoms[0].velocity), (Motion::Velocities, [1.0, 2.0, 3.0]));
     assert_is_the_sample(read);
 }
 
@@ -84,10 +80,7 @@ fn the_last_frame_unless_another_is_asked_for() {
     assert_is_the_sample(read::text(&text, None).unwrap());
     assert_eq!(read::text(&text, Some(0)).unwrap().system.atoms.len(), 1);
     let error = read::text(&text, Some(2)).unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "there is no frame 2; they count from 0, and the last is 1"
-    );
+    assert_eq!(error.to_string(), "there is no frame 2; they count from 0, and the last is 1");
 }
 
 #[test]
@@ -96,11 +89,7 @@ fn a_written_frame_reads_back() {
     let mut bytes = Vec::new();
     xyz::frame(&mut bytes, &system, &system.atoms, 0, 0.0).unwrap();
     let text = String::from_utf8(bytes).unwrap();
-    assert!(
-        text.lines()
-            .skip(2)
-            .all(|line| line.starts_with("X ") && line.ends_with(" K0"))
-    );
+    assert!(text.lines().skip(2).all(|line| line.starts_with("X ") && line.ends_with(" K0")));
     let read = read::text(&text, None).unwrap().system;
     assert_eq!((&read.kinds, read.sides), (&system.kinds, system.sides));
     assert_same_atoms(&read.atoms, &system, 0.0);
@@ -120,10 +109,7 @@ fn wrong_counts() {
         "8 8 8\n-2\n",
         "line 2: expected the atom count, a whole number, but found `-2`",
     );
-    assert_refused(
-        "8 8 8\n",
-        "line 1: the file ends here, before the atom count",
-    );
+    assert_refused("8 8 8\n", "line 1: the file ends here, before the atom count");
     assert_refused(
         &format!("1\n{BOX}\n{ATOMS}"),
         "line 1: the atom count is 1, but 2 atoms follow, up to line 4",
@@ -167,10 +153,7 @@ fn bad_numbers() {
 
 #[test]
 fn unusable_boxes() {
-    assert_refused(
-        "8 0 8\n0\n",
-        "line 1: the box is 8 x 0 x 8, but its sides must be above 0",
-    );
+    assert_refused("8 0 8\n0\n", "line 1: the box is 8 x 0 x 8, but its sides must be above 0");
     assert_refused(
         "8 5.9 8\n0\n",
         "line 1: the cutoff 3 is over half the box, which is 8 x 5.9 x 8; use at most 2.95, or a larger box",

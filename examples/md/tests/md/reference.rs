@@ -21,19 +21,12 @@ fn nist_energies_and_virials() {
     assert_eq!(rows.len(), 1 + 8);
     for row in &rows[1..] {
         let field = |name: &str| row[rows[0].iter().position(|heading| *heading == name).unwrap()];
-        let answer = json(
-            clinch_md("energy --cutoff")
-                .arg(field("cutoff"))
-                .arg(folder.join(field("file"))),
-        );
+        let answer =
+            json(clinch_md("energy --cutoff").arg(field("cutoff")).arg(folder.join(field("file"))));
         for name in ["energy", "virial"] {
             let expected: f64 = field(&format!("recomputed_{name}")).parse().unwrap();
             let error = answer[name].as_f64().unwrap() - expected;
-            println!(
-                "{} at {}: the {name} is off by {error:.1e}",
-                field("file"),
-                field("cutoff")
-            );
+            println!("{} at {}: the {name} is off by {error:.1e}", field("file"), field("cutoff"));
             assert!(error.abs() < 1e-9);
         }
     }
@@ -45,22 +38,8 @@ fn nist_energies_and_virials() {
 fn the_lammps_melt() {
     let table = stdout(&mut clinch_md("run --rebuild-every 20 --report-every 100"));
     println!("{table}");
-    let rows = Vec::from_iter(
-        table
-            .lines()
-            .map(|line| Vec::from_iter(line.split_whitespace())),
-    );
-    assert_eq!(
-        rows[1],
-        [
-            "0",
-            "1.4400000",
-            "2.1599325",
-            "-6.7733681",
-            "-4.6134356",
-            "-5.0197073"
-        ]
-    );
+    let rows = Vec::from_iter(table.lines().map(|line| Vec::from_iter(line.split_whitespace())));
+    assert_eq!(rows[1], ["0", "1.4400000", "2.1599325", "-6.7733681", "-4.6134356", "-5.0197073"]);
     let last = Vec::from_iter(rows[2].iter().map(|field| field.parse::<f64>().unwrap()));
     assert!(last[0] == 100.0 && (0.75..0.765).contains(&last[1]));
     assert_near(last[4] + 4.6223613, 0.0, 3e-4);
@@ -69,16 +48,9 @@ fn the_lammps_melt() {
 #[test]
 #[ignore = "32,000 atoms for 2,000 steps"]
 fn the_melt_keeps_its_energy() {
-    let totals = column(
-        &json(&mut clinch_md(
-            "run --shift --steps 2000 --report-every 100",
-        )),
-        "total",
-    );
-    let drift = totals
-        .iter()
-        .map(|total| (total / totals[0] - 1.0).abs())
-        .fold(0.0, f64::max);
+    let totals =
+        column(&json(&mut clinch_md("run --shift --steps 2000 --report-every 100")), "total");
+    let drift = totals.iter().map(|total| (total / totals[0] - 1.0).abs()).fold(0.0, f64::max);
     println!("the total energy strays by at most {drift:.1e}");
     assert!(totals.len() == 21 && drift < 1e-4);
 }
@@ -91,12 +63,7 @@ fn two_and_three_ranks_agree_with_one() {
     let run = |ranks: usize| {
         let saved = folder.path().join("last.xyz");
         let mut mpirun = Command::new("mpirun");
-        mpirun.args([
-            "--allow-run-as-root",
-            "--oversubscribe",
-            "-n",
-            &ranks.to_string(),
-        ]);
+        mpirun.args(["--allow-run-as-root", "--oversubscribe", "-n", &ranks.to_string()]);
         let run = json(mpirun.arg(program()).args(["run", "--save"]).arg(&saved));
         assert_eq!(run["ranks"], ranks);
         (run, clinch_md::read::file(&saved, None).unwrap().system)

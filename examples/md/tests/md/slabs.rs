@@ -29,10 +29,7 @@ impl Ranks for Thread {
         for (to, parcel) in self.to.iter().zip(parcels) {
             to.send(parcel.to_vec()).unwrap();
         }
-        self.from
-            .iter()
-            .flat_map(|from| from.recv().unwrap())
-            .collect()
+        self.from.iter().flat_map(|from| from.recv().unwrap()).collect()
     }
 }
 
@@ -44,11 +41,8 @@ fn simulate(
     settings: Settings,
     steps: u64,
 ) -> Vec<Result<(Totals, Vec<Atom>)>> {
-    let mut ranks = Vec::from_iter((0..count).map(|own| Thread {
-        own,
-        to: Vec::new(),
-        from: Vec::new(),
-    }));
+    let mut ranks =
+        Vec::from_iter((0..count).map(|own| Thread { own, to: Vec::new(), from: Vec::new() }));
     for sender in 0..count {
         for receiver in 0..count {
             let (to, from) = channel();
@@ -64,57 +58,35 @@ fn simulate(
     };
     std::thread::scope(|scope| {
         let threads = Vec::from_iter(ranks.into_iter().map(|rank| scope.spawn(move || run(rank))));
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap())
-            .collect()
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
 }
 
 fn check(count: usize, mut system: System, model: &Model, steps: u64) {
     let (settings, tolerance) = finest();
     let outcomes = Vec::from_iter(
-        simulate(count, &system, model, settings, steps)
-            .into_iter()
-            .map(Result::unwrap),
+        simulate(count, &system, model, settings, steps).into_iter().map(Result::unwrap),
     );
     model.advance(&mut system, settings.timestep, steps);
     let (totals, atoms) = &outcomes[0];
     assert_same_atoms(atoms, &system, tolerance);
     assert_near(totals.potential, model.sums(&system).energy, tolerance);
-    assert!(
-        outcomes[1..]
-            .iter()
-            .all(|other| other.0 == *totals && other.1.is_empty())
-    );
+    assert!(outcomes[1..].iter().all(|other| other.0 == *totals && other.1.is_empty()));
 }
 
 fn with_wind(mut system: System, speed: f64) -> System {
-    system
-        .atoms
-        .iter_mut()
-        .for_each(|atom| atom.velocity[2] += speed);
+    system.atoms.iter_mut().for_each(|atom| atom.velocity[2] += speed);
     system
 }
 
 #[test]
 fn two_thick_slabs_trade_atoms() {
-    check(
-        2,
-        with_wind(gas([5.0, 5.0, 16.0], 130, 3, 2.0), 6.0),
-        &Model::mixture(),
-        20,
-    );
+    check(2, with_wind(gas([5.0, 5.0, 16.0], 130, 3, 2.0), 6.0), &Model::mixture(), 20);
 }
 
 #[test]
 fn slabs_may_be_thinner_than_the_cutoff() {
-    check(
-        5,
-        with_wind(gas([5.0, 5.0, 7.0], 50, 1, 2.0), -6.0),
-        &Model::plain(2.5),
-        12,
-    );
+    check(5, with_wind(gas([5.0, 5.0, 7.0], 50, 1, 2.0), -6.0), &Model::plain(2.5), 12);
 }
 
 #[test]
@@ -129,11 +101,6 @@ fn every_rank_stops_when_one_blows_up() {
     let mut system = gas([5.0, 5.0, 16.0], 20, 1, 1.0);
     system.atoms[3].velocity[0] = 500.0;
     for outcome in simulate(2, &system, &Model::plain(2.5), finest().0, 10) {
-        assert!(
-            outcome
-                .unwrap_err()
-                .to_string()
-                .starts_with("the system blew up at step 1:")
-        );
+        assert!(outcome.unwrap_err().to_string().starts_with("the system blew up at step 1:"));
     }
 }

@@ -15,16 +15,9 @@ pub fn device() -> Device {
 /// The usual settings in each precision that the device has, the finest first, with the error to allow.
 pub fn precisions() -> impl Iterator<Item = (Settings, f64)> {
     let all = [(Precision::Double, 1e-10), (Precision::Single, 1e-3)];
-    let usual = |precision| Settings {
-        precision,
-        timestep: 0.005,
-        skin: 0.3,
-        rebuild_every: None,
-    };
+    let usual = |precision| Settings { precision, timestep: 0.005, skin: 0.3, rebuild_every: None };
     let lacking = usize::from(!device().info().has_fp64());
-    all.into_iter()
-        .skip(lacking)
-        .map(move |(precision, tolerance)| (usual(precision), tolerance))
+    all.into_iter().skip(lacking).map(move |(precision, tolerance)| (usual(precision), tolerance))
 }
 
 pub fn finest() -> (Settings, f64) {
@@ -35,16 +28,10 @@ pub fn finest() -> (Settings, f64) {
 pub fn gas(sides: [f64; 3], count: usize, kinds: usize, temperature: f64) -> System {
     let mut random = fastrand::Rng::with_seed(count as u64);
     let mut system = System::new(sides);
-    let kinds: Vec<u32> = (0..kinds)
-        .map(|kind| system.kind(&format!("K{kind}")))
-        .collect();
+    let kinds: Vec<u32> = (0..kinds).map(|kind| system.kind(&format!("K{kind}"))).collect();
     while system.atoms.len() < count {
         let position = sides.map(|side| side * random.f64());
-        if system
-            .atoms
-            .iter()
-            .all(|atom| separation(atom.position, position, sides).1 > 0.95)
-        {
+        if system.atoms.iter().all(|atom| separation(atom.position, position, sides).1 > 0.95) {
             let kind = kinds[random.usize(..kinds.len())];
             system.add(kind, position).mass += f64::from(kind);
         }
@@ -65,11 +52,7 @@ pub fn assert_same_atoms(found: &[Atom], expected: &System, tolerance: f64) {
     for (found, atom) in found.iter().zip(&expected.atoms) {
         assert_eq!((found.id, found.kind), (atom.id, atom.kind));
         assert_near(found.mass, atom.mass, tolerance);
-        assert_near(
-            separation(found.position, atom.position, expected.sides).1,
-            0.0,
-            tolerance,
-        );
+        assert_near(separation(found.position, atom.position, expected.sides).1, 0.0, tolerance);
         for axis in 0..3 {
             assert_near(found.velocity[axis], atom.velocity[axis], 10.0 * tolerance);
         }
@@ -87,11 +70,7 @@ pub fn program() -> PathBuf {
 /// Runs a command that must succeed, and returns what it printed.
 pub fn stdout(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(
-        output.status.success(),
-        "{command:?}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -101,10 +80,5 @@ pub fn json(command: &mut Command) -> Value {
 
 /// One column of a run's table.
 pub fn column(run: &Value, name: &str) -> Vec<f64> {
-    run["rows"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|row| row[name].as_f64().unwrap())
-        .collect()
+    run["rows"].as_array().unwrap().iter().map(|row| row[name].as_f64().unwrap()).collect()
 }
