@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The parts of `./dev test`.
 
+: "${built:?./dev names the folder of debug builds}"
+
 # The tests of crates/clinch that need a device and nothing else, which run on every driver.
 device_tests=(--lib)
 for name in algo bindings build bundles contracts images language launch memory mistakes process; do
