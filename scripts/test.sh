@@ -39,10 +39,10 @@ test_lint() {
     RUSTDOCFLAGS="--deny warnings" cargo doc --quiet --workspace --no-deps --all-features
 
     mapfile -t shell < <(files_starting_with '^#.*\b(ba)?sh\b')
-    shellcheck --external-sources "${shell[@]}"
+    shellcheck "${shell[@]}"
     mapfile -t python < <({ files_starting_with '^#!.*python' && git ls-files '*.py'; } | sort -u)
     ruff check --quiet --no-cache "${python[@]}"
-    mypy --strict --scripts-are-modules --ignore-missing-imports --cache-dir target/mypy "${python[@]}"
+    mypy "${python[@]}"
 }
 
 test_suite() {

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import openmm  # type: ignore[import-untyped]
+import openmm
 
 CUTOFF = 2.5
 TIMESTEP = 0.005
