@@ -56,7 +56,7 @@ test_rusticl() {
     has_driver rusticl || want rusticl
     install_wanted
     RUSTICL_ENABLE=llvmpipe CLINCH_DEVICE=llvmpipe \
-        cargo test --workspace --features clinch/mint --quiet "${device_tests[@]}"
+        cargo test --workspace --features clinch/mint --quiet --no-fail-fast "${device_tests[@]}"
 }
 
 test_oclgrind() {
@@ -65,7 +65,7 @@ test_oclgrind() {
     # Oclgrind reports a bad access without failing the program, so its output is searched.
     # It uses no cache, and would report the mappings that an injected fault leaves behind.
     local output=$built/oclgrind.txt
-    CLINCH_DEVICE=Oclgrind cargo test --workspace --features clinch/mint --quiet "${device_tests[@]}" \
+    CLINCH_DEVICE=Oclgrind cargo test --workspace --features clinch/mint --quiet --no-fail-fast "${device_tests[@]}" \
         --config 'target."cfg(all())".runner="oclgrind"' -- --skip cache:: --skip faults:: 2>&1 | tee "$output"
     if grep -E '^(Invalid|Unaligned|OCLGRIND FATAL)' "$output"; then
         echo "Oclgrind reported the faults above" >&2

@@ -211,6 +211,14 @@ fn measure(device: &Device, case: &Case) -> Result {
     ours[5].twins = Some(case.inputs_on(device)?);
     ours[5].other_shape = Some(Launch::new(ITEMS + GROUP).local(GROUP));
 
+    // The baseline for the contestants with twins makes the same changing launches.
+    let changing = CApi::new(device, SOURCE, &[&hosts, &hosts[1..]].concat())?;
+    let twins = Vec::from_iter([0].into_iter().chain(hosts.len()..2 * hosts.len() - 1));
+    let alternate = changing.alternating([
+        Call { scalars: &case.wobbling[0], ..call },
+        Call { scalars: &case.wobbling[1], buffers: &twins, ..call },
+    ])?;
+
     let mut race = Race::new(ROUNDS);
     for (_, peer) in &peers {
         let launch = peer.launcher(call)?;
@@ -220,7 +228,8 @@ fn measure(device: &Device, case: &Case) -> Result {
         contestant.require_checks(case)?;
         race = race.self_timed(|| contestant.batch(case));
     }
-    let times = race.run()?;
+    let times = race.self_timed(|| time_each(BATCH, &alternate, || changing.finish())).run()?;
+    let changing_time = times[times.len() - 1];
 
     let expected = case.total_after((ROUNDS + 1) * BATCH);
     let arguments = hosts.len() + case.scalars.len();
@@ -229,13 +238,17 @@ fn measure(device: &Device, case: &Case) -> Result {
         check(name, &peer.to_vec(0, ITEMS)?, &expected)?;
         table.ratio(name, seconds(time), time / times[0], Target::None);
     }
+    let name = "C API, inputs change each launch";
+    check(name, &changing.to_vec(0, ITEMS)?, &expected)?;
+    table.ratio(name, seconds(changing_time), changing_time / times[0], Target::None);
     for (contestant, &time) in ours.iter().zip(&times[peers.len()..]) {
         check(contestant.name, &contestant.total.to_vec()?, &expected)?;
         let target = match contestant.second_queue {
             None => on_gpu(device, Target::AtMost(1.05)),
             Some(_) => Target::None,
         };
-        table.ratio(contestant.name, seconds(time), time / times[0], target);
+        let baseline = if contestant.twins.is_some() { changing_time } else { times[0] };
+        table.ratio(contestant.name, seconds(time), time / baseline, target);
     }
     let one_queue = ours.iter().filter(|ours| ours.second_queue.is_none());
     let allocations: usize = one_queue.map(|ours| ours.allocations).sum();

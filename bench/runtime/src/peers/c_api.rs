@@ -147,6 +147,20 @@ impl CApi {
         })
     }
 
+    fn kernel(&self, name: &str) -> Result<Owned> {
+        let name = CString::new(name)?;
+        // SAFETY: the program is built, and the name ends in NUL.
+        let kernel = created(|e| unsafe { clCreateKernel(self.program.0, name.as_ptr(), e) })?;
+        Ok(Owned(kernel, clReleaseKernel))
+    }
+
+    /// Launches one kernel with each of two calls in turn.
+    pub fn alternating<'a>(&'a self, calls: [Call<'a>; 2]) -> Result<Launcher<'a>> {
+        let (kernel, turn) = (self.kernel(calls[0].kernel)?, std::cell::Cell::new(0));
+        // SAFETY: every benchmark makes the same calls through clinch, which checks them.
+        Ok(Box::new(move || unsafe { self.launch(&kernel, &calls[turn.replace(turn.get() ^ 1)]) }))
+    }
+
     /// # Safety
     /// The kernel must take the call's arguments, and stay within its buffers.
     unsafe fn launch(&self, &Owned(kernel, _): &Owned, call: &Call<'_>) -> Result {
@@ -188,10 +202,7 @@ impl Peer for CApi {
     }
 
     fn launcher<'a>(&'a self, call: Call<'a>) -> Result<Launcher<'a>> {
-        let name = CString::new(call.kernel)?;
-        // SAFETY: the program is built, and the name ends in NUL.
-        let kernel = created(|e| unsafe { clCreateKernel(self.program.0, name.as_ptr(), e) })?;
-        let kernel = Owned(kernel, clReleaseKernel);
+        let kernel = self.kernel(call.kernel)?;
         // SAFETY: every benchmark makes the same call through clinch, which checks it.
         Ok(Box::new(move || unsafe { self.launch(&kernel, &call) }))
     }

@@ -152,10 +152,14 @@ impl Job<'_> {
             let raw = match find_kernel(program, &name) {
                 Err(fault) if fault.status == cl::CL_INVALID_KERNEL_NAME => {
                     let place = excerpt(unit, Some(kernel.location));
+                    let cause = if kernel.device_dependent {
+                        "an `#if` leaves this kernel out"
+                    } else {
+                        "the driver cannot run this kernel"
+                    };
                     entries.push(Err(error!(
                         Unsupported,
-                        "an `#if` leaves this kernel out on {}; choose another device{place}",
-                        self.device
+                        "{cause} on {}; choose another device{place}", self.device
                     )));
                     continue;
                 }

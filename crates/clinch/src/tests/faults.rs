@@ -52,7 +52,11 @@ fn use_everything(device: &Device, add: &Kernel) -> Result<()> {
     let queue = Queue::new(device)?;
     let start = queue.mark()?;
     add.on(&queue).launch(4, (&mut memory, 1))?;
-    queue.mark()?.since(&start)?;
+    match queue.mark()?.since(&start) {
+        Err(error) if error.kind() != ErrorKind::Unsupported => return Err(error),
+        // Early releases of rusticl keep no times.
+        _ => {}
+    }
     memory.read_from_device_box([2, 2], [0..1, 0..2])?;
     assert_eq!(memory.host()?, [6, 1, 12, 13]);
     queue.write(&mut buffer, vec![7; 4])?.wait()?;
@@ -191,14 +195,16 @@ fn a_lost_device_says_so_on_every_later_call() {
         let mark = device.queue().mark().unwrap();
         add.launch(4, (&mut x, 1)).unwrap();
         let crash = Failure { first: 0, status: cl::CL_INVALID_COMMAND_QUEUE, lasting: true };
-        let lost = spy::record(Some(crash), || device.finish()).0.unwrap_err().to_string();
+        let (finished, calls) = spy::record(Some(crash), || device.finish());
+        let lost = finished.unwrap_err().to_string();
         assert_eq!(
             lost,
             format!(
-                "the device `{}` is lost, and stays so until the process restarts: clFinish failed with CL_INVALID_COMMAND_QUEUE (-36); \
+                "the device `{}` is lost, and stays so until the process restarts: {} failed with CL_INVALID_COMMAND_QUEUE (-36); \
                  likely cause: a kernel crashed, usually by reading or writing out of bounds\n\
                  Kernels launched since the last good wait: `add`. To find a stray write, run with CLINCH_CHECK=1.",
-                device.info().name()
+                device.info().name(),
+                calls[0]
             )
         );
         let later = [

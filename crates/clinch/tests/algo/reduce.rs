@@ -175,6 +175,10 @@ unsafe impl Pod for Tally {}
 
 #[test]
 fn map_reduce_takes_structs_values_and_the_position() {
+    // Oclgrind 21.10 cannot run an inlined function that returns a struct.
+    if is_simulated() {
+        return;
+    }
     // The macros and the function have names that the kernels use too.
     let definitions = "
         #define TILE 1
