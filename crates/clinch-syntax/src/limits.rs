@@ -2,7 +2,7 @@
 //! `docs/language.md` lists them.
 
 /// Bytes in all files together.
-pub(crate) const SOURCE_BYTES: usize = 64 << 20;
+pub(crate) const SOURCE_BYTES: usize = 32 << 20;
 /// Tokens in all files together, as the lexer weighs them; and tokens after preprocessing.
 pub(crate) const TOKENS: usize = 12_000_000;
 /// Different files.
