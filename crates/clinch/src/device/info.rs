@@ -121,12 +121,10 @@ impl DeviceInfo {
 
     /// Peak `float` operations a second, estimated from compute units, lanes and clock rate.
     pub fn estimated_flops(&self) -> f64 {
+        // Intel's CPU runtime reports no clock rate for a processor that it does not know.
+        let clock_mhz = if self.clock_mhz == 0 { 1000 } else { self.clock_mhz };
         // A fused multiply-add counts as two.
-        f64::from(self.compute_units)
-            * f64::from(self.lanes)
-            * 2.0
-            * f64::from(self.clock_mhz)
-            * 1e6
+        f64::from(self.compute_units) * f64::from(self.lanes) * 2.0 * f64::from(clock_mhz) * 1e6
     }
 
     /// The OpenCL version as `__OPENCL_VERSION__` gives it, such as 120.

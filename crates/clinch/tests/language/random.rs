@@ -140,7 +140,8 @@ fn random_layouts() {
 fn random_integer_expressions() {
     const COUNT: usize = 1500;
     let mut random = Random(0xfeed_9876_5432);
-    let mut text = String::new();
+    // A recent clang refuses `a < b < c` unless told otherwise.
+    let mut text = "#pragma clang diagnostic ignored \"-Wparentheses\"\n".to_owned();
     for index in 0..COUNT {
         writeln!(text, "#define E{index} ({})", random.expression(1 + index % 3)).unwrap();
     }
