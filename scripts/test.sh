@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The parts of `./dev test`.
 
-: "${built:?./dev names the folder of debug builds}"
+: "${target:?./dev names the folder of builds}" "${built:?and of debug builds}"
 
 # The tests of crates/clinch that need a device and nothing else, which run on every driver.
 device_tests=(--lib)
@@ -33,7 +33,7 @@ test_lint() {
     local workspace shell python
     for workspace in . bench fuzz; do
         cargo fmt --manifest-path "$workspace/Cargo.toml" --all --check
-        cargo clippy --quiet --locked --manifest-path "$workspace/Cargo.toml" --target-dir "$built/.." \
+        cargo clippy --quiet --locked --manifest-path "$workspace/Cargo.toml" --target-dir "$target" \
             --workspace --all-targets --all-features -- --deny warnings
     done
     RUSTDOCFLAGS="--deny warnings" cargo doc --quiet --workspace --no-deps --all-features
