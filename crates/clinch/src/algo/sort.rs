@@ -149,7 +149,10 @@ impl Sort {
     ) -> Result<()> {
         let tiling = job.tuning.sort(size_of::<U>());
         let shape = if job.tuning.path == Path::Cpu { File::CpuSort } else { File::PortableSort };
-        let program = job.program(self.source::<U, W>(tiling, &[File::SortCount, shape]))?;
+        let mut source = self.source::<U, W>(tiling, &[File::SortCount, shape]);
+        let keeps_loads = job.tuning.device.quirks.keeps_loads_across_barriers;
+        source.define("READ_ONCE", if keeps_loads { "" } else { "volatile" });
+        let program = job.program(source)?;
         let (len, chunks, sum) = (self.len as u64, tiling.chunks(self.len), Operator::sum());
         let mut table = table.reserve::<u32>(job.device(), DIGITS * chunks.count)?;
         let mut table = table.cast_mut::<u32>()?;

@@ -23,6 +23,8 @@ pub(crate) struct Quirks {
     pub takes_far_offsets: bool,
     /// A program with a kernel of no parameters builds with argument info. NVIDIA's assembler fails.
     pub describes_empty_signatures: bool,
+    /// A value that is loaded before a barrier is kept. PoCL 7 may load it again afterwards.
+    pub keeps_loads_across_barriers: bool,
     /// Calls may come from several threads at once.
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
@@ -42,6 +44,7 @@ const CONFORMING: Quirks = Quirks {
     takes_far_offsets: true,
     fills_initialize: true,
     describes_empty_signatures: true,
+    keeps_loads_across_barriers: true,
     thread_safe: true,
     reloads_binaries: true,
     board_name_query: None,
@@ -68,6 +71,7 @@ const TABLE: &[(&str, Quirks)] = &[
     ("Intel(R) OpenCL Graphics", INTEL_GPU),
     ("Intel(R) OpenCL HD Graphics", INTEL_GPU),
     ("ARM", Quirks { maps_without_copying: false, ..CONFORMING }),
+    ("Portable Computing Language", Quirks { keeps_loads_across_barriers: false, ..CONFORMING }),
     (
         "rusticl",
         Quirks {

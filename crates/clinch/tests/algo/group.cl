@@ -18,10 +18,12 @@ kernel void all_calls(global const int* values, global int* results, global real
     result[0] = clinch_group_sum(value, scratch);
     result[1] = clinch_group_min(value, scratch);
     result[2] = clinch_group_max(value, scratch);
-    result[3] = clinch_group_inclusive_sum(value, scratch);
+    // This one is held while later calls overwrite the scratch.
+    const int through = clinch_group_inclusive_sum(value, scratch);
     result[4] = clinch_group_exclusive_sum(value, scratch);
     result[5] = latest_reduce(value, scratch);
     result[6] = latest_inclusive_scan(value, scratch);
     result[7] = latest_exclusive_scan(value, 0, scratch);
+    result[3] = through;
     real_sums[i] = clinch_group_sum(real_sums[i], real_scratch);
 }

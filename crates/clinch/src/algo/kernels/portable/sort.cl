@@ -1,5 +1,8 @@
 // The end of the pass that sort_count.cl describes, shaped for GPUs. A tile is first sorted in
 // local memory, four bits at a time, so that it leaves in runs of neighbouring addresses.
+//
+// READ_ONCE marks memory that changes while a value read from it is still in use. It is `volatile`
+// for a compiler that would read it again after a barrier, and otherwise empty.
 
 #define NIBBLES 16
 
@@ -7,8 +10,8 @@ CLINCH_GROUP_OPERATOR(by_group, uint, CLINCH_GROUP_ADD)
 
 // Sorts the first `count` staged keys, stably, by the four bits of their digits from `bit` on.
 // `origins` follows them. Each work-item counts its own keys in its own column of `counts`.
-INLINE void sort_by_nibble(local KEY* staged, local ushort* origins, uint count, uint4 pass,
-                           uint bit, local ushort* counts, local uint* scratch) {
+INLINE void sort_by_nibble(READ_ONCE local KEY* staged, READ_ONCE local ushort* origins, uint count,
+                           uint4 pass, uint bit, local ushort* counts, local uint* scratch) {
     const uint id = get_local_id(0);
     KEY keys[ITEMS];
     uint sources[ITEMS], counters[ITEMS];
@@ -23,7 +26,7 @@ INLINE void sort_by_nibble(local KEY* staged, local ushort* origins, uint count,
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    local ushort* share = counts + id * NIBBLES;
+    READ_ONCE local ushort* share = counts + id * NIBBLES;
     uint own[NIBBLES], total = 0;
     UNROLL for (int j = 0; j < NIBBLES; j++) {
         own[j] = total;
@@ -42,7 +45,7 @@ INLINE void sort_by_nibble(local KEY* staged, local ushort* origins, uint count,
 }
 
 /// @clinch len(keys) >= n, len(sorted_keys) >= n, len(table) >= DIGITS * num_groups
-/// @clinch len(values) >= n * WORDS, len(sorted_values) >= n * WORDS
+/// @clinch len(values) >= n * WORDS, len(sorted_values) >= n * WORDS, (num_groups - 1) * chunk < n
 KERNEL scatter_chunks(global const KEY* keys, global KEY* sorted_keys, global const WORD* values,
                       global WORD* sorted_values, ulong n, ulong chunk, uint4 pass,
                       global const uint* table) {
@@ -53,7 +56,9 @@ KERNEL scatter_chunks(global const KEY* keys, global KEY* sorted_keys, global co
     const ulong end = CHUNK_END(chunk, n);
     for (uint digit = id; digit < DIGITS; digit += GROUP) next[digit] = table[table_entry(digit)];
 
-    for (ulong tile = CHUNK_START(chunk); tile < end; tile += TILE) {
+    // No chunk is empty. PoCL 7 miscompiles this loop if it could make no round.
+    ulong tile = CHUNK_START(chunk);
+    do {
         const uint count = min(end - tile, (ulong)TILE);
         UNROLL for (uint j = 0; j < ITEMS; j++) {
             const uint at = id + j * GROUP;
@@ -80,5 +85,6 @@ KERNEL scatter_chunks(global const KEY* keys, global KEY* sorted_keys, global co
             if (at + 1 == count || digit != digit_of(staged[at + 1], pass)) next[digit] += at + 1;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-    }
+        tile += TILE;
+    } while (tile < end);
 }
