@@ -3,20 +3,18 @@
 //! A file holds a checksum, then the key, the build log and the binary, each after its length.
 //! The whole key is stored and compared, so a clash of file names cannot give the wrong program.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hasher};
 
 use crate::DeviceInfo;
 
 const MAGIC: &[u8] = b"clinch program\n";
 
-/// Variables through which drivers take compiler options that clinch does not see.
-const DRIVER_SETTINGS: [&str; 5] = [
-    "POCL_EXTRA_BUILD_FLAGS",
-    "POCL_KERNELLIB_NAME",
-    "AMD_OCL_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS_APPEND",
-    "RUSTICL_FEATURES",
-];
+/// How the variables start through which drivers take compiler settings that clinch does not see.
+const DRIVER_SETTINGS: [&str; 5] = ["POCL_", "AMD_OCL_", "RUSTICL_", "CL_CONFIG_", "IGC_"];
+/// The one among them that only says where files go. Batch jobs often give each run its own.
+const DRIVER_FOLDER: &str = "POCL_CACHE_DIR";
 
 /// Everything that decides what a driver compiles a text to.
 pub(crate) struct Key(Vec<u8>);
@@ -43,8 +41,10 @@ impl Key {
         {
             push_field(&mut key, part.as_bytes());
         }
-        for name in DRIVER_SETTINGS {
-            push_field(&mut key, std::env::var_os(name).unwrap_or_default().as_encoded_bytes());
+        let settings: BTreeMap<_, _> =
+            std::env::vars_os().filter(|(name, _)| is_driver_setting(name)).collect();
+        for part in settings.iter().flat_map(|(name, value)| [name, value]) {
+            push_field(&mut key, part.as_encoded_bytes());
         }
         Self(key)
     }
@@ -52,6 +52,12 @@ impl Key {
     pub(super) fn file_stem(&self) -> String {
         format!("{:016x}", checksum(&self.0))
     }
+}
+
+fn is_driver_setting(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| {
+        DRIVER_SETTINGS.iter().any(|start| name.starts_with(start)) && name != DRIVER_FOLDER
+    })
 }
 
 /// The hash may change with Rust's version, which only makes old entries miss.

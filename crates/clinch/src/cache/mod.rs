@@ -2,7 +2,7 @@
 //!
 //! It is on by default, and disposable: any trouble with it only means that a program is built
 //! from source. An entry is found by the source with all its includes, the options, the device,
-//! the driver and clinch's version.
+//! the driver with its settings in the environment, and clinch's version.
 //!
 //! | Variable | Effect |
 //! |---|---|

@@ -40,6 +40,16 @@ fn an_entry_is_private_and_is_reused_until_a_header_or_an_option_changes() {
 }
 
 #[test]
+fn a_setting_of_the_drivers_compiler_is_part_of_the_key_but_its_folder_is_not() {
+    let project = Project::new();
+    assert_eq!(ask(&mut project.run()), "1");
+    assert_eq!(ask(project.run().env("POCL_CACHE_DIR", project.0.path().join("pocl"))), "1");
+    assert_eq!(project.entries().len(), 1);
+    assert_eq!(ask(project.run().env("POCL_WORK_GROUP_METHOD", "loops")), "1");
+    assert_eq!(project.entries().len(), 2);
+}
+
+#[test]
 fn a_damaged_truncated_or_foreign_entry_is_rebuilt() {
     let (project, other) = (Project::new(), Project::new());
     other.write("value.h", "#define VALUE 2");
