@@ -13,6 +13,7 @@ pages! {
     Readme: "README.md",
     Guide: "docs/guide.md",
     Memory: "docs/memory.md",
+    Algorithms: "docs/algorithms.md",
     ComingFrom: "docs/coming-from.md",
 }
 

@@ -10,6 +10,7 @@ use super::scratch::Scratch;
 use super::source::Source;
 use super::tuning::{Tuning, best_path, runs_ptx};
 use super::{Algorithms, Path};
+use crate::device::Attachment;
 use crate::error::error;
 use crate::sync::lock;
 use crate::text::counted;
@@ -26,6 +27,13 @@ struct Kept {
     idle_scratch: Mutex<Vec<Scratch>>,
 }
 
+impl Attachment for Kept {
+    fn release_memory(&self) -> bool {
+        let idle = std::mem::take(&mut *lock(&self.idle_scratch));
+        !idle.is_empty()
+    }
+}
+
 fn kept_by(device: &Device) -> Arc<Kept> {
     device.attachment(|device| Kept {
         device,
@@ -36,9 +44,10 @@ fn kept_by(device: &Device) -> Arc<Kept> {
 
 /// Frees the scratch memory that this module keeps on `device`. The programs stay.
 ///
-/// The most is a sort's: a little more than the keys and values of the largest one.
+/// The most is a sort's: a little more than the keys and values of the largest one. An allocation
+/// that finds the memory full frees it too.
 pub fn release_scratch(device: &Device) {
-    drop(std::mem::take(&mut *lock(&kept_by(device).idle_scratch)));
+    kept_by(device).release_memory();
     device.release_pool();
 }
 

@@ -49,7 +49,13 @@ struct Core {
     context: OnceLock<Context>,
 }
 
-type Attachments = Mutex<Vec<Arc<dyn Any + Send + Sync>>>;
+type Attachments = Mutex<Vec<Arc<dyn Attachment>>>;
+
+/// State that a higher layer keeps on a device.
+pub(crate) trait Attachment: Any + Send + Sync {
+    /// Drops the buffers that it keeps only to save time. False if there were none.
+    fn release_memory(&self) -> bool;
+}
 
 impl Core {
     fn new(adapter: &'static Adapter, options: DeviceOptions) -> Arc<Self> {
@@ -142,22 +148,26 @@ impl Device {
     /// State that lives as long as the user's handles to this device.
     ///
     /// What the state keeps must be made on the handle that `init` is given.
-    pub(crate) fn attachment<S: Any + Send + Sync>(
-        &self,
-        init: impl FnOnce(Device) -> S,
-    ) -> Arc<S> {
+    pub(crate) fn attachment<S: Attachment>(&self, init: impl FnOnce(Device) -> S) -> Arc<S> {
         let make = || Arc::new(init(Self { attachments: None, core: Arc::clone(&self.core) }));
         let Some(attachments) = &self.attachments else {
             return make();
         };
         let mut attachments = lock(attachments);
-        attachments.iter().find_map(|state| Arc::clone(state).downcast().ok()).unwrap_or_else(
-            || {
-                let state = make();
-                attachments.push(state.clone());
-                state
-            },
-        )
+        let found = attachments
+            .iter()
+            .find_map(|state| (Arc::clone(state) as Arc<dyn Any + Send + Sync>).downcast().ok());
+        found.unwrap_or_else(|| {
+            let state = make();
+            attachments.push(state.clone());
+            state
+        })
+    }
+
+    /// Has every attachment [release its memory](Attachment::release_memory). False if none had any.
+    pub(crate) fn release_attached_memory(&self) -> bool {
+        let attachments = self.attachments.as_deref().map(|all| lock(all).clone());
+        attachments.iter().flatten().filter(|state| state.release_memory()).count() > 0
     }
 
     /// A number that equal devices share, and no other has while this one lives.

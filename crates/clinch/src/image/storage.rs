@@ -97,7 +97,7 @@ impl Storage {
             ));
         }
         let bytes = size.iter().fold(size_of::<P>(), |bytes, &side| bytes.saturating_mul(side));
-        context.allocating(bytes, || {
+        device.allocating(bytes, || {
             context.pool.charge(bytes, None)?;
             let mem = context
                 .raw

@@ -162,7 +162,7 @@ impl Owner {
         {
             flags |= flag;
         }
-        context.allocating(bytes, || {
+        device.allocating(bytes, || {
             let block = context.pool.charge(bytes, Some(flags))?;
             let mut allocation = Allocation {
                 device: device.clone(),

@@ -9,7 +9,7 @@ use crate::error::error;
 use crate::queue::Order;
 use crate::sync::lock;
 use crate::text::Bytes;
-use crate::{Error, ErrorKind, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// Bounds the search for a match, and the driver objects that are held.
 const MOST_IDLE_BLOCKS: usize = 64;
@@ -113,24 +113,31 @@ impl Pool {
     }
 }
 
-impl Context {
-    /// Runs `attempt`, and once more with the pool released if the memory was full.
-    pub fn allocating<R>(&self, bytes: usize, attempt: impl Fn() -> Result<R>) -> Result<R> {
-        self.check_alive()?;
+impl Device {
+    /// Runs `attempt`, and once more without the pool and the algorithms' scratch if the memory
+    /// was full.
+    pub(crate) fn allocating<R>(&self, bytes: usize, attempt: impl Fn() -> Result<R>) -> Result<R> {
+        let context = self.context()?;
+        context.check_alive()?;
         let is_full = |error: &Error| error.kind() == ErrorKind::OutOfMemory;
         let result = match attempt() {
-            Err(error) if is_full(&error) && error.status().is_some() => {
-                self.pool.release();
+            Err(error)
+                if is_full(&error)
+                    && (self.release_attached_memory() || error.status().is_some()) =>
+            {
+                context.pool.release();
                 // The driver frees a dropped buffer only when the commands on it have run.
-                self.finish_all().and_then(|()| attempt())
+                context.finish_all().and_then(|()| attempt())
             }
             result => result,
         };
         result.map_err(|error| {
-            if is_full(&error) { self.refuse_allocation(bytes as u128, error) } else { error }
+            if is_full(&error) { context.refuse_allocation(bytes as u128, error) } else { error }
         })
     }
+}
 
+impl Context {
     #[cold]
     pub fn refuse_allocation(&self, bytes: u128, cause: Error) -> Error {
         let message = format!(

@@ -1,6 +1,6 @@
 //! Bytes in use, the pool, and allocations that fail.
 
-use clinch::{Buffer, DeviceOptions, ErrorKind, Memory};
+use clinch::{Buffer, DeviceOptions, ErrorKind, Memory, algo};
 
 use crate::support::{assert_mentions, device, message};
 
@@ -39,6 +39,19 @@ fn a_failed_allocation_names_the_size_the_use_and_the_limit() {
         )
     );
     assert_eq!(device.memory_usage().in_use, 8096);
+}
+
+#[test]
+fn the_scratch_of_a_sort_gives_way_to_an_allocation() {
+    let device = device().with_options(&DeviceOptions::new().memory_limit(20_000));
+    let mut keys = Buffer::from_slice(&device, &Vec::from_iter((0..1000u32).rev())).unwrap();
+    algo::sort(&mut keys).unwrap();
+    assert!(device.memory_usage().in_use >= 8000);
+    let rest = Buffer::<u8>::filled(&device, 16_000, 7).unwrap();
+    assert_eq!(device.memory_usage().in_use, 20_000);
+    assert_eq!(algo::sort(&mut keys).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    assert_eq!(keys.to_vec().unwrap(), Vec::from_iter(0..1000));
+    assert_eq!(rest.to_vec().unwrap(), [7; 16_000]);
 }
 
 #[test]
