@@ -86,8 +86,26 @@ impl Parser<'_> {
             self.cursor.position = start;
             return Err(self.cursor.refuse(message, ""));
         };
+        if self.has_ragged_rows(&declarator.declared, &specifiers.declared.ty) {
+            let name = "an array of elements that are aligned beyond their size";
+            declarator.declared.ty = Type::Opaque(name.to_owned());
+        }
         declarator.declared.device_dependent |= self.cursor.dependent_reads > reads;
         Ok(declarator)
+    }
+
+    /// Whether `array` has rows of `element` that a typedef's alignment does not divide. Some
+    /// compilers pad those, and others refuse them.
+    fn has_ragged_rows(&self, array: &Declared, element: &Type) -> bool {
+        let mut row = &array.ty;
+        while let (Type::Array(inner, _), Some(align)) = (row, array.align) {
+            if **inner == *element {
+                let layout = self.layout_of(&Declared::plain(row.clone()));
+                return layout.is_ok_and(|layout| layout.size % align != 0);
+            }
+            row = inner;
+        }
+        false
     }
 
     /// Reads a type as in a cast.

@@ -96,12 +96,32 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// After the `}`, a constant has the enum's type if that is fixed, or if `int` cannot hold it.
+    fn retype_enumerators(
+        &mut self,
+        variants: &[(String, i128)],
+        repr: Scalar,
+        is_fixed: bool,
+    ) -> Parsed<()> {
+        let names = self.cursor.names;
+        let scope = &mut self.open()?.1.scope;
+        for (name, _) in variants.iter().filter(|v| is_fixed || !fits(v.1, Scalar::Int)) {
+            if let Some(Entity::Object(declared, Some(value))) =
+                names.find(name).and_then(|name| scope.entity_mut(name))
+            {
+                (declared.ty, value.scalar) = (Type::Scalar(repr), repr);
+            }
+        }
+        Ok(())
+    }
+
     fn add_enum(
         &mut self,
         head: &Head,
         variants: Option<Vec<(String, i128)>>,
         fixed: Option<Type>,
     ) -> Parsed<Type> {
+        let is_fixed = fixed.is_some();
         let repr = match fixed {
             _ if head.attributes.unknown.is_some() => None,
             Some(Type::Scalar(scalar)) => {
@@ -115,6 +135,9 @@ impl Parser<'_> {
             repr.filter(|repr| head.attributes.align.is_none_or(|align| align == repr.size()));
         let variants =
             variants.filter(|all| repr.is_some_and(|repr| all.iter().all(|v| fits(v.1, repr))));
+        if let Some((repr, variants)) = repr.zip(variants.as_ref()) {
+            self.retype_enumerators(variants, repr, is_fixed)?;
+        }
         let tag = head.tag.filter(|_| !self.is_in_params);
         let name = head.tag.map_or("", |(name, _)| self.text(name));
         let (presence, doc) = (self.presence(head), self.type_doc(head));

@@ -48,11 +48,7 @@ impl Parser<'_> {
     /// A type's layout, with 64-bit pointers; or what it is that has none.
     pub fn layout_of(&self, declared: &Declared) -> Result<Layout, String> {
         let natural = self.natural_layout(&declared.ty)?;
-        let align = declared.align.unwrap_or(natural.align);
-        if matches!(declared.ty, Type::Array(..)) && natural.size % align != 0 {
-            return Err("an array of elements that are aligned beyond their size".to_owned());
-        }
-        Ok(Layout { align, ..natural })
+        Ok(Layout { align: declared.align.unwrap_or(natural.align), ..natural })
     }
 
     fn natural_layout(&self, ty: &Type) -> Result<Layout, String> {

@@ -214,7 +214,10 @@ impl Parser<'_> {
                 break;
             }
         }
-        self.semicolon()?;
+        // Compilers only warn if the last member lacks its `;`.
+        if self.cursor.peek() != sym::RBRACE {
+            self.semicolon()?;
+        }
         let tokens = self.cursor.tokens;
         let above = self.docs.above(tokens, start);
         let doc = if above.is_empty() {

@@ -23,6 +23,7 @@ pub(super) enum Word {
     Signed,
     Unsigned,
     Complex,
+    Int128,
     Struct,
     Union,
     Enum,
@@ -75,6 +76,7 @@ const WORDS: &[(Word, &[&str])] = &[
     (Word::Signed, &["signed", "__signed", "__signed__"]),
     (Word::Unsigned, &["unsigned"]),
     (Word::Complex, &["_Complex", "__complex__"]),
+    (Word::Int128, &["__int128"]),
     (Word::Struct, &["struct"]),
     (Word::Union, &["union"]),
     (Word::Enum, &["enum"]),
@@ -221,6 +223,10 @@ impl Scope {
     pub fn declare(&mut self, name: Symbol, entity: Entity, position: Option<usize>) {
         *self.ordinary.entry(name) = Some(self.entities.len() as u32);
         self.entities.push((entity, position));
+    }
+
+    pub fn entity_mut(&mut self, name: Symbol) -> Option<&mut Entity> {
+        Some(&mut self.entities[self.ordinary.get(name)? as usize].0)
     }
 
     /// Whether specifiers can start with this token at the position `horizon`.

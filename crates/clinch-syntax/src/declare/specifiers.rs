@@ -40,13 +40,14 @@ struct TypeWords {
     is_short: bool,
     is_signed: Option<bool>,
     is_complex: bool,
+    is_int128: bool,
     is_pipe: bool,
     access: Option<ImageAccess>,
 }
 
 impl TypeWords {
     fn has_modifier(&self) -> bool {
-        self.longs > 0 || self.is_short || self.is_signed.is_some()
+        self.longs > 0 || self.is_short || self.is_int128 || self.is_signed.is_some()
     }
 
     fn has_type(&self) -> bool {
@@ -76,6 +77,7 @@ impl TypeWords {
         match (&self.named, self.scalar.unwrap_or(Int), self.longs, self.is_short) {
             _ if self.is_pipe => opaque("pipe"),
             _ if self.is_complex => opaque("_Complex"),
+            _ if self.is_int128 => opaque("__int128"),
             (&Some(Type::Image(kind, access)), ..) => {
                 Some(Type::Image(kind, self.access.unwrap_or(access)))
             }
@@ -249,6 +251,7 @@ fn simple_keyword(word: Word, found: &mut Specifiers, words: &mut TypeWords) {
         Word::Scalar(scalar) => words.scalar = Some(scalar),
         Word::Signed | Word::Unsigned => words.is_signed = Some(word == Word::Signed),
         Word::Complex => words.is_complex = true,
+        Word::Int128 => words.is_int128 = true,
         _ => {}
     }
 }

@@ -54,6 +54,8 @@ pub(super) struct Argument {
     pub end: usize,
     /// Where in the output its expansion is, once that was needed.
     pub expanded: Option<(usize, usize)>,
+    /// Whether it stands for a `...` that the call does not reach, as opposed to an empty one.
+    pub is_omitted: bool,
 }
 
 impl Preprocessor<'_> {
@@ -312,8 +314,8 @@ impl Preprocessor<'_> {
             match token.text {
                 sym::COMMA if is_variadic && count + 1 == params => {}
                 sym::RPAREN | sym::COMMA if depth == 0 => {
-                    let expanded = None;
-                    self.expansion.arguments.push(Argument { start, end, expanded });
+                    let argument = Argument { start, end, expanded: None, is_omitted: false };
+                    self.expansion.arguments.push(argument);
                     (start, count) = (end, count + 1);
                     if matches!(token.text, sym::RPAREN) {
                         break;
@@ -329,8 +331,8 @@ impl Preprocessor<'_> {
         }
         self.spend(2 * (end - first_token + count));
         if is_variadic && count + 1 == params {
-            let expanded = None;
-            self.expansion.arguments.push(Argument { start, end, expanded });
+            let argument = Argument { start, end, expanded: None, is_omitted: true };
+            self.expansion.arguments.push(argument);
         } else if count != params && !(params == 0 && count == 1 && end == first_token) {
             self.report_arguments(name, Some((params, is_variadic, count)));
             return false;

@@ -65,7 +65,7 @@ impl Preprocessor<'_> {
                     self.append_argument(invocation.first_argument + param, is_raw);
                     if pastes && self.is_comma_before_variadic(invocation, param, start) {
                         pastes = false;
-                        if self.expansion.work.len() == start {
+                        if self.expansion.arguments[invocation.first_argument + param].is_omitted {
                             self.expansion.work.pop();
                             lacks_left = true;
                         }
@@ -94,7 +94,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// GNU C drops the comma of `, ## __VA_ARGS__` when there are no such arguments.
+    /// GNU C drops the comma of `, ## __VA_ARGS__` when such arguments are omitted, not just empty.
     fn is_comma_before_variadic(&self, invocation: &Invocation, param: usize, at: usize) -> bool {
         invocation.variadic == Some(param) && self.expansion.work[at - 1].text == sym::COMMA
     }

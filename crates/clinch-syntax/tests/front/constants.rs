@@ -7,10 +7,12 @@ use crate::good;
 
 #[test]
 fn values_and_types() {
-    let prelude = "typedef struct { char c; float4 v[2]; } S; enum { THREE = 3 }; constant int T[] = {0, (1, 2), {3}, 4, 5,};";
+    let prelude = "typedef struct { char c; float4 v[2]; } S; enum { THREE = 3, WIDE = 1L << 32 }; enum : uchar { BYTE }; constant int T[] = {0, (1, 2), {3}, 4, 5,};";
     for (body, value, scalar) in [
         ("(THREE * LATER)", Integer(12), Scalar::Int),
         ("ULONG_MAX", Integer(u64::MAX.into()), Scalar::Ulong),
+        ("WIDE", Integer(1 << 32), Scalar::Ulong),
+        ("sizeof(BYTE)", Integer(1), Scalar::Ulong),
         ("INT_MIN", Integer(i32::MIN.into()), Scalar::Int),
         ("(1 << 33)", Integer(2), Scalar::Int),
         ("(uchar)3.9f", Integer(3), Scalar::Uchar),

@@ -134,6 +134,19 @@ fn a_fingerprint_holds_the_signature_and_layouts() {
 }
 
 #[test]
+fn an_array_typedef_is_aligned_without_being_padded() {
+    let unit = good(
+        "typedef float triple[3] __attribute__((aligned(16)));\n\
+         typedef struct { char a; triple b; char c } S; kernel void k(global S* p) {}",
+    );
+    assert_eq!(
+        unit.interface.fingerprint(&unit.interface.kernels[0]),
+        "k(global S* p)\n\
+         struct S: 32 bytes, aligned to 16 { char a at 0, float[3] b at 16, char c at 28 }"
+    );
+}
+
+#[test]
 fn a_unit_can_be_shared_between_threads() {
     let unit = good("kernel void k() {}");
     let name = std::thread::scope(|scope| scope.spawn(|| &unit.interface.kernels[0].name).join());

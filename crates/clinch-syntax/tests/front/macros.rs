@@ -31,7 +31,8 @@ fn expansions() {
         ("#define s(x) #x\n#define n 4", "s( n  + 1 )", r#"\"n + 1\""#),
         ("#define v(a, ...) a:__VA_ARGS__", "v(1, 2, 3) v(1)", "1:2, 3 1:"),
         ("#define v(rest...) {rest}", "v(1, 2) v()", "{1, 2} {}"),
-        ("#define v(a, ...) g(a, ##__VA_ARGS__)", "v(1) v(1,2)", "g(1) g(1,2)"),
+        ("#define v(a, ...) g(a, ##__VA_ARGS__)", "v(1) v(1,2) v(1,)", "g(1) g(1,2) g(1,)"),
+        ("#define v(...) g(0, ##__VA_ARGS__)", "v() v(1)", "g(0,) g(0,1)"),
         (
             "#define v(a, ...) g(a __VA_OPT__(, (0),) __VA_ARGS__)",
             "v(1) v(1, 2)",
@@ -75,6 +76,9 @@ fn conditions() {
         ("-7 / 2 == -3 && -7 % 2 == -1", true),
         ("true", true),
         ("__OPENCL_VERSION__ >= CL_VERSION_1_2", true),
+        ("__STDC__ && __STDC_VERSION__ >= 199901L", true),
+        ("__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__", true),
+        ("__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__", false),
         ("__has_include(\"k.cl\") && !__has_include(<none.h>)", true),
         ("__has_builtin(__builtin_unheard_of)", false),
     ] {

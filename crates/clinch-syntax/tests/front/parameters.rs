@@ -100,16 +100,19 @@ fn what_no_driver_accepts_is_an_error_and_its_twin_is_not() {
 fn what_cannot_be_bound_concerns_that_kernel_alone() {
     let prelude = "struct Hidden; typedef struct { size_t n; } Sized; typedef struct { int a : 3; } Bits;\n\
         typedef struct {} Empty; typedef float five __attribute__((ext_vector_type(5)));\n\
+        typedef int wide __attribute__((aligned(16))); typedef struct { wide a[4][3]; } Odd;\n\
         typedef struct { int a[sizeof(size_t)]; } Unknown; typedef enum { E = CLK_R } Foreign;";
     let cannot = "which clinch cannot pass from the host";
     for (param, problem) in [
         ("read_only pipe int x", format!("is `pipe`, {cannot}")),
         ("queue_t x", format!("is `queue_t`, {cannot}")),
+        ("global unsigned __int128* x", format!("points to `__int128`, {cannot}")),
         ("image2d_depth_t x", format!("is `image2d_depth_t`, {cannot}")),
         ("image1d_buffer_t x", format!("is `image1d_buffer_t`, {cannot}")),
         ("global five* x", format!("points to a vector of unusual length, {cannot}")),
         ("Foreign x", format!("is an enum whose values are not known, {cannot}")),
         ("global size_t* x", "points to `size_t`, whose size differs between devices".into()),
+        ("global Odd* x", "points to `Odd`, whose layout is not known: `a` is an array of elements that are aligned beyond their size".into()),
         ("global Empty* x", "points to `Empty`, which takes no bytes".into()),
         ("global Sized* x", "points to `Sized`, whose layout is not known: `n` is `size_t`".into()),
         ("global Unknown* x", "points to `Unknown`, whose layout is not known: `a` is an array of unknown length".into()),
