@@ -65,7 +65,7 @@ pub fn expand(scope: &Scope, ty: &Type) -> Option<TokenStream> {
     let list = locals.claim("list");
     let pattern = take_apart(scope, ty, "field", &mut locals, &mut leaves)?;
     let arguments = leaves.iter().map(Leaf::dynamic_argument);
-    let (lifetime, elided) = borrows(scope, ty).then(|| (quote!(<'a>), quote!(<'_>))).unzip();
+    let (lifetime, elided) = scope.borrows(ty).then(|| (quote!(<'a>), quote!(<'_>))).unzip();
     Some(quote! {
         #docs
         #[derive(Debug)]
@@ -77,19 +77,6 @@ pub fn expand(scope: &Scope, ty: &Type) -> Option<TokenStream> {
             }
         }
     })
-}
-
-/// Whether `ty`'s Rust type has a lifetime. One whose pointers are all `local` has none.
-pub fn borrows(scope: &Scope, ty: &Type) -> bool {
-    match ty {
-        Type::Pointer(pointer) => pointer.space != Space::Local,
-        Type::Array(element, _) => borrows(scope, element),
-        Type::Record(id) => {
-            let record = &scope.interface.records[id.0];
-            record.is_bundle && record.fields.iter().any(|field| borrows(scope, &field.ty))
-        }
-        _ => false,
-    }
 }
 
 /// A pattern that binds each of the driver's arguments in a value of type `ty`, adding them to
@@ -145,7 +132,7 @@ pub fn field_type(scope: &Scope, ty: &Type) -> Option<TokenStream> {
         }
         _ => scope.data_type(ty).or_else(|| {
             let (name, _) = scope.bundle(ty)?;
-            let lifetime = borrows(scope, ty).then(|| quote!(<'a>));
+            let lifetime = scope.borrows(ty).then(|| quote!(<'a>));
             Some(quote!(#name #lifetime))
         }),
     }

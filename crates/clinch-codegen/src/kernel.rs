@@ -104,7 +104,7 @@ impl Call<'_> {
             let pattern = bundle::take_apart(scope, referent, "", &mut self.locals, &mut leaves)?;
             self.statements.push(quote!(let #pattern = #variable;));
             self.arguments.extend(leaves.iter().map(bundle::Leaf::argument));
-            let lifetime = bundle::borrows(scope, referent).then(|| quote!(<'_>));
+            let lifetime = scope.borrows(referent).then(|| quote!(<'_>));
             return Some(quote!(&mut #name #lifetime));
         }
         let (ty, argument) = match &param.ty {

@@ -49,7 +49,7 @@ fn types(scope: &Scope, request: &Request) -> syn::Result<TokenStream> {
             Some(_) => bundle::field_type(scope, &typedef.ty),
             None => scope.data_type(&typedef.ty),
         };
-        let lifetime = bundle::borrows(scope, &typedef.ty).then(|| quote!(<'a>));
+        let lifetime = scope.borrows(&typedef.ty).then(|| quote!(<'a>));
         let place = docs::code(&scope.unit.describe(typedef.location));
         let docs = docs::attributes("", &format!("The typedef at {place}."));
         items.push(target.map(|target| quote!(#docs pub type #name #lifetime = #target;)));

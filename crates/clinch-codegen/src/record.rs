@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use clinch_syntax::{Record, RecordId, Scalar, Type};
+use clinch_syntax::{Record, RecordId, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -262,7 +262,7 @@ impl Generator<'_> {
         let other = self.scope.locals().claim("other");
         let by_bits = |part: &&Part| match part.access {
             Access::Field(_) => false,
-            Access::Methods { .. } => part.member.overlaps && is_dense(self.scope, part.member.ty),
+            Access::Methods { .. } => part.member.overlaps && self.scope.is_dense(part.member.ty),
             Access::Bytes => true,
         };
         let mut ranges: Vec<&Range<u64>> = Vec::new();
@@ -321,22 +321,5 @@ impl Part<'_> {
             Access::Methods { get, .. } => Some(quote!(#get())),
             Access::Bytes => None,
         }
-    }
-}
-
-/// Whether two equal values of `ty` could not differ in padding, or in how they spell `true`.
-fn is_dense(scope: &Scope, ty: &Type) -> bool {
-    match ty {
-        Type::Scalar(Scalar::Bool) | Type::Vector(_, 3) => false,
-        Type::Array(element, _) => is_dense(scope, element),
-        Type::Record(id) => {
-            let record = &scope.interface.records[id.0];
-            let sizes = record.fields.iter().map(|field| scope.size(&field.ty));
-            let filled = if record.is_union { sizes.max() } else { Some(sizes.sum()) };
-            let mut types: Vec<&Type> = record.fields.iter().map(|field| &field.ty).collect();
-            types.dedup();
-            filled == Some(scope.size(ty)) && types.into_iter().all(|ty| is_dense(scope, ty))
-        }
-        _ => true,
     }
 }

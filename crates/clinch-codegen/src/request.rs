@@ -6,7 +6,9 @@ use clinch_syntax::Options;
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Ident, Lit, LitStr, Macro, Result, Token, Type, Visibility};
+use syn::{
+    Attribute, Error, Ident, Lit, LitFloat, LitInt, LitStr, Macro, Result, Token, Type, Visibility,
+};
 
 use crate::names::Namespace;
 
@@ -135,7 +137,7 @@ fn read_name(input: ParseStream) -> Result<String> {
     Ok(input.call(Ident::parse_any)?.unraw().to_string())
 }
 
-/// A string literal, or `concat!` or `env!` of such.
+/// A string literal, `env!`, or a `concat!` of such and of numbers.
 fn read_text(input: ParseStream, variables: &mut Vec<String>) -> Result<String> {
     if input.peek(LitStr) {
         return Ok(input.parse::<LitStr>()?.value());
@@ -151,13 +153,24 @@ fn read_text(input: ParseStream, variables: &mut Vec<String>) -> Result<String> 
             Ok(value)
         }
         Ok(call) if call.path.is_ident("concat") => call.parse_body_with(|parts: ParseStream| {
-            let mut text = read_text(parts, variables)?;
+            let mut text = read_part(parts, variables)?;
             while another_follows(parts)? {
-                text += &read_text(parts, variables)?;
+                text += &read_part(parts, variables)?;
             }
             Ok(text)
         }),
         _ => Err(expected),
+    }
+}
+
+/// One argument of `concat!`, as the text that Rust's own would make of it.
+fn read_part(input: ParseStream, variables: &mut Vec<String>) -> Result<String> {
+    if input.peek(LitInt) {
+        Ok(input.parse::<LitInt>()?.base10_digits().into())
+    } else if input.peek(LitFloat) {
+        Ok(input.parse::<LitFloat>()?.base10_digits().into())
+    } else {
+        read_text(input, variables)
     }
 }
 
@@ -168,7 +181,11 @@ fn read_value(input: ParseStream, variables: &mut Vec<String>) -> Result<String>
     }
     let expected = input.error("expected a plain number, or C text in quotes such as \"0.5f\"");
     match input.parse() {
-        Ok(Lit::Int(number)) if number.suffix().is_empty() => Ok(number.base10_digits().into()),
+        Ok(Lit::Int(number)) if number.suffix().is_empty() => {
+            // In C `0xffffffff` is a `uint`, and the same number in decimal a `long`.
+            let written = number.to_string().replace('_', "");
+            Ok(if written.contains("0x") { written } else { number.base10_digits().into() })
+        }
         Ok(Lit::Float(number)) if number.suffix().is_empty() => Ok(number.base10_digits().into()),
         Ok(Lit::Bool(truth)) => Ok(u8::from(truth.value).to_string()),
         _ => Err(expected),

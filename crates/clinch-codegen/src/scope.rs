@@ -1,8 +1,9 @@
 //! The generated module's names, and the Rust type for each C type.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use clinch_syntax::{EnumId, Interface, Record, RecordId, Scalar, Type, Unit};
+use clinch_syntax::{EnumId, Interface, Record, RecordId, Scalar, Space, Type, Unit};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -27,6 +28,10 @@ pub struct Scope<'a> {
     pub reached: HashSet<Type>,
     /// Functions, constants and enum constructors. A pattern cannot bind these names.
     pub values: Namespace<'static>,
+    /// By record, the answers of `is_dense` and `borrows`. A record may be reached along a number
+    /// of paths that doubles with each level of nesting.
+    dense: Vec<OnceCell<bool>>,
+    borrowing: Vec<OnceCell<bool>>,
 }
 
 /// Something that needs a name in the module's type namespace.
@@ -48,6 +53,8 @@ impl<'a> Scope<'a> {
             aliases: Vec::new(),
             reached: interface.reached_by(bindable).into_iter().collect(),
             values: Namespace::reserving("load load_with"),
+            dense: vec![OnceCell::new(); interface.records.len()],
+            borrowing: vec![OnceCell::new(); interface.records.len()],
         };
         let named = scope.named_types();
         let names = Namespace::reserving(RESERVED_TYPES).claim_all(named.iter().map(|n| n.0));
@@ -183,6 +190,31 @@ impl<'a> Scope<'a> {
         }
         let align = self.interface.align_of(ty).unwrap_or(1);
         1 << (align | self.size(ty)).trailing_zeros()
+    }
+
+    /// Whether two equal values of `ty` could not differ in padding, or in how they spell `true`.
+    pub fn is_dense(&self, ty: &Type) -> bool {
+        match ty.without_arrays() {
+            Type::Scalar(Scalar::Bool) | Type::Vector(_, 3) => false,
+            whole @ Type::Record(id) => *self.dense[id.0].get_or_init(|| {
+                let Record { fields, is_union, .. } = &self.interface.records[id.0];
+                let sizes = fields.iter().map(|field| self.size(&field.ty));
+                let filled = if *is_union { sizes.max() } else { Some(sizes.sum()) };
+                filled == Some(self.size(whole)) && fields.iter().all(|f| self.is_dense(&f.ty))
+            }),
+            _ => true,
+        }
+    }
+
+    /// Whether `ty`'s Rust type has a lifetime. One whose pointers are all `local` has none.
+    pub fn borrows(&self, ty: &Type) -> bool {
+        match ty.without_arrays() {
+            Type::Pointer(pointer) => pointer.space != Space::Local,
+            Type::Record(id) => *self.borrowing[id.0].get_or_init(|| {
+                self.interface.records[id.0].fields.iter().any(|field| self.borrows(&field.ty))
+            }),
+            _ => false,
+        }
     }
 
     /// The size of plain data.

@@ -9,7 +9,7 @@ use syn::{Error, Result};
 
 use crate::request::Substitute;
 use crate::scope::{Scope, number};
-use crate::{bundle, docs, members};
+use crate::{docs, members};
 
 /// The substitutes by the type that each replaces.
 pub struct Shared<'a> {
@@ -51,7 +51,7 @@ impl<'a> Shared<'a> {
         }
         // A bundle has no layout: each launch takes it apart, field by field, with types checked.
         let (lifetime, check) = match scope.bundle(ty) {
-            Some(_) => (bundle::borrows(scope, ty).then(|| quote!(<'a>)), None),
+            Some(_) => (scope.borrows(ty).then(|| quote!(<'a>)), None),
             None => (None, Some(layout_check(scope, ty, name, substitute, &written))),
         };
         let hidden = quote::format_ident!("__{}", self.resolved.len());

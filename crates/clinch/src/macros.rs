@@ -33,7 +33,8 @@
 ///
 /// Paths are relative to the folder of your crate's `Cargo.toml`. Where a path or other text is
 /// expected, `concat!` and `env!` work too, as in `concat!(env!("OUT_DIR"), "/generated.cl")`.
-/// Options may come in any order, and more than once.
+/// Options may come in any order, and more than once. Generated code names this crate `::clinch`:
+/// if you rename the dependency, add `extern crate new_name as clinch;` to your crate's root.
 ///
 /// | Option | Meaning |
 /// |---|---|

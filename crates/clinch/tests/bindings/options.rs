@@ -16,6 +16,7 @@ clinch::kernels!(
     define("COUNT" = "ulong", TILE = 3),
     include("nowhere", "tests/bindings/kernels/include"),
     define("FLAG", "OFFSET" = -2, "RATE" = 0.5),
+    define("MASK" = 0xffff_ffff, "STEP" = concat!(2, " * ", 1.5, "f")),
     contract(weigh = "len(out) > slot"),
     use(Atom = plain::Atom, Kind = self::plain::Kind, Atoms = super::options::plain::Atoms),
 );
@@ -47,6 +48,7 @@ fn defines_change_types_and_constants() -> Result<()> {
     assert_eq!((plain::TILE, tuned::TILE,), (2, 3));
     assert_eq!((size_of::<plain::Era>(), size_of::<modern::Era>()), (1, 8));
     assert_eq!((tuned::FLAG, tuned::OFFSET, tuned::RATE), (1, -2, 0.5));
+    assert_eq!((tuned::MASK, tuned::STEP), (u32::MAX, 3.0_f32));
     let device = device();
     // SAFETY: the contract covers `fill`.
     let kernels = unsafe { tuned::load(&device) }?;

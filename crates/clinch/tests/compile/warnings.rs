@@ -46,6 +46,27 @@ fn bindings_cause_no_warning() {
     ));
 }
 
+/// There are 2^40 paths from the outermost types to the innermost.
+#[test]
+fn deeply_shared_types_do_not_hang_the_macro() {
+    let mut text =
+        "typedef int U0; typedef float V0; typedef struct { local int* p; } B0;".to_owned();
+    for (inner, outer) in (0..40).zip(1..) {
+        text += &format!(
+            "typedef union {{ U{inner} a; V{inner} b; }} U{outer};\n\
+             typedef union {{ U{inner} a; V{inner} b; }} V{outer};\n\
+             typedef struct {{ B{inner} a, b; }} B{outer}; typedef B{outer} Alias{outer};\n"
+        );
+    }
+    let scratch = Scratch::new();
+    scratch.write("k.cl", &text);
+    let source = scratch.write(
+        "lib.rs",
+        "clinch::kernels!(pub mod k = \"k.cl\"); const _: () = assert!(size_of::<k::U40>() == 4);",
+    );
+    succeed(scratch.command("rustc", &source).args(["--crate-type=lib", "--emit=metadata"]));
+}
+
 #[test]
 fn comments_and_checks_become_documentation() {
     let scratch = Scratch::new();
