@@ -17,8 +17,8 @@ pub struct View<'a, T> {
 
 /// Elements borrowed for writing. It dereferences to [`Slice`].
 pub struct ViewMut<'a, T> {
-    span: Span,
-    borrow: PhantomData<&'a mut Slice<T>>,
+    view: View<'a, T>,
+    exclusive: PhantomData<&'a mut Slice<T>>,
 }
 
 impl<'a, T> View<'a, T> {
@@ -43,18 +43,17 @@ impl<'a, T> ViewMut<'a, T> {
     /// `region` must come from a mutable borrow.
     #[inline]
     pub(super) fn new(region: Region<'a>) -> Self {
-        Self { span: Span::of(region), borrow: PhantomData }
+        Self { view: View::new(region), exclusive: PhantomData }
     }
 
     #[inline]
     pub(crate) fn into_region(self) -> Region<'a> {
-        // SAFETY: the view was made from a region of this lifetime.
-        unsafe { self.span.region() }
+        self.view.into_region()
     }
 
-    /// The argument that a kernel sees as a null pointer. Its length is zero.
+    /// As [`View::null`], for a pointer that is not `const`.
     pub const fn null() -> Self {
-        Self { span: Span::NULL, borrow: PhantomData }
+        Self { view: View::null(), exclusive: PhantomData }
     }
 }
 
@@ -67,4 +66,4 @@ impl<T> Clone for View<'_, T> {
 impl<T> Copy for View<'_, T> {}
 
 holds_slice!(View<'_>, span);
-holds_slice!(mut ViewMut<'_>, span);
+holds_slice!(mut ViewMut<'_>, view.span);
