@@ -60,6 +60,7 @@ fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Cont
         peers.insert(0, CUB);
     }
     for name in peers {
+        eprintln!("Starting {name}. The first time builds it.");
         match Peer::start(name, folder, device.info().name()) {
             Ok(peer) => all.push(Box::new(peer)),
             Err(error) => println!("{name} is left out: {error}\n"),
@@ -90,6 +91,7 @@ fn compare(
         device,
     );
     for job in Job::ALL {
+        eprintln!("Timing 2^{size}: {}", job.name());
         let is_slow = (is_cpu || size > 24) && matches!(job, Job::Sort | Job::SortByKey);
         let mut race = Race::new(if is_slow { 3 } else { 31 });
         for contestant in contestants.iter_mut() {
