@@ -48,7 +48,7 @@ impl Job<'_> {
         let (context, info) = (self.device.context()?, self.device.info());
         context.check_alive()?;
         let source = self.unit.driver_source_for(self.variant, sources::macros_of(info));
-        let options = self.driver_options();
+        let options = self.driver_options(&source.text);
         let cache = info
             .quirks
             .reloads_binaries
@@ -84,9 +84,16 @@ impl Job<'_> {
     }
 
     /// The user's options, and those that clinch or this driver needs.
-    fn driver_options(&self) -> String {
+    fn driver_options(&self, text: &str) -> String {
         let (info, kernels) = (self.device.info(), &self.unit.interface.kernels);
         let mut options = self.options.to_owned();
+        // A source that asks must get the front end's answer. Others keep the newer built-ins.
+        if !info.quirks.defaults_to_c_1_2
+            && !options.contains("-cl-std")
+            && text.contains("__OPENCL_C_VERSION__")
+        {
+            options += " -cl-std=CL1.2";
+        }
         if info.quirks.describes_empty_signatures
             || kernels.iter().all(|kernel| !kernel.params.is_empty())
         {

@@ -56,3 +56,16 @@ fn atomic_types_bind_as_their_plain_types() -> clinch::Result<()> {
     assert_eq!(count.to_vec()?, [0, 8]);
     Ok(())
 }
+
+#[test]
+fn a_source_that_asks_for_the_language_version_is_built_as_it_was_read() -> clinch::Result<()> {
+    let text = "#if __OPENCL_C_VERSION__ >= 200\ntypedef long T;\n#else\ntypedef int T;\n#endif\n\
+                kernel void k(global T* version) { *version = __OPENCL_C_VERSION__; }";
+    let device = Device::best()?;
+    // SAFETY: the kernel writes the one element that it is given.
+    let program = unsafe { Program::build(&device, text) }?;
+    let mut version = Buffer::<i32>::zeroed(&device, 1)?;
+    program.kernel("k")?.launch(1, &mut version)?;
+    assert_eq!(version.to_vec()?, [120]);
+    Ok(())
+}
