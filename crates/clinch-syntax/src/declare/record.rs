@@ -1,6 +1,6 @@
 //! Structs and unions.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::Presence;
 use super::attributes::Attributes;
@@ -18,7 +18,8 @@ use crate::{Field, Record, RecordId, Scalar, Type, limits};
 struct Members {
     fields: Vec<Field>,
     placements: Vec<Placement>,
-    names: HashSet<Symbol>,
+    named: HashMap<Symbol, usize>,
+    anonymous: Vec<usize>,
     /// Why the layout is not known.
     problem: Option<String>,
 }
@@ -237,8 +238,13 @@ impl Parser<'_> {
         let at = declared.name.map_or(start, |(_, at)| at);
         let name = declared.name.map(|(name, _)| self.text(name));
         let label = name.map_or("an unnamed member".to_owned(), |name| format!("`{name}`"));
-        if declared.name.is_some_and(|(name, _)| !members.names.insert(name)) {
-            self.report_at(at, format!("there are two members named {label}"), "");
+        let index = members.fields.len();
+        match declared.name {
+            None => members.anonymous.push(index),
+            Some((name, _)) if members.named.insert(name, index).is_some() => {
+                self.report_at(at, format!("there are two members named {label}"), "");
+            }
+            Some(_) => {}
         }
         let is_incomplete = match declared.ty.without_arrays() {
             Type::Record(id) => self.declarations().records[id.0].tokens.is_empty(),
@@ -310,6 +316,7 @@ impl Parser<'_> {
         state.layout = layout.as_ref().ok().copied();
         state.depth = if members.fields.is_empty() { 1 } else { depth };
         state.forbidden_member = forbidden_member;
+        (state.named, state.anonymous) = (members.named, members.anonymous);
         let record = &mut interface.records[id.0];
         (record.layout, record.fields) = (layout, members.fields);
         (record.is_bundle, record.doc) = (is_bundle, doc);

@@ -7,7 +7,7 @@ use crate::good;
 
 #[test]
 fn values_and_types() {
-    let prelude = "typedef struct { char c; float4 v[2]; } S; enum { THREE = 3, WIDE = 1L << 32 }; enum : uchar { BYTE }; constant int T[] = {0, (1, 2), {3}, 4, 5,};";
+    let prelude = "typedef struct { char c; float4 v[2]; } S; struct N { int a; union { char b; struct { int c, d; }; }; }; enum { THREE = 3, WIDE = 1L << 32 }; enum : uchar { BYTE }; constant int T[] = {0, (1, 2), {3}, 4, 5,};";
     for (body, value, scalar) in [
         ("(THREE * LATER)", Integer(12), Scalar::Int),
         ("ULONG_MAX", Integer(u64::MAX.into()), Scalar::Ulong),
@@ -20,6 +20,7 @@ fn values_and_types() {
         ("sizeof(((S*)0)->v)", Integer(32), Scalar::Ulong),
         ("sizeof T / sizeof(T[0])", Integer(5), Scalar::Ulong),
         ("__builtin_offsetof(S, v[1])", Integer(32), Scalar::Ulong),
+        ("__builtin_offsetof(struct N, d)", Integer(8), Scalar::Ulong),
         ("vec_step(int3)", Integer(4), Scalar::Int),
         ("(size_t)4", Integer(4), Scalar::Ulong),
         ("0.1f", Float(0.1f32.into()), Scalar::Float),
