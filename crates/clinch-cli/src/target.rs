@@ -73,9 +73,10 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error),
         (_, Some(name)) if !names_folder => {
             let folder = Path::new(".").join(path).with_file_name("");
-            match folder.canonicalize() {
-                Ok(folder) => Ok(folder.join(name)),
-                Err(_) => refuse("its folder does not exist"),
+            match (folder.canonicalize(), fs::read_link(path)) {
+                (Ok(folder), Ok(link)) => resolve(&folder.join(link)),
+                (Ok(folder), Err(_)) => Ok(folder.join(name)),
+                (Err(_), _) => refuse("its folder does not exist"),
             }
         }
         _ => refuse("it names no file"),

@@ -43,6 +43,14 @@ pub fn describe(form: &Form) -> String {
     if sides.is_empty() { inner.to_owned() } else { format!("{inner} of shape {}", tuple(&sides)) }
 }
 
+/// A whole file's dtype in NumPy's words. An item is an array only when it is a complex number.
+pub fn describe_item(item: &Form) -> String {
+    match item.kind {
+        Kind::Array(..) => format!("complex{}", 8 * item.size),
+        _ => describe(item),
+    }
+}
+
 /// `()`, `(3,)`, `(2, 3)`.
 pub fn tuple(sides: &[usize]) -> String {
     let texts: Vec<String> = sides.iter().map(usize::to_string).collect();
@@ -91,7 +99,8 @@ pub fn read(descr: &Literal) -> Result<Form, String> {
         let (Some(Literal::Text(name)), Some(sides)) = (name, sides) else {
             return Err(malformed());
         };
-        let form = sides.into_iter().rfold(read(descr)?, Form::array);
+        let inner = read(descr).map_err(|reason| format!("{reason}, in its field `{name}`"))?;
+        let form = sides.into_iter().rfold(inner, Form::array);
         let size = form.size;
         if form.numbers > 0 {
             fields.push(Field { name: name.clone(), offset, form });

@@ -1,6 +1,8 @@
 //! Whether a file's array holds elements of a kernel's type. No number is ever converted.
 
-use super::{Array, Header, describe, dtype, tuple};
+use clinch_syntax::Scalar;
+
+use super::{Array, Header, describe, describe_item, dtype, tuple};
 use crate::data::{Fault, Field, Form, Kind};
 use crate::output::{counted, quoted};
 
@@ -18,12 +20,17 @@ impl Array {
             let Some(needed) = element.uniform() else {
                 return Err(format!(
                     "{name} holds {}; save it with the dtype {}",
-                    describe(item.sides().1),
+                    describe_item(item),
                     dtype::write(element.sides().1)
                 ));
             };
             if item.uniform() != Some(needed) {
-                let (given, needed) = (describe(item.sides().1), dtype::name(needed));
+                // Converting complex numbers to real ones would drop half of each.
+                let (given, needed) = match (&item.kind, needed) {
+                    (Kind::Array(..), Scalar::Float) => (describe_item(item), "complex64"),
+                    (Kind::Array(..), Scalar::Double) => (describe_item(item), "complex128"),
+                    _ => (describe_item(item), dtype::name(needed)),
+                };
                 return Err(format!(
                     "{name} holds {given}, not {needed}; convert it with `.astype('{needed}')`"
                 ));
@@ -57,6 +64,14 @@ impl Array {
         for &side in shape.iter().rev().filter(|&&side| side != 1) {
             tails.push(side.saturating_mul(tails[tails.len() - 1]));
         }
+        if tails.contains(&per_element) && is_transposed(element, unit, &tails) {
+            return Err(format!(
+                "{} has the shape {}; give each element the shape {}",
+                self.name,
+                tuple(&self.header.shape),
+                tuple(&element.sides().0)
+            ));
+        }
         let is_plain = element.size == element.packed_size && element.sides().1.numbers == 1;
         let row = tails.get(1).copied().unwrap_or(1);
         let is_flat = shape.len() <= 1 || shape[1..].iter().all(|&side| side == 1);
@@ -72,6 +87,16 @@ impl Array {
             counted(per_element, noun)
         ))
     }
+}
+
+/// Whether rows of so many `unit`s run across those of an array within `element`.
+fn is_transposed(element: &Form, unit: &Form, tails: &[usize]) -> bool {
+    let Kind::Array(row, _) = &element.kind else {
+        return false;
+    };
+    let len = (row.numbers / unit.numbers).max(1);
+    tails.iter().any(|&tail| !tail.is_multiple_of(len) && !len.is_multiple_of(tail))
+        || is_transposed(row, unit, tails)
 }
 
 /// The form that reads `wanted`'s numbers, in its order, from a file's `given`.
@@ -130,7 +155,10 @@ fn by_name(given: &[Field], wanted: &[(String, &Form)], path: &str) -> Result<Fo
             form: arrange(&field.form, form, &within(name))?,
         });
     }
-    let is_padding = |name: &str| name.starts_with('_') || name.starts_with("pad");
+    let is_padding = |name: &str| {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
+        name.starts_with('_') || ["pad", "padding"].contains(&stem)
+    };
     let is_extra = |field: &&Field| {
         !is_padding(&field.name) && wanted.iter().all(|(name, _)| *name != field.name)
     };

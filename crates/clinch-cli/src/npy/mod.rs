@@ -8,7 +8,8 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-pub use dtype::{describe, tuple};
+use dtype::describe;
+pub use dtype::{describe_item, tuple};
 use literal::Literal;
 
 use crate::data::{Fault, Form};
@@ -61,7 +62,11 @@ impl Header {
 impl Array {
     pub fn read(path: &Path) -> Result<Self, Fault> {
         let name = format!("`{}`", path.display());
-        let read = File::open(path).map_err(|error| error.to_string()).and_then(read_file);
+        let unopened = |error: io::Error| match path.starts_with("~") {
+            true => format!("{error}; shells do not expand `~` after `@`, so write `$HOME`"),
+            false => error.to_string(),
+        };
+        let read = File::open(path).map_err(unopened).and_then(read_file);
         let (header, data) = read.map_err(|reason| format!("{name} cannot be read: {reason}"))?;
         Ok(Self { name, header, data })
     }

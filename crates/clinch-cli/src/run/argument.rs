@@ -177,7 +177,7 @@ fn buffer(
         Value::File(path) if is_void => {
             let array = Array::read(path)?;
             element = array.header.item.native();
-            unit = crate::npy::describe(&element);
+            unit = crate::npy::describe_item(&element);
             header = Some(array.header.clone());
             array.into_packed()
         }

@@ -118,7 +118,7 @@ pub fn new(
         format!(
             "was given {} of shape {}; give float32, float16 or integers of up to 32 bits, \
              in {dimensions} dimensions and optionally a last one of 1, 2 or 4 channels",
-            npy::describe(&header.item),
+            npy::describe_item(&header.item),
             npy::tuple(&header.shape)
         )
     };

@@ -1,14 +1,17 @@
 //! The library's errors name their mends in Rust. Here they get the command line's.
+//!
+//! This goes by the library's text, so a test of the command pins each rewording.
 
 use crate::data::Fault;
 use crate::failure::Failure;
 use crate::usage::Run;
 
-const REWORDINGS: [(&str, &str); 6] = [
+const REWORDINGS: [(&str, &str); 7] = [
     ("load with `BuildOptions::allow_large_constants()`", "pass `--allow-large-constants`"),
     (" and pass the buffer by `&mut`", ""),
     ("`f32`, `f16` or `Unorm8` channels", "float32 or float16 channels"),
-    (", as `Ragged` does", ""),
+    ("`i8`, `i16` or `i32` channels", "int8, int16 or int32 channels"),
+    ("`u8`, `u16` or `u32` channels", "uint8, uint16 or uint32 channels"),
     ("`Launch::local` or `Launch::covering`", "`--local`"),
     ("Drop buffers that are no longer needed, or work", "Work"),
 ];
@@ -36,6 +39,7 @@ pub fn reword(error: &clinch::Error, request: &Run) -> Failure {
             .global
             .0
             .iter()
+            .chain(&[1, 1])
             .zip(group)
             .map(|(&global, side)| (global as u128).next_multiple_of(side.max(1)).to_string());
         message = format!("{before}`--global {}`{after}", rounded.collect::<Vec<_>>().join(","));

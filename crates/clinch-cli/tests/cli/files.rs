@@ -30,6 +30,12 @@ fn a_file_that_cannot_be_saved_stops_the_launch() {
 }
 
 #[test]
+fn a_tilde_that_the_shell_left_is_explained() {
+    let reason = Folder::new().reason(&format!("{SUBTRACT} src=@~/x.npy value=1 result=zeros:2"));
+    assert!(reason.ends_with("; shells do not expand `~` after `@`, so write `$HOME`"), "{reason}");
+}
+
+#[test]
 #[cfg(unix)]
 fn saving_keeps_links_and_permissions() {
     use std::fs;
@@ -40,8 +46,9 @@ fn saving_keeps_links_and_permissions() {
     folder.write("real.npy", "old");
     fs::set_permissions(folder.path("real.npy"), fs::Permissions::from_mode(0o640)).unwrap();
     symlink("real.npy", folder.path("link.npy")).unwrap();
-    folder.out(&format!("{SUBTRACT} {VALUES} --save result=link.npy --save result=new.npy"));
-    assert!(folder.path("link.npy").is_symlink());
+    symlink("new.npy", folder.path("early.npy")).unwrap();
+    folder.out(&format!("{SUBTRACT} {VALUES} --save result=link.npy --save result=early.npy"));
+    assert!(folder.path("link.npy").is_symlink() && folder.path("early.npy").is_symlink());
     assert_eq!(folder.read("real.npy"), folder.read("new.npy"));
     assert_eq!((mode("real.npy"), mode("new.npy")), (0o640, mode("k.cl")));
 }

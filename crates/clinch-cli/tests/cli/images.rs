@@ -7,7 +7,8 @@ kernel void blend(read_only image2d_t in, sampler_t how, write_only image2d_t ou
     int2 at = (int2)(get_global_id(0), get_global_id(1));
     write_imagef(out, at, read_imagef(in, how, (float2)(at.x + 1.0f, at.y + 0.5f)));
 }
-kernel void pick(read_only image3d_t in, global uint4* out) { *out = read_imageui(in, (int4)(1, 0, 1, 0)); }";
+kernel void pick(read_only image3d_t in, global uint4* out) { *out = read_imageui(in, (int4)(1, 0, 1, 0)); }
+kernel void peek(read_only image3d_t in, global int4* out) { *out = read_imagei(in, (int4)0); }";
 
 const BLEND: &str = "run k.cl blend --global 2,1 in=@in.npy out=zeros:2,1";
 
@@ -63,4 +64,10 @@ fn faulty_images_and_samplers_are_refused() {
         "cannot launch `blend`: `in` has `Rgba<u8>` pixels, for which `read_imagef` is undefined; \
          call `read_imageui`, or use an image with float32 or float16 channels"
     );
+    folder.write("v.npy", npy("'<f4'", "(2, 1, 1, 4)", &[0f32; 8]));
+    for (kernel, dtypes) in [("pick", "uint8, uint16 or uint32"), ("peek", "int8, int16 or int32")]
+    {
+        let fault = folder.headline(&format!("run k.cl {kernel} --global 1 in=@v.npy out=zeros:1"));
+        assert!(fault.ends_with(&format!("an image with {dtypes} channels")), "{fault}");
+    }
 }

@@ -146,6 +146,19 @@ fn lengths_and_sizes_that_do_not_suit_the_launch() {
 }
 
 #[test]
+fn group_sizes_are_mended_with_options() {
+    let folder = Folder::with(
+        "__attribute__((reqd_work_group_size(4, 2, 1))) kernel void tiled(global int* x) {}\n\
+         /// @clinch local_size == 3\n\
+         kernel void threes(global int* x) {}",
+    );
+    let fault = folder.headline("run k.cl tiled --global 5 x=[]");
+    assert!(fault.ends_with("round up with `--global 8,2`"), "{fault}");
+    let fault = folder.headline("run k.cl threes --global 8 x=[]");
+    assert!(fault.ends_with("name one with `--local`"), "{fault}");
+}
+
+#[test]
 fn local_memory_over_the_limit() {
     let len = device().local_memory() / 4 + 1;
     let fault =

@@ -47,6 +47,26 @@ fn rows_that_would_run_across_elements_are_refused() {
 }
 
 #[test]
+fn a_transposed_element_and_a_wider_complex_number_are_refused() {
+    let folder = Folder::with("kernel void k(global float3 (*x)[2]) {}");
+    let line = "run k.cl k --global 1 x=@x.npy";
+    for shape in ["(1, 2, 3)", "(1, 6)", "(6,)"] {
+        folder.write("x.npy", npy("'<f4'", shape, &SIX));
+        assert_eq!(folder.json(line), r#"{"x":[1.0,2.0,3.0,4.0,5.0,6.0]}"#);
+    }
+    folder.write("x.npy", npy("'<f4'", "(1, 3, 2)", &SIX));
+    assert_eq!(
+        folder.reason(line),
+        "`x.npy` has the shape (1, 3, 2); give each element the shape (2, 3)"
+    );
+    folder.write("x.npy", npy("'<c16'", "(3,)", &[0f64; 6]));
+    assert_eq!(
+        folder.reason(line),
+        "`x.npy` holds complex128, not complex64; convert it with `.astype('complex64')`"
+    );
+}
+
+#[test]
 fn a_saved_buffer_keeps_its_inputs_shape_and_may_replace_it() {
     let folder = Folder::new();
     folder.write("x.npy", npy("'>f4'", "(1, 2, 3)", &SIX.map(f32::to_be_bytes)));
@@ -134,8 +154,8 @@ fn a_field_that_differs_is_named() {
         ("'id'", "'ID'", "has no field `points.id`; it has `points.position`, `points.ID`"),
         (
             "'', '|V2'",
-            "'mass', '<f2'",
-            "has a field `mass` that the kernel's type lacks; remove it, or start its name with `_` if it is padding",
+            "'paddle', '<f2'",
+            "has a field `paddle` that the kernel's type lacks; remove it, or start its name with `_` if it is padding",
         ),
     ] {
         folder.write("n.npy", shuffled(&SHUFFLED.replace(from, to)));
@@ -183,6 +203,10 @@ fn damaged_files_are_explained() {
         (npy("'<f4'", "(-6,)", &SIX), "its header is malformed"),
         (npy(&deep, "(6,)", &SIX), "its header is malformed"),
         (npy("'|O'", "(3,)", &SIX), "it has the dtype `|O`, which no kernel can take"),
+        (
+            npy("[('name', '<U3')]", "(2,)", &SIX),
+            "it has the dtype `<U3`, which no kernel can take, in its field `name`",
+        ),
         (npy("[]", "(3,)", &SIX), "its dtype holds no numbers"),
         (npy_with("{'descr': '<f4'}", &[]), "its header has no `shape`"),
     ] {
