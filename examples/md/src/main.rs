@@ -2,11 +2,11 @@
 
 mod cli;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Error, Result};
 use clap::Parser;
+use cli::terminal::{ClosedPipe, note};
 use cli::{Command, Run};
 
 fn main() -> ExitCode {
@@ -14,27 +14,26 @@ fn main() -> ExitCode {
         Command::Energy(energy) => energy.execute(),
         Command::Run(run) => on_all_ranks(&run),
     };
-    let Err(error) = outcome else {
-        return ExitCode::SUCCESS;
-    };
-    report(&error);
-    ExitCode::FAILURE
+    match outcome {
+        Err(error) if !error.is::<ClosedPipe>() => {
+            report(&error);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }
 
 fn report(error: &Error) {
-    // A reader that has had enough, such as `head`, needs no message.
-    if error
-        .downcast_ref::<std::io::Error>()
-        .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
-    {
-        eprintln!("error: {error:#}");
-    }
+    note(format_args!("error: {error:#}"));
 }
 
 #[cfg(feature = "mpi")]
 fn on_all_ranks(run: &Run) -> Result<()> {
     use clinch_md::ranks::{Mpi, Ranks};
 
+    // Drivers first: starting MPI loads the system's C++ library, which may be too old for one that
+    // brings its own. A failure shows again when the device is chosen.
+    let _ = clinch::Device::all();
     let mpi = Mpi::start()?;
     match run.execute(&mpi) {
         Err(error) if mpi.count() > 1 => {

@@ -66,6 +66,13 @@ impl Potential {
         self.pairs.iter().map(|pair| pair.sigma).fold(f64::INFINITY, f64::min)
     }
 
+    /// The least of `epsilon` and `epsilon sigma^12` over the pairs that interact.
+    pub(crate) fn smallest_coefficient(&self) -> f64 {
+        let interacting = self.pairs.iter().filter(|pair| pair.epsilon > 0.0);
+        let coefficients = interacting.map(|pair| pair.epsilon * pair.sigma.powi(12).min(1.0));
+        coefficients.fold(f64::INFINITY, f64::min)
+    }
+
     /// Checks that an atom can be in range of only one image of another, in a box with these sides.
     pub fn check_fits(&self, [x, y, z]: [f64; 3]) -> Result<()> {
         let (cutoff, half) = (self.cutoff(), x.min(y).min(z) / 2.0);

@@ -11,6 +11,9 @@ use crate::{double, single};
 /// The search for neighbours squares lengths in `float`, so they must be well inside its range.
 const LENGTHS: std::ops::RangeInclusive<f64> = 1e-15..=1e15;
 
+/// Positions must be at least this fine, in sigmas.
+const RESOLUTION: f64 = 1e-3;
+
 /// The floating-point type on the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Precision {
@@ -18,6 +21,42 @@ pub enum Precision {
     Double,
     /// 32 bits
     Single,
+}
+
+impl Precision {
+    /// Refuses what the device could not hold, or would get wrong without a sign.
+    fn check(self, device: &Device, system: &System, potential: &Potential) -> Result<()> {
+        let (bytes, spacing, least, other_mend) = match self {
+            Self::Double => (8, f64::EPSILON, f64::MIN_POSITIVE, ""),
+            Self::Single => {
+                (4, f32::EPSILON.into(), f32::MIN_POSITIVE.into(), ", or --precision double")
+            }
+        };
+        let name = device.info().name();
+        ensure!(
+            self == Self::Single || device.info().has_fp64(),
+            "{name} has no double precision; use --precision single"
+        );
+        let (kinds, most) =
+            (potential.kinds(), (device.info().max_constant_size() / (8 * bytes)).isqrt());
+        ensure!(
+            kinds as u64 <= most,
+            "there are {kinds} kinds of atom, and the constant memory of {name} holds the pairs of {most}; \
+             give atoms that are alike one name"
+        );
+        let side = system.sides.into_iter().fold(0.0, f64::max);
+        ensure!(
+            side * spacing <= RESOLUTION * potential.smallest_sigma(),
+            "in a box {side:?} long this precision cannot place an atom to {RESOLUTION} of the sigma {:?}; \
+             use a smaller box{other_mend}",
+            potential.smallest_sigma()
+        );
+        ensure!(
+            potential.smallest_coefficient() >= least,
+            "epsilon times sigma^12 is too small for this precision; use units that make both nearer to 1{other_mend}"
+        );
+        Ok(())
+    }
 }
 
 /// How to integrate.
@@ -84,13 +123,9 @@ pub fn start<'a>(
         "the potential has {} kinds, which is fewer than the system has",
         potential.kinds()
     );
+    settings.precision.check(device, system, potential)?;
     Ok(match settings.precision {
         Precision::Double => {
-            let name = device.info().name();
-            ensure!(
-                device.info().has_fp64(),
-                "{name} has no double precision; use --precision single"
-            );
             Box::new(double::engine::Engine::new(device, ranks, system, potential, settings)?)
         }
         Precision::Single => {

@@ -1,6 +1,5 @@
 //! `clinch-md energy`
 
-use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,6 +7,7 @@ use clinch_md::ranks::Alone;
 use clinch_md::simulation::{self, Settings, Totals};
 
 use super::model::Model;
+use super::terminal::{note, print};
 use super::values::positive;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Energy {
 impl Energy {
     pub fn execute(&self) -> Result<()> {
         let (configuration, potential) =
-            self.model.read(&self.file, self.cutoff, |note| eprintln!("{note}"))?;
+            self.model.read(&self.file, self.cutoff, |text| note(text))?;
         let settings = Settings {
             precision: self.model.precision,
             timestep: 0.0,
@@ -47,10 +47,9 @@ impl Energy {
         )?;
         let Totals { potential: energy, virial, .. } = simulation.totals();
         if self.json {
-            writeln!(stdout(), "{}", serde_json::json!({ "energy": energy, "virial": virial }))?;
+            print(serde_json::json!({ "energy": energy, "virial": virial }))
         } else {
-            writeln!(stdout(), "energy {energy:?}\nvirial {virial:?}")?;
+            print(format_args!("energy {energy:?}\nvirial {virial:?}"))
         }
-        Ok(())
     }
 }

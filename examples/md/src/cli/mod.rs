@@ -1,9 +1,11 @@
 //! The command line.
 
+mod draft;
 mod energy;
 mod model;
 mod output;
 mod run;
+pub mod terminal;
 mod values;
 
 pub use self::run::Run;

@@ -1,7 +1,7 @@
 //! Where a run's results go.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write, stdout};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,9 @@ use clinch_md::system::{Atom, System};
 use clinch_md::write::table::Row;
 use clinch_md::write::{plot, xyz};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use super::draft::{self, Draft};
+use super::terminal::{ClosedPipe, print};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -49,6 +52,10 @@ impl OutputOptions {
         self.trajectory.is_some().then_some(interval)
     }
 
+    fn writes_files(&self) -> bool {
+        self.trajectory.is_some() || self.save.is_some() || self.plot.is_some()
+    }
+
     /// Refuses to write over the input, or to write two things to one file.
     pub fn check_paths(&self, input: Option<&Path>) -> Result<()> {
         let paths = [
@@ -59,8 +66,9 @@ impl OutputOptions {
         ];
         let mut seen: Vec<(&str, PathBuf)> = Vec::new();
         for (name, path) in paths {
-            let Some(path) = path else { continue };
-            let whole = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let Some(path) = path.filter(|path| !draft::is_stream(path)) else { continue };
+            // A path that leads nowhere gets its error when it is opened.
+            let Ok(whole) = draft::resolve(path) else { continue };
             if let Some((other, _)) = seen.iter().find(|(_, taken)| *taken == whole) {
                 bail!("{name} would write over {other}, {}; give it another name", path.display());
             }
@@ -93,17 +101,14 @@ impl<'a> Output<'a> {
         if is_active {
             // Better to learn of a bad path now than after the run. What is there stays until then.
             for path in [&options.save, &options.plot].into_iter().flatten() {
-                let is_new = fs::symlink_metadata(path).is_err();
-                File::options()
-                    .append(true)
-                    .create(true)
-                    .open(path)
-                    .with_context(|| cannot_write(path))?;
-                if is_new {
-                    fs::remove_file(path)?;
+                // Closing a pipe would end its reader.
+                if !draft::is_stream(path) {
+                    Draft::new(path).with_context(|| cannot_write(path))?;
                 }
             }
-            output.trajectory = options.trajectory.as_deref().map(create).transpose()?;
+            if let Some(path) = &options.trajectory {
+                output.trajectory = Some(BufWriter::new(replace(path, |_| Ok(()))?));
+            }
             let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left")?;
             output.progress = ProgressBar::new(last_step).with_style(style);
         }
@@ -112,10 +117,15 @@ impl<'a> Output<'a> {
 
     pub fn add_row(&mut self, row: Row) -> Result<()> {
         if self.is_active && !self.options.json {
-            self.progress.suspend(|| match self.rows[..] {
-                [] => writeln!(stdout(), "{}\n{row}", Row::HEADING),
-                _ => writeln!(stdout(), "{row}"),
-            })?;
+            let printed = self.progress.suspend(|| match self.rows[..] {
+                [] => print(format_args!("{}\n{row}", Row::HEADING)),
+                _ => print(row),
+            });
+            match printed {
+                // Nobody reads the table any more, but the files are still wanted.
+                Err(error) if error.is::<ClosedPipe>() && self.options.writes_files() => {}
+                printed => printed?,
+            }
         }
         self.progress.set_position(row.step);
         self.rows.push(row);
@@ -129,32 +139,32 @@ impl<'a> Output<'a> {
         step: u64,
         time: f64,
     ) -> Result<()> {
-        let write = |file: &mut BufWriter<File>, path: &Path| {
-            xyz::frame(file, system, atoms, step, time).with_context(|| cannot_write(path))
-        };
         if let (Some(file), Some(path)) = (&mut self.trajectory, &self.options.trajectory) {
-            write(file, path)?;
+            xyz::frame(file, system, atoms, step, time).with_context(|| cannot_write(path))?;
         }
-        match &self.options.save {
-            Some(path) if self.is_active && step == self.last_step => {
-                write(&mut create(path)?, path)
-            }
-            _ => Ok(()),
+        if let (true, Some(path)) = (self.is_active && step == self.last_step, &self.options.save) {
+            replace(path, |file| xyz::frame(&mut BufWriter::new(file), system, atoms, step, time))?;
         }
+        Ok(())
     }
 
     /// Clears the progress bar, writes the plot, and returns the table.
     pub fn close(self) -> Result<Vec<Row>> {
         self.progress.finish_and_clear();
         if let (true, Some(path)) = (self.is_active, &self.options.plot) {
-            fs::write(path, plot::svg(&self.rows)?).with_context(|| cannot_write(path))?;
+            let svg = plot::svg(&self.rows)?;
+            replace(path, |file| file.write_all(svg.as_bytes()))?;
         }
         Ok(self.rows)
     }
 }
 
-fn create(path: &Path) -> Result<BufWriter<File>> {
-    File::create(path).map(BufWriter::new).with_context(|| cannot_write(path))
+fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<File> {
+    let replaced = Draft::new(path).and_then(|mut draft| {
+        write(&mut draft.file)?;
+        draft.commit()
+    });
+    replaced.with_context(|| cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> String {

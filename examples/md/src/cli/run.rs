@@ -1,6 +1,5 @@
 //! `clinch-md run`
 
-use std::io::{Write, stdout};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -17,6 +16,7 @@ use clinch_md::write::table::Row;
 
 use super::model::Model;
 use super::output::{Output, OutputOptions};
+use super::terminal;
 use super::values::{self, not_negative, positive};
 
 const DEFAULT_TEMPERATURE: f64 = 1.44;
@@ -82,7 +82,7 @@ impl Run {
     pub fn execute(&self, ranks: &dyn Ranks) -> Result<()> {
         let note = |note: &str| {
             if ranks.is_first() {
-                eprintln!("{note}");
+                terminal::note(note);
             }
         };
         self.output.check_paths(self.file.as_deref())?;
@@ -229,15 +229,15 @@ impl Run {
                 "list_builds": list_builds,
                 "rows": rows,
             });
-            writeln!(stdout(), "{summary}")?;
+            terminal::print(summary)?;
         } else if let [_, .., last] = rows {
-            eprintln!(
+            terminal::note(format_args!(
                 "{} steps in {:.2} s: {:.2} million atom-steps/s, {list_builds} list builds, {:.1} MB on the device",
                 last.step,
                 last.seconds,
                 atoms as f64 * last.step as f64 / last.seconds / 1e6,
                 device_bytes as f64 / 1e6,
-            );
+            ));
         }
         Ok(())
     }

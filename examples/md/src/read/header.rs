@@ -29,7 +29,10 @@ impl<'a> Header<'a> {
         let mut rest = line.text;
         while let Some((before, after)) = rest.split_once('=') {
             let key = before.split_whitespace().next_back().unwrap_or_default();
-            let (value, remainder) = split_value(after.trim_start());
+            let (value, remainder) = match starts_with_key(after) {
+                true => ("", after),
+                false => split_value(after.trim_start()),
+            };
             entries.push((key.trim_matches(['"', '#', ',']), value));
             rest = remainder;
         }
@@ -112,6 +115,13 @@ impl Columns<'_> {
     pub fn allow(&self, fields: usize) -> bool {
         fields == self.width || (fields > self.width && !self.are_declared)
     }
+}
+
+/// Whether a blank and another `key=` come first, as after an empty value that ASE wrote.
+fn starts_with_key(text: &str) -> bool {
+    let after_name =
+        text.trim_start().trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    text.starts_with(char::is_whitespace) && after_name.starts_with('=')
 }
 
 /// Splits off the value at the start of `text`: quoted, in brackets, or one word.

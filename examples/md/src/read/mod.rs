@@ -35,7 +35,7 @@ pub struct Configuration {
     pub system: System,
     /// Where the velocities come from.
     pub motion: Motion,
-    /// How many frames the file has.
+    /// How many frames the file has, up to and with this one.
     pub frames: usize,
     box_line: usize,
     atom_lines: Vec<usize>,

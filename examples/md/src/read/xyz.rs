@@ -6,17 +6,27 @@ use super::header::Header;
 use super::{Configuration, Line, Motion, choose_frame};
 use crate::system::DEFAULT_KIND;
 
+/// More than any device holds. The table of pairs grows with its square.
+const MAX_KINDS: u32 = 1000;
+
 pub fn read<'a>(
     mut lines: impl Iterator<Item = Line<'a>> + Clone,
     frame: Option<usize>,
 ) -> Result<Configuration> {
-    // Only the chosen frame's numbers are parsed, but every frame's count is checked.
+    // Only the chosen frame's numbers are parsed, but the counts of those before it are checked too.
     let mut frames = Vec::new();
     let mut next = lines.find(Line::has_data);
-    while let Some(count_line) = next {
+    while let Some(count_line) = next
+        && frame.is_none_or(|frame| frames.len() <= frame)
+    {
+        // A run that was stopped may have left half a frame.
+        let mend = match frames.len() {
+            0 => String::new(),
+            whole => format!("; --frame {} reads the frame before", whole - 1),
+        };
         let count = count_line.count()?;
         let header = lines.next().with_context(|| {
-            format!("{count_line}: the file ends here, before the Lattice line")
+            format!("{count_line}: the file ends here, before the Lattice line{mend}")
         })?;
         frames.push((header, lines.clone().filter(Line::has_data).take(count)));
 
@@ -30,7 +40,7 @@ pub fn read<'a>(
         }
         ensure!(
             found == count,
-            "{count_line}: the atom count is {count}, but {found} atoms follow, up to {last}"
+            "{count_line}: the atom count is {count}, but {found} atoms follow, up to {last}{mend}"
         );
     }
     let count = frames.len();
@@ -68,7 +78,12 @@ fn read_frame<'a>(
             fields.len(),
             line.excerpt(),
         );
-        let kind = configuration.system.kind(kind.map_or(DEFAULT_KIND, |column| fields[column]));
+        let name = kind.map_or(DEFAULT_KIND, |column| fields[column]);
+        let kind = configuration.system.kind(name);
+        ensure!(
+            kind < MAX_KINDS,
+            "{line}: `{name}` makes more than {MAX_KINDS} kinds of atom; give atoms that are alike one name"
+        );
         let atom = configuration.system.add(kind, line.vector(&fields[position..])?);
         if let Some(column) = mass {
             atom.mass = line.number(fields[column])?;

@@ -116,6 +116,44 @@ fn a_run_that_blows_up_says_so_and_keeps_what_it_had() {
 }
 
 #[test]
+fn closed_pipes_are_a_quiet_success_that_still_saves() {
+    let folder = folder_with("8 8 8\n1\n1 0 0 0\n");
+    for arguments in
+        ["energy in --cutoff 3", "run in --steps 999999999", "run in --steps 2 --save s"]
+    {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = command(&folder, arguments);
+        command.stdout(closed.try_clone().unwrap()).stderr(closed);
+        assert_eq!(command.status().unwrap().code(), Some(0), "{arguments}");
+    }
+    assert!(fs::read_to_string(folder.path().join("s")).unwrap().contains(" step=2 "));
+}
+
+#[test]
+#[cfg(unix)]
+fn files_are_replaced_and_never_written_into() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    const INPUT: &str = "8 8 8\n1\n1 0 0 0\n";
+    let folder = folder_with(INPUT);
+    let path = |name| folder.path().join(name);
+    fs::set_permissions(path("in"), fs::Permissions::from_mode(0o640)).unwrap();
+    fs::hard_link(path("in"), path("s")).unwrap();
+    fs::hard_link(path("in"), path("t")).unwrap();
+    symlink("p.svg", path("link")).unwrap();
+    assert_fails(&folder, "run in --save link --plot p.svg", 1, "--plot would write over --save");
+    stdout(&mut command(&folder, "run in --steps 1 --save s --trajectory t --plot link"));
+    assert_eq!(fs::read_to_string(path("in")).unwrap(), INPUT);
+    assert_eq!(["s", "t"].map(|name| read::file(&path(name), None).unwrap().frames), [1, 2]);
+    assert_eq!(fs::metadata(path("s")).unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(path("link").is_symlink() && path("p.svg").is_file());
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 5);
+
+    let piped = stdout(&mut command(&folder, "run in --steps 0 --save /dev/stdout"));
+    assert!(piped.contains("\n1\nLattice="), "{piped}");
+}
+
+#[test]
 fn faults_are_named() {
     let folder = folder_with("8 8 8\n1\n1 0 0 0\n");
     assert_fails(

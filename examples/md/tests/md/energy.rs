@@ -2,7 +2,7 @@
 
 use clinch_md::potential::{Pair, Potential};
 use clinch_md::ranks::Alone;
-use clinch_md::simulation::{self, Settings, Totals};
+use clinch_md::simulation::{self, Precision, Settings, Totals};
 use clinch_md::system::System;
 
 use crate::direct::Model;
@@ -77,6 +77,31 @@ fn a_pair_counts_inside_the_cutoff_and_not_on_it() {
     };
     assert_eq!(energy(2.0), 0.0);
     assert_near(energy(2.0 - finest().1 / 100.0), -63.0 / 1024.0, finest().1);
+}
+
+#[test]
+fn what_the_device_would_get_wrong_or_cannot_hold_is_refused() {
+    let refusal = |side: f64, sigma: f64, kinds: usize| {
+        let pair = Pair { epsilon: 1.0, sigma, cutoff: 3.0 * sigma };
+        let potential = Potential::new(&vec![pair; kinds], false);
+        let settings = Settings { precision: Precision::Single, skin: 0.0, ..finest().0 };
+        let system = System::new([side * sigma; 3]);
+        simulation::start(&device(), &Alone, &system, &potential, settings)
+            .err()
+            .unwrap()
+            .to_string()
+    };
+    assert_eq!(
+        refusal(1e7, 1.0, 1),
+        "in a box 10000000.0 long this precision cannot place an atom to 0.001 of the sigma 1.0; \
+         use a smaller box, or --precision double"
+    );
+    assert!(refusal(8.0, 1e-4, 1).starts_with("epsilon times sigma^12 is too small"));
+    let kinds = (device().info().max_constant_size() / 32).isqrt() as usize + 1;
+    // Some devices state all their memory as the limit.
+    if kinds <= 1000 {
+        assert!(refusal(8.0, 1.0, kinds).starts_with(&format!("there are {kinds} kinds of atom")));
+    }
 }
 
 #[test]

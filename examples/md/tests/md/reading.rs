@@ -45,6 +45,7 @@ fn headers_as_programs_write_them() {
         r#"note="Lattice=\"1 1 1\" is wrong" it's fine lattice = '8 0 0 0 9 0 0 0 10' Origin="-4 -4 -4""#,
         r#"Lattice=[[8, 0, 0], [0, 9, 0], [0, 0, 10]] pbc=[True, True, True] Properties="species:S:1:pos:R:3""#,
         "Time=0 Lattice={8 9 10} converged",
+        &format!("empty= {BOX}"),
     ] {
         assert_is_the_sample(read::text(&format!("2\n{header}\n{ATOMS}"), None).unwrap());
     }
@@ -81,6 +82,25 @@ fn the_last_frame_unless_another_is_asked_for() {
     assert_eq!(read::text(&text, Some(0)).unwrap().system.atoms.len(), 1);
     let error = read::text(&text, Some(2)).unwrap_err();
     assert_eq!(error.to_string(), "there is no frame 2; they count from 0, and the last is 1");
+}
+
+#[test]
+fn the_whole_frames_of_a_trajectory_that_was_cut_short() {
+    let text = format!("2\n{BOX}\n{ATOMS}2\n{BOX}\nAr 1 2");
+    assert_is_the_sample(read::text(&text, Some(0)).unwrap());
+    assert_refused(
+        &text,
+        "line 5: the atom count is 2, but 1 atoms follow, up to line 7; --frame 0 reads the frame before",
+    );
+}
+
+#[test]
+fn a_name_for_each_atom_is_too_many_kinds() {
+    let atoms = String::from_iter((0..2000).map(|id| format!("C{id} {id} 0 0\n")));
+    assert_refused(
+        &format!("2000\n{BOX}\n{atoms}"),
+        "line 1003: `C1000` makes more than 1000 kinds of atom; give atoms that are alike one name",
+    );
 }
 
 #[test]
