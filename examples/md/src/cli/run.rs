@@ -26,9 +26,10 @@ const LEAST_BYTES_AN_ATOM: f64 = 96.0;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(group(clap::ArgGroup::new("crystal").multiple(true)
+    .args(["lattice", "density", "mix"]).conflicts_with_all(["file", "frame"])))]
 pub struct Run {
     /// Extended XYZ or NIST's format [default: an fcc lattice]
-    #[arg(conflicts_with_all = ["lattice", "density", "mix"])]
     file: Option<PathBuf>,
 
     /// The lattice's cells a side, each with four atoms

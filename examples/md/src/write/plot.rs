@@ -38,7 +38,12 @@ fn panel(
         margin => margin,
     };
     // Enough digits to tell the labels apart.
-    let decimals = (-margin.log10().floor()).max(0.0) as usize;
+    let (step, size) =
+        (margin.log10().floor(), (low.abs().max(high.abs()) + margin).log10().floor());
+    let label = |value: &f64| match size {
+        -3.0..6.0 => format!("{value:.*}", -step as usize),
+        _ => format!("{value:.*e}", (size - step) as usize),
+    };
     let last_step = rows.last().map_or(0, |row| row.step).max(1);
 
     let mut chart = ChartBuilder::on(area)
@@ -46,7 +51,7 @@ fn panel(
         .margin(8)
         .margin_right(32)
         .x_label_area_size(38)
-        .y_label_area_size(90)
+        .y_label_area_size(110)
         .build_cartesian_2d(0..last_step, low - margin..high + margin)?;
     chart
         .configure_mesh()
@@ -56,7 +61,7 @@ fn panel(
         .label_style(("sans-serif", 15))
         .x_desc("step")
         .y_labels(6)
-        .y_label_formatter(&|value| format!("{value:.decimals$}"))
+        .y_label_formatter(&label)
         .draw()?;
     let points = rows.iter().map(|row| (row.step, energy(row)));
     let dot = if rows.len() <= 50 { 2 } else { 0 };

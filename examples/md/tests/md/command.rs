@@ -81,6 +81,15 @@ fn a_run_writes_its_table_trajectory_and_plot() {
 }
 
 #[test]
+fn a_plot_in_joules_has_short_labels() {
+    let folder = tempdir().unwrap();
+    let options = "--kind Ar=1e-21,1,1e-21 --temperature 1e-21 --steps 2 --plot p.svg";
+    stdout(&mut command(&folder, &format!("{SMALL} {options}")));
+    let plot = fs::read_to_string(folder.path().join("p.svg")).unwrap();
+    assert!(plot.contains("e-21\n") && !plot.contains("0.000000"), "{plot}");
+}
+
+#[test]
 fn a_run_goes_on_from_a_saved_frame() {
     let folder = tempdir().unwrap();
     stdout(&mut command(&folder, &format!("{SMALL} --kind Ar=1,1,2.5 --steps 10 --save whole")));
@@ -173,5 +182,7 @@ fn faults_are_named() {
     assert_fails(&folder, "run --lattice 2", 1, "the cutoff 2.5 is over half the box");
     assert_fails(&folder, "run --lattice 9999999", 1, "4.000e21 atoms need over");
     assert_fails(&folder, "energy in --cutoff -1", 2, "-1 is negative");
+    assert_fails(&folder, "run --lattice 3 --frame 1", 2, "cannot be used with");
+    assert_fails(&folder, "run in --density 1", 2, "cannot be used with");
     assert_fails(&folder, "run --timestep nan", 2, "`nan` is not a finite number");
 }
