@@ -127,9 +127,11 @@ fn a_run_that_blows_up_says_so_and_keeps_what_it_had() {
 #[test]
 fn closed_pipes_are_a_quiet_success_that_still_saves() {
     let folder = folder_with("8 8 8\n1\n1 0 0 0\n");
-    for arguments in
-        ["energy in --cutoff 3", "run in --steps 999999999", "run in --steps 2 --save s"]
-    {
+    for arguments in [
+        "energy in --cutoff 3",
+        "run in --steps 999999999 --report-every 1",
+        "run in --steps 2 --save s",
+    ] {
         let (_, closed) = std::io::pipe().unwrap();
         let mut command = command(&folder, arguments);
         command.stdout(closed.try_clone().unwrap()).stderr(closed);
