@@ -4,7 +4,6 @@
 
 use crate::data::Fault;
 use crate::failure::Failure;
-use crate::usage::Run;
 
 const REWORDINGS: [(&str, &str); 7] = [
     ("load with `BuildOptions::allow_large_constants()`", "pass `--allow-large-constants`"),
@@ -26,22 +25,21 @@ pub fn in_value(error: clinch::Error) -> Fault {
     format!("cannot be made: {}", reworded(&error))
 }
 
-pub fn reword(error: &clinch::Error, request: &Run) -> Failure {
+pub fn reword(error: &clinch::Error) -> Failure {
     let mut message = reworded(error);
     if let Some((before, rest)) = message.split_once("`Launch::covering(")
         && let Some((sizes, after)) = rest.split_once(")`")
     {
         // The group may be the kernel's `reqd_work_group_size`, which only the message has.
-        let numbers = sizes.split(|c: char| !c.is_ascii_digit());
-        let group =
-            numbers.filter_map(|side| side.parse::<u128>().ok()).skip(request.global.0.len());
-        let rounded = request
-            .global
-            .0
+        let numbers: Vec<u128> = sizes
+            .split(|c: char| !c.is_ascii_digit())
+            .filter_map(|side| side.parse().ok())
+            .collect();
+        let (global, group) = numbers.split_at(numbers.len() / 2);
+        let rounded = global
             .iter()
-            .chain(&[1, 1])
             .zip(group)
-            .map(|(&global, side)| (global as u128).next_multiple_of(side.max(1)).to_string());
+            .map(|(global, &side)| global.next_multiple_of(side.max(1)).to_string());
         message = format!("{before}`--global {}`{after}", rounded.collect::<Vec<_>>().join(","));
     }
     Failure::new(message)

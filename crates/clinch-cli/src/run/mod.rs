@@ -31,7 +31,7 @@ pub fn run(request: &Run) -> Result {
     if request.allow_large_constants {
         options = options.allow_large_constants();
     }
-    let reword = |error| mends::reword(&error, request);
+    let reword = |error| mends::reword(&error);
     let program = request.source.build(&device, &options).map_err(reword)?;
     let kernel = program.kernel(&request.kernel).map_err(reword)?;
     let unit = clinch::__private::unit(&program);

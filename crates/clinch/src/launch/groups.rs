@@ -104,7 +104,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     #[cold]
     fn not_the_required_size(&self, given: [usize; 3], required: [usize; 3]) -> Error {
-        let (given, required) = (self.shape.show(given), self.shape.show(required));
+        let [given, required] = self.shape.show_alike([given, required]);
         error!(
             Launch,
             "the local size is {given}, but its `reqd_work_group_size` is {required}; use that, or give no local size"
@@ -134,8 +134,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     #[cold]
     fn does_not_divide(&self, local: [usize; 3], dimension: usize, entry: &Entry) -> Error {
         let (global, side) = (self.shape.global[dimension], local[dimension]);
-        let (local_shown, global_shown) =
-            (self.shape.show(local), self.shape.show(self.shape.global));
+        let [local_shown, global_shown] = self.shape.show_alike([local, self.shape.global]);
         let rounded = format!(
             "if the kernel skips the work-items past its data, round up with `Launch::covering({global_shown}, {local_shown})`"
         );

@@ -203,11 +203,16 @@ impl Launch {
 
     /// A size of this launch's dimensions, as users write it.
     pub(super) fn show(&self, size: [usize; 3]) -> String {
-        let sides = size
-            .iter()
-            .rposition(|&side| side != 1)
-            .map_or(1, |last| last + 1)
-            .max(self.dimensions.into());
-        if sides == 1 { size[0].to_string() } else { format!("{:?}", &size[..sides]) }
+        let [shown] = self.show_alike([size]);
+        shown
+    }
+
+    /// As `show`, with as many sides each. A `reqd_work_group_size` may have more than the launch.
+    pub(super) fn show_alike<const N: usize>(&self, sizes: [[usize; 3]; N]) -> [String; N] {
+        let used = (0..3).rfind(|&d| sizes.iter().any(|size| size[d] != 1));
+        let sides = used.map_or(1, |last| last + 1).max(self.dimensions.into());
+        sizes.map(
+            |size| if sides == 1 { size[0].to_string() } else { format!("{:?}", &size[..sides]) },
+        )
     }
 }
