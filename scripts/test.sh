@@ -46,8 +46,9 @@ test_lint() {
 }
 
 test_suite() {
-    # Some tests compare with Oclgrind, whichever device the others use.
+    # Some tests need Oclgrind or PoCL, whichever device the others use.
     has oclgrind || want oclgrind
+    has_driver pocl || want pocl
     need_device
     cargo test --locked --workspace --features clinch/mint
 }

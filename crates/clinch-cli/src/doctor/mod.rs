@@ -15,6 +15,8 @@ use crate::output::{self, BAD, DOUBTFUL, GOOD, STRONG, counted};
 
 const MEND_DRIVER: &str =
     "Update or reinstall its driver, or choose another device with CLINCH_DEVICE.";
+const MEND_BARRIER: &str = "On PoCL 7, set POCL_WORK_GROUP_METHOD=cbs. Else update the driver, or \
+                            choose another device with CLINCH_DEVICE.";
 
 pub fn doctor() -> Result {
     let seconds =
@@ -68,11 +70,15 @@ fn test_devices(report: &mut Report, prober: Prober, names: &str) -> Result {
             Some(_) => format!("{name}, with its driver alone"),
             None => format!("{index}: {name}"),
         };
-        match prober.ask(Question::Kernel, index.to_string()) {
-            Answer::Good(text) => report.good(format_args!("{device}: {text}"))?,
-            Answer::Bad(text) | Answer::Died(text) => {
-                report.problem(format_args!("{device}: {text}"), MEND_DRIVER)?
-            }
+        let ask = |question, mend| match prober.ask(question, index.to_string()) {
+            Answer::Good(text) => Ok(text),
+            Answer::Bad(text) | Answer::Died(text) => Err((text, mend)),
+        };
+        let finding = ask(Question::Kernel, MEND_DRIVER)
+            .and_then(|text| ask(Question::Barrier, MEND_BARRIER).map(|_| text));
+        match finding {
+            Ok(text) => report.good(format_args!("{device}: {text}"))?,
+            Err((text, mend)) => report.problem(format_args!("{device}: {text}"), mend)?,
         }
     }
     Ok(())

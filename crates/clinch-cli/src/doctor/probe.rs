@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
-use clinch::{Buffer, Device, ErrorKind, Program};
+use clinch::{Buffer, Device, ErrorKind, Launch, Program};
 
 use crate::failure::Result;
 use crate::output::counted;
@@ -28,6 +28,8 @@ pub enum Question {
     Best,
     /// Whether the device whose index is `subject` runs a kernel.
     Kernel,
+    /// Whether that device keeps a value across a barrier.
+    Barrier,
 }
 
 /// The arguments of the child process.
@@ -131,6 +133,7 @@ impl Probe {
     }
 
     fn find(&self) -> Finding {
+        let device = || Device::select(&self.subject.to_string_lossy());
         match self.question {
             Question::Loader => Ok(clinch::raw::library_name()?.to_owned()),
             Question::Vendor => vendor(&self.subject),
@@ -138,7 +141,8 @@ impl Probe {
                 Ok(Device::all()?.iter().map(|device| format!("{device}\n")).collect())
             }
             Question::Best => Ok(Device::best()?.to_string()),
-            Question::Kernel => kernel(&Device::select(&self.subject.to_string_lossy())?),
+            Question::Kernel => kernel(&device()?),
+            Question::Barrier => barrier(&device()?),
         }
     }
 }
@@ -176,4 +180,28 @@ fn kernel(device: &Device) -> Finding {
         return Err("the test kernel gave wrong results".into());
     }
     Ok("ran a test kernel".to_owned())
+}
+
+/// PoCL 7.1 loads `held` again after the barriers.
+fn barrier(device: &Device) -> Finding {
+    const SOURCE: &str = "kernel void swap(global int* x) {
+        local int cells[2];
+        const int id = get_local_id(0), other = get_local_size(0) - 1 - id;
+        cells[id] = x[id];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const int held = cells[other];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        cells[id] = 100;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        x[id] = held + cells[other];
+    }";
+    // SAFETY: `swap` gets one group, of at most two work-items, and an element for each.
+    let program = unsafe { Program::build(device, SOURCE) }?;
+    let input = &[1, 2][..program.max_group_size().min(2)];
+    let mut buffer = Buffer::from_slice(device, input)?;
+    program.kernel("swap")?.launch(Launch::groups(1, input.len()), &mut buffer)?;
+    if !buffer.to_vec()?.into_iter().eq(input.iter().rev().map(|x| x + 100)) {
+        return Err("a kernel with barriers gave wrong results".into());
+    }
+    Ok(String::new())
 }

@@ -38,12 +38,22 @@ fn assert_problems(outcome: &Outcome, parts: &[&str]) {
 
 #[test]
 fn every_device_runs_the_test_kernel() {
-    let shown = Folder::with("").out("doctor");
+    // The mend for PoCL 7, whose fault `doctor` would rightly report.
+    let shown = Folder::with("").env("POCL_WORK_GROUP_METHOD", "cbs").out("doctor");
     for device in Device::all().unwrap() {
         let line = format!("  ok       {}: {device}: ran a test kernel\n", device.index());
         assert!(shown.contains(&line), "{shown}");
     }
     assert!(shown.ends_with("\nEverything works.\n"), "{shown}");
+}
+
+#[test]
+fn a_compiler_that_breaks_barriers_is_named() {
+    // The system's PoCL, whichever driver the other tests use.
+    let folder = Folder::with("")
+        .env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
+        .env("POCL_EXTRA_BUILD_FLAGS", "-Dbarrier=mem_fence");
+    assert_problems(&doctor(&folder), &["barriers gave wrong results", "METHOD=cbs"]);
 }
 
 #[test]
