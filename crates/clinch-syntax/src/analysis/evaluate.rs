@@ -2,7 +2,7 @@
 
 use super::condition::Condition;
 use super::integer::{Integer, IntegerType};
-use super::part::{Part, field};
+use super::part::Part;
 use super::pointer::Address;
 use super::walk::Walk;
 use crate::body::{Expression, ExpressionKind as Kind, TypeName, Unary, VariableId};
@@ -239,9 +239,7 @@ impl Walk<'_, '_> {
         let interface = &self.unit.interface;
         let ty = match member.as_deref().or_else(|| self.pointee(&address)) {
             Some(vector @ Type::Vector(..)) => Some(vector.clone()),
-            Some(Type::Record(id)) => (interface.records.get(id.0))
-                .and_then(|record| field(interface, record, name))
-                .map(|(ty, _)| ty),
+            Some(Type::Record(id)) => interface.field(*id, name).map(|(ty, _)| ty),
             _ => None,
         };
         ty.map_or(UNKNOWN, |ty| Place::Element(address, Some(Box::new(ty))))

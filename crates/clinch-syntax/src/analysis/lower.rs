@@ -196,7 +196,8 @@ impl<'a> Lowering<'a> {
                     return self.refuse_contents(expression);
                 }
                 return self.parts.member(&whole, name).ok_or_else(|| {
-                    let fields = record.iter().flat_map(|record| &record.fields);
+                    let fields =
+                        record.iter().flat_map(|id| &self.unit.interface.records[id.0].fields);
                     let fields = fields.filter_map(|field| field.name.as_deref());
                     let message = format!("`{}` has no field `{name}`", self.text(base));
                     let help = suggestion(name, fields, "its fields are");

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::contract::Formula;
-use crate::{Interface, Kernel, Record, Scalar, SlotKind, Term, Type};
+use crate::{Interface, Kernel, RecordId, Scalar, SlotKind, Term, Type};
 
 /// A parameter, or a field or an element of one.
 #[derive(Clone, Debug)]
@@ -43,20 +43,20 @@ impl<'a> Parts<'a> {
     }
 
     /// The struct whose fields `part` offers: its own type, or the bundle that it points to.
-    pub fn record(&self, part: &Part) -> Option<&'a Record> {
+    pub fn record(&self, part: &Part) -> Option<RecordId> {
         let (ty, is_pointer) = match &part.ty {
             Type::Pointer(pointer) => (&pointer.pointee, true),
             other => (other, false),
         };
         let Type::Record(id) = ty else { return None };
-        let record = self.interface.records.get(id.0);
-        record.filter(|record| !is_pointer || (record.is_bundle && part.place.is_none()))
+        let is_bundle = self.interface.records.get(id.0)?.is_bundle;
+        (!is_pointer || (is_bundle && part.place.is_none())).then_some(*id)
     }
 
     /// A field of a struct or a bundle, or one lane of a vector.
     pub fn member(&self, part: &Part, name: &str) -> Option<Part> {
         let (ty, offset) = match (&part.ty, self.record(part)) {
-            (_, Some(record)) => field(self.interface, record, name)?,
+            (_, Some(record)) => self.interface.field(record, name)?,
             (Type::Vector(scalar, lanes), _) => {
                 let lane = lane(name).filter(|lane| lane < &u64::from(*lanes))?;
                 (Type::Scalar(*scalar), lane * scalar.size())
@@ -113,19 +113,22 @@ impl Part {
     }
 }
 
-/// A field's type and offset, looking into anonymous members too.
-pub(super) fn field(interface: &Interface, record: &Record, name: &str) -> Option<(Type, u64)> {
-    record.fields.iter().find_map(|member| match (&member.name, &member.ty) {
-        (Some(own), _) => (own == name).then(|| (member.ty.clone(), member.offset)),
-        (None, Type::Record(id)) => {
-            let (ty, offset) = field(interface, interface.records.get(id.0)?, name)?;
-            Some((ty, offset.checked_add(member.offset)?))
-        }
-        (None, _) => None,
-    })
+impl Interface {
+    /// A field's type and offset, looking into anonymous members too.
+    pub(crate) fn field(&self, record: RecordId, name: &str) -> Option<(Type, u64)> {
+        let mut fields = self.records.get(record.0)?.fields.iter();
+        fields.find_map(|member| match (&member.name, &member.ty) {
+            (Some(own), _) => (own == name).then(|| (member.ty.clone(), member.offset)),
+            (None, Type::Record(inner)) => {
+                let (ty, offset) = self.field(*inner, name)?;
+                Some((ty, offset.checked_add(member.offset)?))
+            }
+            (None, _) => None,
+        })
+    }
 }
 
-fn lane(name: &str) -> Option<u64> {
+pub(super) fn lane(name: &str) -> Option<u64> {
     match name.as_bytes() {
         [letter] => b"xyzw".iter().position(|lane| lane == letter).map(|lane| lane as u64),
         [b's' | b'S', digit] => char::from(*digit).to_digit(16).map(u64::from),

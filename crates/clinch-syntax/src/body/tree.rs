@@ -131,6 +131,70 @@ pub(crate) enum Unary {
     Step,
 }
 
+/// Either kind of node, for a walk that treats most of them alike.
+#[derive(Clone, Copy)]
+pub(crate) enum Node<'a> {
+    Statement(&'a Statement),
+    Expression(&'a Expression),
+}
+
+impl<'a> Node<'a> {
+    /// The statements and expressions right below it, in the order written.
+    pub fn children(self) -> Vec<Self> {
+        match self {
+            Self::Statement(statement) => Self::parts(&statement.kind),
+            Self::Expression(expression) => Self::operands(&expression.kind),
+        }
+    }
+
+    fn parts(kind: &'a StatementKind) -> Vec<Self> {
+        use StatementKind as Kind;
+        let (statement, expression) = (Self::Statement, Self::Expression);
+        match kind {
+            Kind::Empty | Kind::Goto | Kind::Break | Kind::Continue | Kind::Asm => Vec::new(),
+            Kind::Expression(value) => vec![expression(value)],
+            Kind::Return(value) => value.iter().map(expression).collect(),
+            Kind::Declaration(declared) => {
+                declared.iter().flat_map(|(_, value)| value).map(expression).collect()
+            }
+            Kind::Block(statements) => statements.iter().map(statement).collect(),
+            Kind::Labelled(inner) => vec![statement(inner)],
+            Kind::If { condition, then, otherwise } => [expression(condition), statement(then)]
+                .into_iter()
+                .chain(otherwise.as_deref().map(statement))
+                .collect(),
+            Kind::Loop { start, condition, step, body } => (start.as_deref().map(statement))
+                .into_iter()
+                .chain(condition.iter().chain(step.as_deref()).map(expression))
+                .chain([statement(body)])
+                .collect(),
+            Kind::DoWhile { body, condition } => vec![statement(body), expression(condition)],
+            Kind::Switch { value, body } => vec![expression(value), statement(body)],
+        }
+    }
+
+    fn operands(kind: &'a ExpressionKind) -> Vec<Self> {
+        use ExpressionKind as Kind;
+        let all = |operands: &'a [Expression]| operands.iter().map(Self::Expression);
+        match kind {
+            Kind::Literal(_) | Kind::String | Kind::Variable(_) | Kind::Name(..) => Vec::new(),
+            Kind::Unevaluated { .. } => Vec::new(),
+            Kind::Unary(_, base) | Kind::Member { base, .. } | Kind::Cast(_, base) => {
+                vec![Self::Expression(base)]
+            }
+            Kind::Binary(_, pair) | Kind::Assign(_, pair) | Kind::Index(pair) => {
+                all(&**pair).collect()
+            }
+            Kind::Conditional(operands) => all(&**operands).collect(),
+            Kind::Comma(operands) | Kind::List(operands) => all(operands).collect(),
+            Kind::Call(callee, arguments) => {
+                [Self::Expression(callee)].into_iter().chain(all(arguments)).collect()
+            }
+            Kind::Statements(block) => vec![Self::Statement(block)],
+        }
+    }
+}
+
 impl Unit {
     /// Where a range of preprocessed tokens is in the user's text.
     pub(crate) fn location_of(&self, range: &Range<usize>) -> Location {

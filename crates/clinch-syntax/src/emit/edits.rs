@@ -9,7 +9,8 @@ use std::ops::Range;
 use super::directives::Outline;
 use super::embed::Pass;
 use super::signature::Signature;
-use super::spell::Respeller;
+use super::spell::{self, Respeller};
+use crate::symbol::sym;
 use crate::token::Token;
 use crate::{Location, Unit};
 
@@ -45,6 +46,8 @@ impl TextEdits {
 /// What becomes of one token.
 #[derive(Default)]
 struct Change {
+    /// Goes between the token and any `_Pragma` that precedes it.
+    before: String,
     replacement: Option<String>,
     after: String,
 }
@@ -100,6 +103,66 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// Puts statements at the start of a body, but after any pragma that has to come first.
+    pub fn start_body(&mut self, signature: &Signature, text: &str) {
+        let open = signature.body.start;
+        let (brace, first) = (signature.tokens[open].site, signature.tokens[open + 1].site);
+        let mut operators = self.unit.preprocessed.pragma_operators.iter();
+        let has_operator = !signature.is_raw
+            && operators.any(|&(at, string)| {
+                at == open + 1 && must_start_block(self.unit.names.text(string))
+            });
+        let source = &self.unit.sources[brace.file as usize];
+        let between = source.tokens_in(Location { start: brace.end, end: u32::MAX, ..brace });
+        let mut between = between.iter().take_while(|token| !first.contains(token.spelled));
+
+        let place = if brace == first {
+            None
+        } else if has_operator && !between.any(Token::starts_directive) {
+            Some(Location { end: first.start, ..first })
+        } else {
+            self.after_leading_pragmas(brace)
+        };
+        match place {
+            Some(place) => {
+                let scope = self.scope(open).filter(|_| !signature.is_raw);
+                self.text.add(place, scope, text.to_owned());
+            }
+            None if has_operator && brace == first => {
+                self.changes.entry(open + 1).or_default().before += text
+            }
+            None => self.insert_after(signature, open, text),
+        }
+    }
+
+    /// The place after the `#pragma` lines that have to follow `brace`, and any `#if` around them.
+    fn after_leading_pragmas(&self, brace: Location) -> Option<Location> {
+        let source = &self.unit.sources[brace.file as usize];
+        let mut next = source.tokens.partition_point(|token| token.spelled.start < brace.end);
+        let first = source.directives.partition_point(|directive| directive.start < next);
+        let (mut place, mut depth, mut is_pending) = (None, 0, false);
+        for &directive in &source.directives[first..] {
+            if directive.start != next {
+                break;
+            }
+            next = directive.end;
+            let extent = source.extent(directive);
+            match directive.name {
+                sym::IF | sym::IFDEF | sym::IFNDEF => depth += 1,
+                sym::ELSE | sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF | sym::ENDIF if depth == 0 => {
+                    break;
+                }
+                sym::ENDIF => depth -= 1,
+                sym::PRAGMA => is_pending |= must_start_block(source.slice(extent)),
+                _ => {}
+            }
+            if depth == 0 && std::mem::take(&mut is_pending) {
+                place = Some(end_of(extent));
+            }
+        }
+        place
+    }
+
     /// Defines a macro on exactly the devices that see this signature.
     pub fn define_near(&mut self, signature: &Signature, name: &str) {
         let site = signature.tokens[signature.name].site;
@@ -121,8 +184,9 @@ impl<'a> Edits<'a> {
             let run = self.run_around(at);
             let later = changes.split_off(&run.end);
             let here = std::mem::replace(&mut changes, later);
-            if at + 1 == run.end && here[&at].replacement.is_none() {
-                self.text.add(end_of(site), scope, here[&at].after.clone());
+            let Change { before, replacement, after } = &here[&at];
+            if at + 1 == run.end && before.is_empty() && replacement.is_none() {
+                self.text.add(end_of(site), scope, after.clone());
             } else {
                 let respeller = respeller.get_or_insert_with(|| Respeller::new(self.unit));
                 let text = self.expansion(run, &here, respeller);
@@ -153,6 +217,10 @@ impl<'a> Edits<'a> {
             let Some(change) = changes.get(&at) else {
                 continue;
             };
+            if !change.before.is_empty() {
+                parts.extend([respeller.text(&tokens[from..at]), change.before.clone()]);
+                from = at;
+            }
             let kept = at + usize::from(change.replacement.is_none());
             parts.push(respeller.text(&tokens[from..kept]));
             parts.extend(change.replacement.clone());
@@ -161,19 +229,10 @@ impl<'a> Edits<'a> {
         }
         parts.push(respeller.text(&tokens[from..run.end]));
         parts.retain(|part| !part.is_empty());
-        let mut text = parts.join(" ");
 
         // A macro that names itself has been expanded once already.
         let painted = tokens[run].iter().filter(|t| t.flags & Token::PAINTED != 0);
-        let mut names: Vec<_> = painted.map(|t| self.unit.names.text(t.text)).collect();
-        names.sort_unstable();
-        names.dedup();
-        for name in names {
-            text = format!(
-                "#pragma push_macro(\"{name}\")\n#undef {name}\n{text}\n#pragma pop_macro(\"{name}\")"
-            );
-        }
-        text
+        spell::without_macros(parts.join(" "), painted.map(|t| self.unit.names.text(t.text)))
     }
 
     /// The positions of the tokens that the same text gave as the one at `at`.
@@ -198,6 +257,13 @@ impl<'a> Edits<'a> {
         let file = self.unit.preprocessed.tokens.get(at)?.site.file;
         self.is_template[file as usize].then(|| Pass::Taken(self.inclusion(at)))
     }
+}
+
+/// Whether a pragma sets the rules for floating point, which it can do only ahead of a block's
+/// first statement.
+fn must_start_block(pragma: &str) -> bool {
+    let mut words = pragma.split(|c| !spell::is_word_character(c));
+    words.any(|word| matches!(word, "FP_CONTRACT" | "STDC" | "fp" | "float_control"))
 }
 
 fn end_of(place: Location) -> Location {

@@ -1,8 +1,11 @@
 //! Gives a kernel the parameters that the host sets: one for each slot, then any offsets.
 //!
 //! Offsets come from an appended wrapper, which leaves the user's text alone. A kernel is
-//! rewritten in place if it takes a bundle, which no driver accepts, or if it declares `local`
-//! variables, since calling such a kernel is undefined.
+//! rewritten in place if it takes a bundle, which no driver accepts; if it declares `local`
+//! variables, since calling such a kernel is undefined; or if the device decides its attributes,
+//! which a wrapper would have to repeat.
+
+use std::collections::HashSet;
 
 use super::edits::Edits;
 use super::signature::{Signature, Signatures};
@@ -34,7 +37,8 @@ impl<'a> Entry<'a> {
             body.any(|token| matches!(unit.names.text(token.text), "local" | "__local"))
         });
         let declares_local = kernel.facts.declares_local || twin_says_local;
-        let in_place = takes_bundle(unit, kernel) || has_offsets && declares_local;
+        let can_wrap = !declares_local && !signatures.has_device_attributes(unit);
+        let in_place = takes_bundle(unit, kernel) || has_offsets && !can_wrap;
         // Other kernels go on calling the old name with the old parameters.
         let is_renamed = if in_place { signatures.is_referred_to } else { has_offsets };
         let prefix = if is_renamed { "clinch_entry_" } else { "" };
@@ -116,7 +120,7 @@ impl<'a> Entry<'a> {
             let close = definition.list.end - 1;
             edits.replace(definition, close..close + 1, format!("{})", self.offset_parameters()));
         }
-        edits.insert_after(definition, definition.body.start, &prologue);
+        edits.start_body(definition, &self.shield_fields(prologue));
         if self.name != self.kernel.name {
             self.rename(definition, edits);
         }
@@ -132,7 +136,19 @@ impl<'a> Entry<'a> {
         let name = format!("{keyword}{attributes}{}", self.name);
         edits.replace(definition, definition.name..definition.name + 1, name);
 
-        edits.insert_after(definition, definition.body.end - 1, &self.forwarder(&respeller));
+        let forwarder = self.shield_fields(self.forwarder(&respeller));
+        edits.insert_after(definition, definition.body.end - 1, &forwarder);
+    }
+
+    /// Keeps a macro such as `#define n lists.n` off the names of fields in `text`.
+    fn shield_fields(&self, text: String) -> String {
+        let slots = self.kernel.slots.iter();
+        let fields: HashSet<&str> =
+            slots.flat_map(|slot| self.path(slot).split(['.', '['])).collect();
+        let macros = self.unit.preprocessed.definitions.iter();
+        let macros = macros.filter(|definition| !definition.is_function_like);
+        let names = macros.map(|definition| self.unit.names.text(definition.name));
+        spell::without_macros(text, names.filter(|name| fields.contains(name)))
     }
 
     /// A function with the kernel's own name and parameters, which calls the entry.

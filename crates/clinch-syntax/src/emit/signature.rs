@@ -42,6 +42,18 @@ pub(super) struct Signatures<'a> {
     pub is_referred_to: bool,
 }
 
+impl Signatures<'_> {
+    /// Whether a device that has the kernel may give it other attributes than those parsed.
+    pub fn has_device_attributes(&self, unit: &Unit) -> bool {
+        let has_twins = self.definitions.len() > 1;
+        self.prototypes.iter().chain(self.definitions.first()).any(|declaration| {
+            let is_dependent = |at: usize| declaration.tokens[at].is_device_dependent();
+            (has_twins || !is_dependent(declaration.name))
+                && declaration.attributes(unit).into_iter().flatten().any(is_dependent)
+        })
+    }
+}
+
 impl<'a> Signature<'a> {
     fn parsed(unit: &'a Unit, function: &Function) -> Self {
         let params = function.params.iter().map(|param| Parameter {

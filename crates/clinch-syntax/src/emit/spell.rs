@@ -1,6 +1,6 @@
 //! Types and tokens, written as OpenCL C.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::source::Origin;
 use crate::symbol::Symbol;
@@ -111,6 +111,16 @@ impl<'a> Respeller<'a> {
         let is_whole = tokens.get(..body.len())?.iter().zip(body).all(same);
         is_whole.then_some((name, body.len()))
     }
+}
+
+/// `text`, between lines that undefine these macros for it.
+pub(super) fn without_macros<'n>(mut text: String, names: impl Iterator<Item = &'n str>) -> String {
+    for name in names.collect::<BTreeSet<_>>() {
+        text = format!(
+            "\n#pragma push_macro(\"{name}\")\n#undef {name}\n{text}\n#pragma pop_macro(\"{name}\")\n"
+        );
+    }
+    text
 }
 
 /// Writes tokens as they are, for text where the user's macros no longer apply.

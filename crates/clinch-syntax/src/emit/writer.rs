@@ -113,7 +113,7 @@ impl<'a> Writer<'a> {
 
     /// Writes generated text as if it stood at this place in a source.
     pub fn insert(&mut self, file: u32, offset: u32, text: &str) {
-        for line in text.lines() {
+        for line in text.lines().filter(|line| !line.is_empty()) {
             self.jump(file, offset);
             self.push(line);
         }

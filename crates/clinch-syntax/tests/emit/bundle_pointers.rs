@@ -24,6 +24,9 @@ fn reading_fields_and_writing_through_them_is_allowed() {
         "*out = s->a[1] + s->v.x + s->in.s + sizeof s->a + sizeof(s->a) + other.s;",
         "{ int s = 1; *out = s; } for (int s = 0; s < 2; s++) out[s] = 0;",
         "{ global int* s = out; *s = 1; } { int i = 0, s = 1; out[i] = s; }",
+        "*(global char*)s->p = 1; *(global char*)(s->p) += 1; if (*out) (s)->p[0] = 1;",
+        "enum { A, B } e = A; int2 w = (int2)(1, s->n), u[] = { 1, s->n }; *out = *s->a + s->v[0];",
+        "for (int s = 0; s < 2; s++) if (s) out[s] = 0; else out[s] = 1;",
         "(void)s; if (s->n) ++*out; s: goto s;",
     ] {
         assert_eq!(errors(body), [""; 0], "{body}");
@@ -41,6 +44,7 @@ fn any_other_use_is_an_error() {
                 "f(s);",
                 "s++;",
                 "f(1, s);",
+                "*out = s->a[f(s)];",
                 "{ int s; } S copy = *s;",
                 "for (int s;;) {} f(s);",
             ][..],
@@ -53,6 +57,7 @@ fn any_other_use_is_an_error() {
                 "--s->a[0];",
                 "(s->v).x += 1;",
                 "s->p = out;",
+                "*s->a = 1;",
                 "*s->p++ = 1;",
             ],
         ),

@@ -23,6 +23,8 @@ fn every_form_runs_with_and_without_offsets() {
         "shared_body",
         "caller",
         "through_float",
+        "device_group",
+        "pragma_first",
         "renumbered",
     ] {
         let kernel = program.kernel(name).unwrap();

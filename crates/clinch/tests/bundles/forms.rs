@@ -6,7 +6,7 @@ use crate::{buffer, device};
 
 clinch::kernels!(mod forms = "tests/bundles/kernels/forms.cl");
 
-const KERNELS: [&str; 13] = [
+const KERNELS: [&str; 19] = [
     "signature_from_macro",
     "parameters_from_macro",
     "whole_int",
@@ -20,6 +20,12 @@ const KERNELS: [&str; 13] = [
     "template_first",
     "template_second",
     "keeps_lines",
+    "pragma_first",
+    "pragma_by_macro",
+    "pragma_in_macro",
+    "fields_as_macros",
+    "calls_fields_as_macros",
+    "fields_in_macro",
 ];
 
 #[test]

@@ -67,6 +67,22 @@ kernel void caller(global const int* in, global int* out) { typedefs(in, out); }
     }
 EACH_TYPE(THROUGH)
 
+// The device picks the group size.
+#ifdef __INT_MAX__
+#define GROUP 2
+#else
+#define GROUP 1
+#endif
+__attribute__((reqd_work_group_size(GROUP, 1, 1)))
+kernel void device_group(global const int* in, counts out) { out[I] = in[I] + 1; }
+
+kernel void pragma_first(global const int* in, counts out) {
+#pragma OPENCL FP_CONTRACT OFF
+    local int stage[2];
+    stage[I] = in[I];
+    out[I] = stage[I] + 1;
+}
+
 #line 1000
 // The user's own numbering outlasts whatever is inserted before a kernel.
 kernel void renumbered(global const int* in, counts out) { out[I] = in[I] + __LINE__ - 1000; }

@@ -69,3 +69,24 @@ kernel void twin(Pair pair, int step) { pair.out[I] = -1; }
 
 kernel void keeps_lines(Pair pair,
                         int step) { ADD(pair) + __LINE__ - 71; }
+
+// Such a pragma must come before any statement of its block.
+kernel void pragma_first(Pair pair, int step) {
+#if 1
+#pragma OPENCL FP_CONTRACT OFF // why
+#endif
+#pragma unroll
+    for (int i = 0; i < 1; i++) ADD(pair);
+}
+#define EXACT _Pragma("OPENCL FP_CONTRACT OFF")
+kernel void pragma_by_macro(Pair pair, int step) { EXACT ADD(pair); }
+#define PRAGMA_IN_MACRO kernel void pragma_in_macro(Pair pair, int step) { EXACT ADD(pair); }
+PRAGMA_IN_MACRO
+
+// How a body that was written for separate parameters is kept as it is.
+#define in pair.in
+#define out pair.out
+kernel void fields_as_macros(Pair pair, int step) { out[I] = in[I] + step; }
+kernel void calls_fields_as_macros(Pair pair, int step) { fields_as_macros(pair, step); }
+#define FIELDS_IN_MACRO kernel void fields_in_macro(Pair pair, int step) { out[I] = in[I] + step; }
+FIELDS_IN_MACRO
