@@ -11,13 +11,17 @@ pub(super) enum Builtin {
 }
 
 pub(super) fn classify(name: &str) -> Builtin {
-    if is_launch_query(name) || has_prefix(name, GROUP_PREFIXES) || name == "barrier" {
+    if is_grouped(name) {
         Builtin::Grouped
     } else if is_plain(name) {
         Builtin::Plain
     } else {
         Builtin::Unknown
     }
+}
+
+pub(super) fn is_grouped(name: &str) -> bool {
+    is_launch_query(name) || has_prefix(name, GROUP_PREFIXES) || name == "barrier"
 }
 
 const GROUP_PREFIXES: &[&str] =

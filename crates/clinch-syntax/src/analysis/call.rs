@@ -6,7 +6,7 @@ use super::evaluate::Value;
 use super::integer::{Integer, IntegerType};
 use super::reach::Traits;
 use super::walk::Walk;
-use crate::body::{Expression, ExpressionKind};
+use crate::body::{Expression, ExpressionKind, Unary};
 use crate::contract::{Formula, Id, IdKind, Op};
 use crate::{ImageUse, PixelClass, Scalar, SlotKind, Term, Type};
 
@@ -24,37 +24,45 @@ impl Walk<'_, '_> {
         if builtin == Some(Builtin::Unknown) {
             return self.unknown_call(arguments);
         }
-        let mut values = Vec::with_capacity(arguments.len());
-        for argument in arguments {
-            values.push(self.value(argument));
-        }
         if builtin.is_some() {
-            return self.builtin(self.unit.names.text(name), values, call);
+            return self.builtin(self.unit.names.text(name), arguments, call);
         }
         self.loads += 1;
-        if self.reach.of_function(name).has(Traits::UNKNOWN) {
+        let may_not_return = self.reach.of_function(name).has(Traits::UNKNOWN);
+        if !may_not_return && let Some(helper) = self.helper(name, call, arguments.len()) {
+            return self.follow(helper, arguments);
+        }
+        self.values(arguments);
+        if may_not_return {
             self.stop();
         }
         Value::Unknown
     }
 
+    fn values(&mut self, arguments: &[Expression]) -> Vec<Value> {
+        arguments.iter().map(|argument| self.value(argument)).collect()
+    }
+
     /// It may be a compiler's own macro, which need not evaluate its arguments, or return.
     fn unknown_call(&mut self, arguments: &[Expression]) -> Value {
-        self.maybe(&Condition::UNKNOWN, |walk| {
-            for argument in arguments {
-                walk.value(argument);
-            }
-        });
+        self.maybe(&Condition::UNKNOWN, |walk| drop(walk.values(arguments)));
         self.stop();
         Value::Unknown
     }
 
-    fn builtin(&mut self, name: &str, values: Vec<Value>, call: &Expression) -> Value {
-        match values.as_slice() {
-            [Value::Part(image), ..] => {
-                if let Some((slot, SlotKind::Image(..))) = self.parts.slot(image)
-                    && let Some(class) = pixel_class(name)
-                {
+    fn builtin(&mut self, name: &str, arguments: &[Expression], call: &Expression) -> Value {
+        let is_atomic = name.starts_with("atom");
+        if is_atomic
+            && let [first, others @ ..] = arguments
+            && let ExpressionKind::Unary(Unary::Address, target) = &first.kind
+        {
+            self.values(others);
+            return self.modify(target);
+        }
+        let values = self.values(arguments);
+        match (values.as_slice(), pixel_class(name)) {
+            ([Value::Part(image), ..], Some(class)) => {
+                if let Some((slot, SlotKind::Image(..))) = self.parts.slot(image) {
                     let used = ImageUse {
                         slot,
                         accessor: name.to_owned(),
@@ -65,19 +73,18 @@ impl Walk<'_, '_> {
                     self.image_uses.push((used, is_certain));
                 }
             }
-            [Value::Pointer(address), ..] if name.starts_with("atom") => {
-                self.access((**address).clone(), &call.tokens);
+            ([Value::Pointer(address), ..], _) if is_atomic => {
+                self.access((**address).clone(), true, &call.tokens);
             }
-            [.., Value::Integer(offset), Value::Pointer(address)] => {
+            ([.., Value::Integer(offset), Value::Pointer(address)], _) => {
                 // With any other type, a compiler may convert the pointer and only warn.
-                let element = self.pointee(address).filter(|_| address.is_uncast());
-                if let Some(Type::Scalar(scalar)) = element
+                if let Some(Type::Scalar(scalar)) = self.pointee(address)
                     && (*scalar == Scalar::Half || !name.contains("_half"))
                     && let Some(lanes) = lanes_moved(name)
                 {
                     let mut last = (**address).clone();
                     last.advance(Op::Add, last_lane(offset, lanes));
-                    self.access(last, &call.tokens);
+                    self.access(last, true, &call.tokens);
                 }
             }
             _ => {
@@ -123,6 +130,9 @@ fn integer_function(name: &str, arguments: Vec<Integer>) -> Option<Integer> {
     let count = arguments.len();
     let mut arguments = arguments.into_iter();
     let first = arguments.next()?;
+    if let Some(scalar) = converted_to(name) {
+        return first.convert(IntegerType::Fixed(scalar));
+    }
     if count == 1 {
         let dimension = u8::try_from(first.as_constant()?).ok().filter(|&d| d < 3)?;
         return Integer::query(work_item_function(name, dimension)?);
@@ -141,10 +151,18 @@ fn integer_function(name: &str, arguments: Vec<Integer>) -> Option<Integer> {
     match (name, count) {
         ("min", 2) => first.binary(Op::Min, next(ty)?),
         ("max", 2) => first.binary(Op::Max, next(ty)?),
+        ("__builtin_expect", 2) => first.convert(IntegerType::Fixed(Scalar::Long)),
         ("mul24", 2) => product(first, next(ty)?),
         ("mad24", 3) => product(first, next(ty)?)?.binary(Op::Add, next(ty)?),
         _ => None,
     }
+}
+
+/// The result of a conversion that does what a cast to an index's type does.
+fn converted_to(name: &str) -> Option<Scalar> {
+    let target = name.strip_prefix("convert_")?;
+    let types = [Scalar::Int, Scalar::Uint, Scalar::Long, Scalar::Ulong];
+    types.into_iter().find(|scalar| scalar.name() == target)
 }
 
 fn work_item_function(name: &str, dimension: u8) -> Option<Formula> {

@@ -37,37 +37,91 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// The clauses on the lines of a comment that start with `@clinch`.
+/// The clauses on the lines of a comment that start with `@clinch`, and on those that continue them.
 pub(super) fn in_comment(source: &Source, comment: Location) -> Vec<Clause> {
     let whole = source.slice(comment);
-    let text = match whole.starts_with("/*") {
+    let is_block = whole.starts_with("/*");
+    let text = match is_block {
         true => whole.strip_suffix("*/").unwrap_or(whole).trim_end_matches('*'),
-        false => whole,
+        false => &source.text[comment.start as usize..],
     };
+    let is_comment = |line: &&str| is_block || line.trim_start().starts_with("//");
+    let mut lines = text.split_inclusive('\n').take_while(is_comment).peekable();
     let mut clauses = Vec::new();
     let mut line_end = 0;
-    for line in text.split_inclusive('\n') {
+    while line_end < whole.len()
+        && let Some(line) = lines.next()
+    {
         line_end += line.len();
-        let line = line.trim_start_matches(|c: char| c.is_whitespace() || "/*!".contains(c));
-        if let Some(rest) = line.strip_prefix(MARKER)
-            && !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-        {
-            let rest = rest.strip_prefix(':').unwrap_or(rest);
-            let location = within(comment, line_end - rest.len(), rest.len());
-            clauses.extend(split(rest, Some(location)));
+        let Some(rest) = after_marker(without_marks(line)) else {
+            continue;
+        };
+        let start = line_end - rest.len();
+        let mut contract = without_remark(rest);
+        while let Some(line) = lines.next_if(|line| continues(&contract, without_marks(line))) {
+            line_end += line.len();
+            let rest = without_marks(line);
+            contract += &" ".repeat(line.len() - rest.len());
+            contract += &without_remark(rest);
         }
+        clauses.extend(split(contract.trim_end(), Some(within(comment, start, contract.len()))));
     }
     clauses
 }
 
+/// A marker in a comment that other text precedes on its line, and that a condition follows.
+pub(super) fn misplaced_marker(source: &Source, comment: Location) -> Option<Location> {
+    let mut line_end = 0;
+    source.slice(comment).split_inclusive('\n').find_map(|line| {
+        line_end += line.len();
+        let line = without_marks(line);
+        let marked = &line[line.find(MARKER).filter(|&at| at > 0)?..];
+        let is_quoted = line[..line.len() - marked.len()].ends_with('`');
+        (!is_quoted && after_marker(marked).is_some_and(looks_like_condition))
+            .then(|| within(comment, line_end - marked.len(), MARKER.len()))
+    })
+}
+
+fn without_marks(line: &str) -> &str {
+    line.trim_start_matches(|c: char| c.is_whitespace() || "/*!".contains(c))
+}
+
+fn after_marker(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix(MARKER)?;
+    let is_other_word = rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    (!is_other_word).then(|| rest.strip_prefix(':').unwrap_or(rest))
+}
+
+/// `line` with spaces in place of a `//` comment, so that offsets stay true.
+fn without_remark(line: &str) -> String {
+    let kept = line.split("//").next().unwrap_or(line);
+    kept.to_owned() + &" ".repeat(line.len() - kept.len())
+}
+
+fn looks_like_condition(text: &str) -> bool {
+    ["len(", "aligned(", ">=", "<=", "==", "!=", " < ", " > "]
+        .iter()
+        .any(|sign| text.contains(sign))
+}
+
+/// Whether the `next` line of a comment belongs to `contract`, and is not prose.
+fn continues(contract: &str, next: &str) -> bool {
+    let starts_with_operator = ["&&", "||", "+ "].iter().any(|sign| next.starts_with(sign));
+    let is_wanted = match contract.trim_end().chars().next_back() {
+        Some(',') | None => looks_like_condition(next),
+        Some(last) => "&|+-*/%<>=(?:".contains(last),
+    };
+    !next.is_empty() && !next.starts_with(MARKER) && (starts_with_operator || is_wanted)
+}
+
 /// The clauses of a contract given from outside, which may be copied from a comment.
 pub(super) fn in_text(text: &str) -> Vec<Clause> {
-    split(text.trim_start().strip_prefix(MARKER).unwrap_or(text), None)
+    let text = text.trim_start().strip_prefix(MARKER).unwrap_or(text);
+    split(&text.split_inclusive('\n').map(without_remark).collect::<String>(), None)
 }
 
 /// Splits at the commas that no bracket encloses. Text with no clause gives one that is empty.
 fn split(text: &str, location: Option<Location>) -> Vec<Clause> {
-    let text = text.split("//").next().unwrap_or(text);
     let mut depth = 0_usize;
     let pieces = text.split(|c| {
         match c {

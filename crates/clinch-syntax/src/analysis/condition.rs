@@ -3,7 +3,7 @@
 use super::integer::Integer;
 use super::walk::Walk;
 use crate::body::{Expression, ExpressionKind, Unary};
-use crate::contract::{Formula, Op};
+use crate::contract::{Formula, IdKind, Op};
 
 /// What decides a branch.
 pub(super) struct Condition {
@@ -46,9 +46,34 @@ pub(super) fn push_guards(guards: &mut Vec<Formula>, formula: Formula, holds: bo
         }
         other => Formula::binary(if holds { Op::Ne } else { Op::Eq }, other, Formula::Constant(0)),
     };
+    // A group's first work-item, by its place in a group of several dimensions.
+    if let Formula::Binary(Op::Eq, operands) = &guard
+        && let [place, Formula::Constant(0)] | [Formula::Constant(0), place] = &**operands
+        && matches!(place.bare(), Formula::Binary(Op::Add, _))
+        && is_zero_at_first_item(place)
+    {
+        return place.visit(&mut |part| {
+            if matches!(part, Formula::Id(_)) {
+                push_guards(guards, part.clone(), false);
+            }
+        });
+    }
     let is_trivial = matches!(guard, Formula::Constant(value) if value != 0);
     if !is_trivial && !guards.contains(&guard) {
         guards.push(guard);
+    }
+}
+
+/// Whether `formula` is a sum of multiples of local ids.
+fn is_zero_at_first_item(formula: &Formula) -> bool {
+    match formula.bare() {
+        Formula::Id(id) => id.kind == IdKind::Local,
+        Formula::Binary(Op::Add, operands) => operands.iter().all(is_zero_at_first_item),
+        Formula::Binary(Op::Mul, operands) => match &**operands {
+            [factor, rest] | [rest, factor] if factor.is_uniform() => is_zero_at_first_item(rest),
+            _ => false,
+        },
+        _ => false,
     }
 }
 

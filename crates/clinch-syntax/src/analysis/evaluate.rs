@@ -4,6 +4,7 @@ use super::condition::Condition;
 use super::integer::{Integer, IntegerType};
 use super::part::Part;
 use super::pointer::Address;
+use super::vector::Lanes;
 use super::walk::Walk;
 use crate::body::{Expression, ExpressionKind as Kind, TypeName, Unary, VariableId};
 use crate::contract::Op;
@@ -16,6 +17,7 @@ pub(super) enum Value {
     Unknown,
     Integer(Box<Integer>),
     Pointer(Box<Address>),
+    Lanes(Box<Lanes>),
     /// A parameter that has fields, or an image.
     Part(Box<Part>),
 }
@@ -26,6 +28,8 @@ enum Place {
     Variable(VariableId),
     /// A part of a parameter.
     Field(VariableId, Box<Part>),
+    /// Some lanes of a vector variable, with the value of a single one.
+    Lane(VariableId, Value),
     /// The element at an address, or the member of it that has the given type.
     Element(Box<Address>, Option<Box<Type>>),
 }
@@ -107,14 +111,14 @@ impl Walk<'_, '_> {
 
     fn load(&mut self, place: Place, expression: &Expression) -> Value {
         let (id, value) = match place {
-            Place::Value(value) => return value,
+            Place::Value(value) | Place::Lane(_, value) => return value,
             Place::Variable(id) => (id, self.variables[id.0].value.clone()),
             Place::Field(id, part) => (id, self.value_of(*part)),
             Place::Element(address, member) => {
                 // An array is not read: it becomes a pointer.
                 let ty = member.as_deref().or_else(|| self.pointee(&address));
                 if !matches!(ty, None | Some(Type::Array(..) | Type::Opaque(_) | Type::Void)) {
-                    self.access(*address, &expression.tokens);
+                    self.access(*address, member.is_none(), &expression.tokens);
                 }
                 return Value::Unknown;
             }
@@ -169,13 +173,15 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The part of a parameter that `place` is.
-    fn as_field(&self, place: Place) -> Place {
-        match &place {
+    /// `place` as a part of a parameter, or as the lanes of a vector that `name` selects.
+    fn as_field(&self, place: Place, name: &str) -> Place {
+        match place {
             Place::Variable(id) => match &self.variables[id.0].value {
-                Value::Part(part) => Place::Field(*id, part.clone()),
+                Value::Part(part) => Place::Field(id, part.clone()),
+                Value::Lanes(lanes) => Place::Lane(id, lanes.get(name)),
                 _ => place,
             },
+            Place::Lane(id, _) => Place::Lane(id, Value::Unknown),
             _ => place,
         }
     }
@@ -185,7 +191,8 @@ impl Walk<'_, '_> {
         let index = self.value(index);
         let constant = index.clone().into_integer().and_then(|i| i.as_constant());
         let place = self.place(base);
-        match self.as_field(place) {
+        match self.as_field(place, "") {
+            lane @ Place::Lane(..) => lane,
             Place::Field(id, part) if !matches!(part.ty, Type::Pointer(_)) => {
                 Self::field(id, self.parts.element(&part, constant))
             }
@@ -223,7 +230,8 @@ impl Walk<'_, '_> {
     fn member(&mut self, base: &Expression, name: Symbol, arrow: bool) -> Place {
         let name = self.unit.names.text(name);
         let place = self.place(base);
-        let place = match self.as_field(place) {
+        let place = match self.as_field(place, name) {
+            lane @ Place::Lane(..) => return lane,
             Place::Field(id, part) if !arrow || self.parts.record(&part).is_some() => {
                 return Self::field(id, self.parts.member(&part, name));
             }
@@ -254,7 +262,7 @@ impl Walk<'_, '_> {
             }
             Unary::Address => match self.place(operand) {
                 Place::Element(address, None) => Value::Pointer(address),
-                Place::Variable(id) | Place::Field(id, _) => {
+                Place::Variable(id) | Place::Field(id, _) | Place::Lane(id, _) => {
                     self.escape(id);
                     Value::Unknown
                 }
@@ -301,10 +309,13 @@ impl Walk<'_, '_> {
             (Value::Integer(integer), ty) => {
                 IntegerType::of(ty, &self.unit.interface).and_then(|ty| integer.convert(ty)).into()
             }
-            (Value::Pointer(address), Type::Pointer(pointer))
-                if self.pointee(&address) == Some(&pointer.pointee) =>
-            {
-                Value::Pointer(address)
+            (Value::Pointer(address), Type::Pointer(pointer)) => {
+                let name = target.declared.name.map_or(0..0, |(_, at)| at..at + 1);
+                self.point_to(&pointer.pointee, address, name)
+            }
+            (Value::Lanes(lanes), ty) if lanes.has_type(ty) => Value::Lanes(lanes),
+            (Value::Part(part), ty) if part.ty == *ty && !matches!(ty, Type::Scalar(_)) => {
+                Value::Part(part)
             }
             _ => Value::Unknown,
         }
@@ -332,9 +343,9 @@ impl Walk<'_, '_> {
     }
 
     /// Any other write to `target`.
-    fn modify(&mut self, target: &Expression) -> Value {
+    pub fn modify(&mut self, target: &Expression) -> Value {
         match self.place(target) {
-            Place::Variable(id) | Place::Field(id, _) => self.forget(id),
+            Place::Variable(id) | Place::Field(id, _) | Place::Lane(id, _) => self.forget(id),
             place => drop(self.load(place, target)),
         }
         Value::Unknown
@@ -345,19 +356,17 @@ impl Walk<'_, '_> {
             Value::Unknown => return,
             Value::Pointer(address) => self.usage[address.slot].reads += 1,
             Value::Part(_) => self.expose(id),
-            Value::Integer(_) => {}
+            Value::Integer(_) | Value::Lanes(_) => {}
         }
         self.surprises += 1;
     }
 
-    fn escape(&mut self, id: VariableId) {
+    pub fn escape(&mut self, id: VariableId) {
         self.forget(id);
         self.variables[id.0].escaped = true;
     }
 
-    fn expose(&mut self, parameter: VariableId) {
-        if let Some(exposed) = self.exposed.get_mut(parameter.0) {
-            *exposed = true;
-        }
+    fn expose(&mut self, id: VariableId) {
+        self.variables[id.0].is_exposed = true;
     }
 }

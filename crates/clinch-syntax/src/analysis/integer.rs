@@ -14,9 +14,11 @@ pub(super) enum IntegerType {
     Size,
     /// The common type of `size_t` and `long`, which is `long` or `ulong`.
     SizeOrLong,
+    /// `ptrdiff_t`, which is `int` or `long`.
+    Difference,
 }
 
-use IntegerType::{Fixed, Size, SizeOrLong};
+use IntegerType::{Difference, Fixed, Size, SizeOrLong};
 
 impl IntegerType {
     pub const INT: Self = Fixed(Scalar::Int);
@@ -25,7 +27,8 @@ impl IntegerType {
         match ty {
             Type::Scalar(scalar) if !scalar.is_float() => Some(Fixed(*scalar)),
             Type::Enum(id) => Some(Fixed(interface.enums.get(id.0)?.repr)),
-            Type::Opaque(name) if name == "size_t" => Some(Size),
+            Type::Opaque(name) if matches!(&**name, "size_t" | "uintptr_t") => Some(Size),
+            Type::Opaque(name) if matches!(&**name, "ptrdiff_t" | "intptr_t") => Some(Difference),
             _ => None,
         }
     }
@@ -43,6 +46,8 @@ impl IntegerType {
             }
             Size => (0, u32::MAX.into()),
             SizeOrLong => (0, u64::MAX >> 1),
+            // Beside a `uint`, a negative one is negative only on some devices.
+            Difference => (0, i32::MAX as u64),
         }
     }
 
@@ -51,6 +56,7 @@ impl IntegerType {
         match self {
             Fixed(Scalar::Bool) => formula.negated().negated(),
             Size | SizeOrLong => Fixed(Scalar::Ulong).cast(formula),
+            Difference => Fixed(Scalar::Long).cast(formula),
             Fixed(_) => {
                 let (min, max) = self.range();
                 formula.within(min, max, min == 0)
@@ -60,8 +66,14 @@ impl IntegerType {
 
     /// The type that C's usual arithmetic conversions give.
     fn common(self, other: Self) -> Self {
-        const RANKS: [IntegerType; 5] =
-            [Fixed(Scalar::Ulong), SizeOrLong, Fixed(Scalar::Long), Size, Fixed(Scalar::Uint)];
+        const RANKS: [IntegerType; 6] = [
+            Fixed(Scalar::Ulong),
+            SizeOrLong,
+            Fixed(Scalar::Long),
+            Size,
+            Difference,
+            Fixed(Scalar::Uint),
+        ];
         let either = |ty: &Self| *ty == self || *ty == other;
         if either(&Size) && either(&Fixed(Scalar::Long)) {
             return SizeOrLong;
@@ -111,13 +123,18 @@ impl Integer {
         }
     }
 
-    /// How many of its lowest bits are certainly zero.
-    pub fn trailing_zeros(&self) -> u32 {
+    /// How many of its lowest bits are zero, if those bits are to be the same for all work-items.
+    pub fn shared_trailing_zeros(&self) -> u32 {
+        fn is_row(id: &Formula, pitch: &Formula) -> bool {
+            matches!((id.bare(), pitch.bare()), (Formula::Id(_), Formula::Term(..)))
+        }
         fn of(formula: &Formula) -> u32 {
             match formula.bare() {
                 Formula::Constant(value) => value.trailing_zeros(),
                 Formula::Binary(op, operands) => match (op, &**operands) {
                     (Op::Add | Op::Sub, [a, b]) => of(a).min(of(b)),
+                    // Rows that are all aligned alike are a whole number of alignments apart.
+                    (Op::Mul, [a, b]) if is_row(a, b) || is_row(b, a) => u64::BITS,
                     (Op::Mul, [a, b]) => of(a) + of(b),
                     (Op::Shl, [a, Formula::Constant(bits)]) => of(a) + *bits as u32,
                     _ => 0,
@@ -154,7 +171,7 @@ impl Integer {
         let (min, max) = ty.range();
         let converted = match ty {
             _ if ty == self.ty => self,
-            Fixed(Scalar::Bool) if self.range.0 < 0 || self.range.1 > 1 => self.not()?.not()?,
+            Fixed(Scalar::Bool) if !self.is_truth() => self.not()?.not()?,
             _ => self.bounded(min, max, matches!(ty, Fixed(_)) && min == 0)?,
         };
         Some(Self { ty, ..converted })
@@ -176,6 +193,11 @@ impl Integer {
         let mut ty = self.ty.common(other.ty);
         let result = match op {
             Op::And | Op::Or => return self.exact(op, other)?.into_truth(),
+            Op::BitAnd | Op::BitOr
+                if ty == IntegerType::INT && self.is_truth() && other.is_truth() =>
+            {
+                return self.binary(if op == Op::BitAnd { Op::And } else { Op::Or }, other);
+            }
             Op::Lt | Op::Gt | Op::Le | Op::Ge | Op::Eq | Op::Ne => {
                 // A negative number beside a `size_t` exceeds every id at either width.
                 let convert = |side: Self| match ty {
@@ -193,6 +215,10 @@ impl Integer {
             _ => self.convert(ty)?.exact(op, other.convert(ty)?)?,
         };
         Self { ty, ..result }.within(ty.range())
+    }
+
+    fn is_truth(&self) -> bool {
+        self.range.0 >= 0 && self.range.1 <= 1
     }
 
     fn into_truth(self) -> Option<Self> {

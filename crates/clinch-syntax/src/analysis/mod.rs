@@ -5,17 +5,20 @@ mod call;
 mod comments;
 mod condition;
 mod evaluate;
+mod helper;
 mod integer;
 mod lengths;
 mod lower;
 mod part;
 mod pointer;
 mod reach;
+mod vector;
 mod walk;
 mod written;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use self::reach::{Reach, Traits};
 use crate::body::{Body, parse_body};
@@ -75,10 +78,10 @@ impl Unit {
     fn infer(&self, function: &Function, kernel: &Kernel, reach: &mut Reach<'_>) -> Facts {
         let range = function.body.clone().unwrap_or_default();
         let certain_until = self.certain_until(function.signature.start..range.end);
-        let body = parse_body(self, function).ok();
+        let body = parse_body(self, function).ok().map(Rc::new);
         let mut facts = match &body {
             Some(body) if kernel.unbindable.is_none() => {
-                walk::walk(self, kernel, body, certain_until, reach)
+                walk::walk(self, kernel, body.clone(), certain_until, reach)
             }
             _ => Facts::default(),
         };

@@ -107,6 +107,11 @@ impl<'a> Parts<'a> {
 }
 
 impl Part {
+    /// The same part under another type, as a bundle is through a pointer to it.
+    pub fn seen_as(&self, ty: &Type) -> Self {
+        Self { ty: ty.clone(), ..self.clone() }
+    }
+
     /// Some part of this type.
     pub fn unknown(ty: &Type) -> Self {
         Self { path: None, ty: ty.clone(), place: None }

@@ -95,6 +95,10 @@ pub(super) struct Reach<'a> {
     /// The node of each file that skipped text includes.
     included: HashMap<u32, usize>,
     unexplored: Vec<usize>,
+    /// The functions that have a body; `None` for a name that has several.
+    definitions: HashMap<Symbol, Option<&'a Function>>,
+    /// The tokens of helpers that kernels may still walk.
+    pub budget: usize,
 }
 
 impl<'a> Reach<'a> {
@@ -106,10 +110,16 @@ impl<'a> Reach<'a> {
             nodes: Vec::new(),
             included: HashMap::new(),
             unexplored: Vec::new(),
+            definitions: HashMap::new(),
+            budget: super::helper::UNIT_BUDGET,
         };
         reach.add_node(gaps.map(|gap| Text::Skipped(gap.location)).collect());
         for function in &unit.declarations.functions {
             reach.add(function.name, Text::Function(function)).has_body |= function.body.is_some();
+            if function.body.is_some() {
+                let entry = reach.definitions.entry(function.name);
+                entry.and_modify(|only| *only = None).or_insert(Some(function));
+            }
         }
         for definition in &unit.preprocessed.definitions {
             reach.add(definition.name, Text::Macro(definition)).is_macro = true;
@@ -144,6 +154,11 @@ impl<'a> Reach<'a> {
         let word = self.words.entry(name);
         let classify = || builtins::classify(self.unit.names.text(name));
         (!word.has_body).then(|| *word.builtin.get_or_insert_with(classify))
+    }
+
+    /// The program's only definition of the function called `name`.
+    pub fn definition(&self, name: Symbol) -> Option<&'a Function> {
+        *self.definitions.get(&name)?
     }
 
     /// The traits of the function called `name` and of all that it reaches.
@@ -340,6 +355,8 @@ impl<'a> Reach<'a> {
     /// The traits of `name(`, apart from those of the program's own text for that name.
     fn call(&mut self, name: &Token, is_raw: bool) -> Traits {
         match self.builtin(name.text) {
+            // The program's own may be a stand-in, for the devices that lack the real one.
+            None if builtins::is_grouped(self.unit.names.text(name.text)) => Traits::GROUPED,
             None | Some(Builtin::Plain) => Traits::NONE,
             Some(Builtin::Grouped) => Traits::GROUPED,
             Some(Builtin::Unknown) => {

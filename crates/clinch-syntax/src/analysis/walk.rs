@@ -1,16 +1,20 @@
 //! One pass over a kernel's statements, in the order that a work-item first meets them.
 //!
 //! The walk carries the guards under which a work-item is sure to have come this far, and the value
-//! of each variable that is still known. Loops and branches on data are walked too, but only to
-//! learn what they change and whether they can leave the kernel.
+//! of each variable that is still known. Loops and branches on data are walked too, to learn what
+//! they change, whether they can leave the kernel, and what both sides of a branch access.
+
+use std::rc::Rc;
 
 use super::condition::{Condition, push_guards};
 use super::evaluate::Value;
-use super::lengths::{self, Found};
+use super::helper::KERNEL_BUDGET;
+use super::lengths::{self, Found, Side};
 use super::part::Parts;
 use super::reach::Reach;
 use crate::body::{Body, Expression, ExpressionKind, Statement, StatementKind, VariableId};
 use crate::contract::Formula;
+use crate::symbol::sym;
 use crate::{Facts, ImageUse, Kernel, SlotKind, Space, Unit, WideCast};
 
 /// Accesses under more guards than this give no fact.
@@ -46,6 +50,8 @@ pub(super) struct Variable {
     pub escaped: bool,
     /// Whether live code names it on every device.
     pub is_used: bool,
+    /// Whether the fields that it holds or points to may be used or changed out of sight.
+    pub is_exposed: bool,
 }
 
 /// How a pointer slot is used.
@@ -60,11 +66,14 @@ pub(super) struct Usage {
 pub(super) struct Walk<'a, 'u> {
     pub unit: &'a Unit,
     pub kernel: &'a Kernel,
-    pub body: &'a Body,
+    /// The kernel's, or that of the helper which is being walked.
+    pub body: Rc<Body>,
     pub parts: Parts<'a>,
     pub reach: &'a mut Reach<'u>,
     /// The first position where some device may see other text.
     pub certain_until: usize,
+    /// The tokens of helpers that may still be walked.
+    pub budget: usize,
 
     pub variables: Vec<Variable>,
     pub guards: Vec<Formula>,
@@ -74,12 +83,10 @@ pub(super) struct Walk<'a, 'u> {
     pub surprises: usize,
     /// How often memory was read or written through a pointer.
     pub loads: usize,
-    exits: usize,
+    pub exits: usize,
     has_goto: bool,
 
     pub usage: Vec<Usage>,
-    /// For each parameter, whether its pointers may be used out of sight.
-    pub exposed: Vec<bool>,
     pub accesses: Vec<Found>,
     pub wide_casts: Vec<WideCast>,
     /// Each with whether it is certain.
@@ -90,14 +97,16 @@ pub(super) struct Walk<'a, 'u> {
 pub(super) fn walk(
     unit: &Unit,
     kernel: &Kernel,
-    body: &Body,
+    body: Rc<Body>,
     certain_until: usize,
     reach: &mut Reach<'_>,
 ) -> Facts {
+    let budget = reach.budget.min(KERNEL_BUDGET);
     let mut walk = Walk {
         unit,
         kernel,
-        body,
+        body: body.clone(),
+        budget,
         parts: Parts::new(&unit.interface, kernel),
         reach,
         certain_until,
@@ -110,7 +119,6 @@ pub(super) fn walk(
         exits: 0,
         has_goto: false,
         usage: vec![Usage::default(); kernel.slots.len()],
-        exposed: vec![false; kernel.params.len()],
         accesses: Vec::new(),
         wide_casts: Vec::new(),
         image_uses: Vec::new(),
@@ -121,6 +129,7 @@ pub(super) fn walk(
         }
     }
     walk.statement(&body.block);
+    walk.reach.budget -= budget - walk.budget;
     walk.finish()
 }
 
@@ -147,6 +156,9 @@ impl Walk<'_, '_> {
                     self.statement(start);
                 }
                 self.repeat(condition.as_ref(), body, step.as_deref());
+            }
+            StatementKind::DoWhile { body, condition } if self.runs_once(body, condition) => {
+                self.statement(body)
             }
             StatementKind::DoWhile { body, condition } => self.repeat(None, body, Some(condition)),
             StatementKind::Switch { value, body } => {
@@ -208,7 +220,12 @@ impl Walk<'_, '_> {
     fn declare(&mut self, id: VariableId, initialiser: Option<&Expression>) {
         self.variables[id.0].depth = self.depth;
         if let Some(initialiser) = initialiser {
-            let value = self.full(initialiser, |walk| walk.value(initialiser));
+            let (body, is_list) =
+                (self.body.clone(), matches!(initialiser.kind, ExpressionKind::List(_)));
+            let value = self.full(initialiser, |walk| {
+                let vector = is_list.then(|| walk.vector(&body.variables[id.0], initialiser));
+                vector.flatten().unwrap_or_else(|| walk.value(initialiser))
+            });
             self.assign(id, value);
         }
     }
@@ -220,6 +237,17 @@ impl Walk<'_, '_> {
             (false, Some(otherwise)) => walk.statement(otherwise),
             (false, None) => {}
         });
+    }
+
+    /// Whether a `do` loop is only the usual wrapping of a macro's statements.
+    fn runs_once(&self, body: &Statement, test: &Expression) -> bool {
+        let tokens = &self.unit.preprocessed.tokens;
+        let word = |at: usize| self.unit.names.text(tokens[at].text);
+        test.tokens.len() == 1
+            && matches!(word(test.tokens.start), "0" | "false")
+            && test.tokens.end < self.certain_until
+            && !(tokens[body.tokens.clone()].iter())
+                .any(|token| matches!(token.text, sym::BREAK | sym::CONTINUE))
     }
 
     fn repeat(&mut self, test: Option<&Expression>, body: &Statement, step: Option<&Expression>) {
@@ -254,12 +282,18 @@ impl Walk<'_, '_> {
     /// Walks both sides of a branch, and goes on with the work-items that come out of them.
     pub fn fork(&mut self, condition: &Condition, mut side: impl FnMut(&mut Self, bool)) {
         let mut exits = [Exit::Never; 2];
+        let mut sides = [Side::default(), Side::default()];
         for holds in [true, false] {
             let (path, guards, before) = (self.path, self.guards.len(), self.exits);
             self.assume(condition, holds);
+            // An access here may yet be certain, if the other side makes it too.
+            self.path.unsure &= path.unsure || condition.value.is_some();
+            let (first, entry_guards) = (self.accesses.len(), self.guards.len());
             self.depth += 1;
             side(self, holds);
             self.depth -= 1;
+            sides[usize::from(!holds)] =
+                Side { found: self.accesses.split_off(first), entry_guards };
             if self.exits != before {
                 exits[usize::from(holds)] =
                     if self.path.dead { Exit::Always } else { Exit::Sometimes };
@@ -267,6 +301,8 @@ impl Walk<'_, '_> {
             self.path = path;
             self.guards.truncate(guards);
         }
+        let is_known = condition.value.is_some();
+        lengths::join(sides, self.guards.len(), is_known, &mut self.accesses);
         self.join(condition, exits);
     }
 
@@ -312,7 +348,9 @@ impl Walk<'_, '_> {
             let slots = self.kernel.slots.iter().enumerate();
             facts.covered = slots
                 .filter(|(_, slot)| matches!(slot.kind, SlotKind::Buffer(_) | SlotKind::Local(_)))
-                .filter(|(_, slot)| self.exposed.get(slot.param) == Some(&false))
+                .filter(|(_, slot)| {
+                    self.variables.get(slot.param).is_some_and(|param| !param.is_exposed)
+                })
                 .map(|(index, _)| index)
                 .filter(|&index| self.usage[index].reads == checked[index])
                 .collect();

@@ -71,7 +71,8 @@ fn check(
     }
     let lowering = Lowering::new(unit, function, &unit.interface.kernels[index], &tokens);
     let formula = lowering.formula(&expression)?;
-    Ok(Check::written(clause.text.clone(), clause.location, formula, constants))
+    let text = clause.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    Ok(Check::written(text, clause.location, formula, constants))
 }
 
 fn protect_functions(text: &str) -> String {
@@ -108,7 +109,7 @@ fn named_constants(unit: &mut Unit, function: &Function, text: &str) -> Vec<(Str
 
 fn syntax_fault(unit: &Unit, token: Option<&Token>) -> Fault {
     let Some(token) = token else {
-        let help = "finish each condition on its own line, and start each line with `@clinch`";
+        let help = "to go on in the next line, end this one with an operator or a comma";
         return Fault::new("the condition is not complete", help);
     };
     let text = unit.names.text(token.text);
@@ -159,7 +160,7 @@ fn may_be_in_a_gap(unit: &Unit, name: &str) -> bool {
     })
 }
 
-/// Warns of each contract that stands before code but belongs to no kernel, and so is not checked.
+/// Warns of each contract that stands before code but is not read as a kernel's.
 pub(super) fn report_strays(unit: &mut Unit) {
     let functions = unit.declarations.functions.iter();
     let claimed: HashSet<Location> = functions
@@ -168,24 +169,31 @@ pub(super) fn report_strays(unit: &mut Unit) {
         .collect();
     let mut compiled: Option<HashSet<(u32, u32)>> = None;
     for source in unit.sources.iter().filter(|source| source.text.contains(comments::MARKER)) {
-        for &comment in source.comments.iter().filter(|comment| !claimed.contains(comment)) {
-            let Some(clause) = comments::in_comment(source, comment).into_iter().next() else {
-                continue;
+        for &comment in &source.comments {
+            let (location, fault, help) = if claimed.contains(&comment) {
+                let marker = comments::misplaced_marker(source, comment);
+                (marker, "does not start its line", "move it to a line of its own")
+            } else {
+                let first = comments::in_comment(source, comment).into_iter().next();
+                let help = "move it into the comment just before `kernel`";
+                (first.and_then(|clause| clause.location), "is not above a kernel", help)
             };
+            if location.is_none() || unit.diagnostics.len() >= limits::FAULTS {
+                continue;
+            }
             let compiled = compiled.get_or_insert_with(|| {
                 let tokens = unit.preprocessed.tokens.iter();
-                tokens.map(|token| (token.site.file, token.site.start)).collect()
+                let places = tokens.flat_map(|token| [token.site, token.spelled]);
+                places.map(|place| (place.file, place.start)).collect()
             });
             let next = source.tokens.partition_point(|token| token.spelled.start < comment.end);
             let next = source.tokens.get(next);
-            if unit.diagnostics.len() < limits::FAULTS
-                && next.is_none_or(|next| compiled.contains(&(comment.file, next.spelled.start)))
-            {
+            if next.is_none_or(|next| compiled.contains(&(comment.file, next.spelled.start))) {
                 unit.diagnostics.push(Diagnostic {
                     severity: Severity::Warning,
-                    message: "this contract is not above a kernel, so it is not checked".to_owned(),
-                    location: clause.location,
-                    help: Some("move it into the comment just before `kernel`".to_owned()),
+                    message: format!("this contract {fault}, so it is not checked"),
+                    location,
+                    help: Some(help.to_owned()),
                 });
             }
         }

@@ -9,5 +9,5 @@ mod parser;
 mod statement;
 mod tree;
 
-pub(crate) use parser::{Stuck, after_group, parse_body, parse_expression};
+pub(crate) use parser::{Stuck, after_group, parse_body, parse_callee, parse_expression};
 pub(crate) use tree::*;

@@ -30,7 +30,8 @@ pub(super) struct Parser<'a> {
     pub defines_types: bool,
     /// The height of the tallest expression so far.
     pub tallest: usize,
-    pub depth: usize,
+    depth: usize,
+    deepest: usize,
     in_scope: HashMap<Symbol, VariableId>,
     /// Each declaration in scope, with the one that it hides.
     hidden: Vec<(Symbol, Option<VariableId>)>,
@@ -38,13 +39,22 @@ pub(super) struct Parser<'a> {
 
 /// Parses a function's body.
 pub(crate) fn parse_body(unit: &Unit, function: &Function) -> Result<Body, Stuck> {
+    parse_below(unit, function, 0)
+}
+
+/// Parses the body of a function that `caller` calls, unless a walk of both would go too deep.
+pub(crate) fn parse_callee(unit: &Unit, function: &Function, caller: &Body) -> Option<Body> {
+    parse_below(unit, function, caller.height).ok().filter(|body| body.height <= MAX_DEPTH)
+}
+
+fn parse_below(unit: &Unit, function: &Function, depth: usize) -> Result<Body, Stuck> {
     let range = function.body.clone().ok_or(Stuck(function.name_at))?;
     let tokens = unit.preprocessed.tokens.get(..range.end);
     let mut parser = Parser::new(unit, tokens.ok_or(Stuck(range.start))?, function);
-    parser.position = range.start;
+    (parser.position, parser.depth) = (range.start, depth);
     let block = parser.statement()?;
     parser.finish()?;
-    Ok(Body { variables: parser.variables, block })
+    Ok(Body { variables: parser.variables, block, height: parser.deepest + parser.tallest })
 }
 
 /// Parses all of `tokens` as one expression in the function `scope`, whose parameters are its
@@ -86,6 +96,7 @@ impl<'a> Parser<'a> {
             defines_types: false,
             tallest: 0,
             depth: 0,
+            deepest: 0,
             in_scope: HashMap::new(),
             hidden: Vec::new(),
         };
@@ -150,6 +161,7 @@ impl<'a> Parser<'a> {
             return self.stuck();
         }
         self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
         let parsed = parse(self);
         self.depth -= 1;
         parsed

@@ -14,6 +14,8 @@ pub(crate) struct Body {
     /// The parameters in order, then every name that the body declares.
     pub variables: Vec<TypeName>,
     pub block: Statement,
+    /// How deep a walk of it can recurse, counting the levels of its callers.
+    pub(super) height: usize,
 }
 
 /// An index into [`Body::variables`].

@@ -5,6 +5,7 @@
 //! work-item, so a poor choice can miss an overrun but never invent one.
 
 use super::formula::WorkItem;
+use super::guard::{ceiling, compared_id, plus, rises, split};
 use super::shortcut::{Count, Factor, Shortcut};
 use super::{Formula, Id, IdKind, LaunchValues, Op, Term};
 
@@ -16,9 +17,16 @@ pub(crate) struct Access {
     pub guards: Vec<Formula>,
     /// Each id that the guards keep below a value that is the same for all work-items.
     limits: Vec<(Id, Formula)>,
+    /// Each id that the guards keep from being equal to such a value.
+    exclusions: Vec<(Id, Formula)>,
+    /// What a guard on the whole index, of several ids, keeps it below.
+    ceiling: Option<Formula>,
     /// For each dimension, what the witness is sought by.
     axes: [Axis; 3],
 }
+
+/// One past the highest ids that may be chosen, by dimension and then by [`IdKind`].
+type Ends = [[u64; 4]; 3];
 
 #[derive(Clone, Copy, Debug)]
 struct Axis {
@@ -51,17 +59,19 @@ impl Access {
         if !rises(&index) {
             return None;
         }
-        let mut limits = Vec::new();
+        let (mut limits, mut exclusions, mut highest) = (Vec::new(), Vec::new(), None);
         for guard in guards.iter().filter(|guard| !guard.is_uniform()) {
-            let (id, op, bound) = compared_id(guard)?;
-            match op {
-                Op::Lt => limits.push((id, bound)),
-                Op::Le | Op::Eq => limits.push((id, plus_one(bound))),
-                _ => {}
+            match compared_id(guard) {
+                Some((id, Op::Lt, bound)) => limits.push((id, bound)),
+                Some((id, Op::Le | Op::Eq, bound)) => limits.push((id, plus(&bound, 1))),
+                Some((id, Op::Ne, bound)) => exclusions.push((id, bound)),
+                Some(_) => {}
+                None if highest.is_none() => highest = Some(ceiling(guard, &index)?),
+                None => return None,
             }
         }
         let axes = [0, 1, 2].map(|dimension| Axis::new(dimension, &index, &guards));
-        Some(Self { slot, index, guards, limits, axes })
+        Some(Self { slot, index, guards, limits, exclusions, ceiling: highest, axes })
     }
 
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
@@ -92,6 +102,9 @@ impl Access {
     }
 
     pub(super) fn shortcut(&self) -> Option<Shortcut> {
+        if let Some(ceiling) = &self.ceiling {
+            return Shortcut::new(self.slot, ceiling, 0, &|_| None);
+        }
         Shortcut::new(self.slot, &self.index, 1, &|id| {
             let count = match id.kind {
                 IdKind::Global => Count::GlobalEnd(id.dimension),
@@ -114,12 +127,15 @@ impl Access {
                 let least = |a, b: &Formula| Formula::binary(Op::Min, a, b.clone());
                 format!(">= {}", self.limits_of(*id).fold(count, least))
             }
-            index @ Formula::Constant(_) => format!(">= {}", plus_one(index.clone())),
+            index @ Formula::Constant(_) => format!(">= {}", plus(index, 1)),
             index => format!("> {index}"),
         };
-        // Every group has a first work-item.
-        shown.retain(|guard| {
-            !matches!(compared_id(guard), Some((id, Op::Eq, Formula::Constant(0))) if id.kind == IdKind::Local)
+        // Every group has a first work-item, and no id is negative.
+        shown.retain(|guard| match compared_id(guard) {
+            Some(
+                (id, Op::Eq | Op::Le, Formula::Constant(0)) | (id, Op::Lt, Formula::Constant(1)),
+            ) => id.kind != IdKind::Local,
+            other => !matches!(other, Some((_, Op::Ge, Formula::Constant(0)))),
         });
         let all = (shown.into_iter().cloned()).reduce(|a, b| Formula::binary(Op::And, a, b));
         match all {
@@ -131,25 +147,48 @@ impl Access {
     /// A work-item of this launch that certainly overruns, if one is found.
     pub(super) fn overrun(&self, values: &impl LaunchValues) -> Option<Overrun> {
         let len = values.get(Term::Len(self.slot))?;
-        let item = self.witness(values)?;
-        let index = self.index.evaluate(values, Some(&item))?;
-        let holds = |guard: &Formula| guard.evaluate(values, Some(&item)).unwrap_or(0) != 0;
-        let runs = |dimension| values.get(Term::GlobalSize(Some(dimension))).unwrap_or(0) > 0;
-        (index >= len && self.guards.iter().all(holds) && (0..3).all(runs)).then_some(Overrun {
-            item,
-            index,
-            len,
-        })
+        let ends = self.ends(values)?;
+        let confirmed =
+            |item: WorkItem| {
+                let index = self.index.evaluate(values, Some(&item))?;
+                let holds = |guard: &Formula| guard.evaluate(values, Some(&item)).unwrap_or(0) != 0;
+                let runs =
+                    |dimension| values.get(Term::GlobalSize(Some(dimension))).unwrap_or(0) > 0;
+                (index >= len && self.guards.iter().all(holds) && (0..3).all(runs))
+                    .then_some(Overrun { item, index, len })
+            };
+        let last = self.highest(ends, values)?;
+        let Some(ceiling) = &self.ceiling else { return confirmed(last) };
+        let ceiling = ceiling.evaluate(values, None)?;
+        if ceiling <= len || self.index.evaluate(values, Some(&last))? < len {
+            return None;
+        }
+        // Rows may lie along the first dimension or along the last.
+        let below = |order| confirmed(self.highest_below(ceiling, order, ends, values)?);
+        [[2, 1, 0], [0, 1, 2]].into_iter().filter_map(below).max_by_key(|overrun| overrun.index)
     }
 
-    /// The work-item with the highest ids within the limits.
-    fn witness(&self, values: &impl LaunchValues) -> Option<WorkItem> {
+    /// What the guards on single ids keep each id below.
+    fn ends(&self, values: &impl LaunchValues) -> Option<Ends> {
         let mut ends = self.axes.map(|axis| axis.ends);
         for (id, limit) in &self.limits {
             let limit = limit.evaluate(values, None)?.clamp(0, u64::MAX.into()) as u64;
             let end = &mut ends.get_mut(usize::from(id.dimension))?[id.kind as usize];
             *end = limit.min(*end);
         }
+        for (id, excluded) in &self.exclusions {
+            let (dimension, kind) = (usize::from(id.dimension), id.kind as usize);
+            let highest =
+                self.axes[dimension].highest(id.dimension, ends[dimension], values)?[kind];
+            if excluded.evaluate(values, None)? == highest.into() {
+                ends[dimension][kind] = highest;
+            }
+        }
+        Some(ends)
+    }
+
+    /// The work-item with the highest ids below `ends`.
+    fn highest(&self, ends: Ends, values: &impl LaunchValues) -> Option<WorkItem> {
         let mut item = WorkItem::default();
         for (dimension, axis) in self.axes.iter().enumerate() {
             if axis.used {
@@ -157,6 +196,33 @@ impl Access {
             }
         }
         Some(item)
+    }
+
+    /// The work-item that goes furthest in each dimension in turn, with an index below `ceiling`.
+    fn highest_below(
+        &self,
+        ceiling: i128,
+        order: [usize; 3],
+        mut ends: Ends,
+        values: &impl LaunchValues,
+    ) -> Option<WorkItem> {
+        const FLAT: usize = IdKind::Flat as usize;
+        let last = self.highest(ends, values)?;
+        ends.iter_mut().for_each(|ends| ends[FLAT] = 1);
+        for dimension in order {
+            let (mut fits, mut most) = (0, last[dimension][FLAT]);
+            while fits < most {
+                let middle = most - (most - fits) / 2;
+                ends[dimension][FLAT] = middle + 1;
+                let item = self.highest(ends, values)?;
+                match self.index.evaluate(values, Some(&item)) {
+                    Some(index) if index < ceiling => fits = middle,
+                    _ => most = middle - 1,
+                }
+            }
+            ends[dimension][FLAT] = fits + 1;
+        }
+        self.highest(ends, values)
     }
 
     /// The dimensions whose ids matter.
@@ -229,67 +295,4 @@ impl Id {
             IdKind::Group => Term::NumGroups(dimension),
         }
     }
-}
-
-/// A formula as a part that varies, if there is one, plus a constant.
-fn split(formula: &Formula) -> (Option<&Formula>, i128) {
-    match formula.bare() {
-        Formula::Constant(value) => (None, *value),
-        Formula::Binary(op, operands) => match (op, &**operands) {
-            (Op::Add, [base, Formula::Constant(n)] | [Formula::Constant(n), base]) => {
-                (Some(base), *n)
-            }
-            (Op::Sub, [base, Formula::Constant(n)]) => (Some(base), n.saturating_neg()),
-            _ => (Some(formula), 0),
-        },
-        _ => (Some(formula), 0),
-    }
-}
-
-fn plus_one(formula: Formula) -> Formula {
-    Formula::binary(Op::Add, formula, Formula::Constant(1))
-}
-
-/// Whether a higher id never gives a lower value, as long as no factor is negative.
-fn rises(formula: &Formula) -> bool {
-    match formula.bare() {
-        Formula::Id(_) => true,
-        Formula::Binary(Op::Add | Op::Mul | Op::Min | Op::Max, operands) => {
-            operands.iter().all(rises)
-        }
-        Formula::Binary(Op::Sub | Op::Div | Op::Shl | Op::Shr, operands) => {
-            rises(&operands[0]) && operands[1].is_uniform()
-        }
-        other => other.is_uniform(),
-    }
-}
-
-/// Reads a guard as `id op bound`, where the bound is the same for all work-items.
-fn compared_id(guard: &Formula) -> Option<(Id, Op, Formula)> {
-    let Formula::Binary(op, operands) = guard.bare() else {
-        return None;
-    };
-    let mirrored = op.mirrored()?;
-    let (side, op, bound) = match &**operands {
-        [side, bound] if bound.is_uniform() => (side, *op, bound),
-        [bound, side] if bound.is_uniform() => (side, mirrored, bound),
-        _ => return None,
-    };
-    let (id, bound) = isolate(side, bound.clone())?;
-    Some((id, op, bound))
-}
-
-/// Moves what is added to an id, or taken from it, over to the `bound` that it is compared with.
-fn isolate(side: &Formula, bound: Formula) -> Option<(Id, Formula)> {
-    let (rest, undo, moved) = match side.bare() {
-        Formula::Id(id) => return Some((*id, bound)),
-        Formula::Binary(op, operands) => match (op, &**operands) {
-            (Op::Add, [moved, rest]) if moved.is_uniform() => (rest, Op::Sub, moved),
-            (Op::Add, [rest, moved]) if moved.is_uniform() => (rest, Op::Sub, moved),
-            (Op::Sub, [rest, moved]) if moved.is_uniform() => (rest, Op::Add, moved),
-            _ => return None,
-        },
-        _ => return None,
-    };
-    isolate(rest, Formula::binary(undo, bound, moved.clone()))
 }

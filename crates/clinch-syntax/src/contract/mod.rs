@@ -4,6 +4,7 @@ mod access;
 mod coverage;
 mod explain;
 mod formula;
+mod guard;
 mod print;
 mod shortcut;
 

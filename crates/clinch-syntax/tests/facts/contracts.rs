@@ -167,6 +167,23 @@ fn contracts_stand_in_any_kind_of_comment() {
 }
 
 #[test]
+fn a_contract_goes_on_in_the_next_line() {
+    let both = &["len(x) >= n", "n > 0"][..];
+    for (comment, expected) in [
+        ("/// @clinch len(x) >= n, // why\n///         n > 0\n/// Holds if 1 > 0.", both),
+        ("/* @clinch\n *   len(x) >= n,\n *   n > 0\n */", both),
+        ("// @clinch len(x) >=\r\n//   n,\r\n// @clinch n > 0,\r\n// and so on", both),
+        ("// @clinch len(x) >= n\n//   && n > 0", &["len(x) >= n && n > 0"]),
+    ] {
+        let checks = kernel(&source(comment)).facts.checks;
+        assert_eq!(checks.iter().map(|check| &check.text).collect::<Vec<_>>(), expected);
+    }
+    let source = source("// @clinch n > 0 &&\n//   len(oops) > 0");
+    let location = parse(&source).diagnostics[0].location.unwrap();
+    assert_eq!(&source[location.start as usize..location.end as usize], "oops");
+}
+
+#[test]
 fn the_kernels_own_names_come_first() {
     let kernel = kernel(
         "#define len 3
@@ -241,7 +258,7 @@ fn a_fault_is_a_located_error() {
             "len(x) >=",
             "len(x) >=",
             "the condition is not complete",
-            "finish each condition on its own line, and start each line with `@clinch`",
+            "to go on in the next line, end this one with an operator or a comma",
         ),
         (
             "n > 0; n < 9",
@@ -276,6 +293,14 @@ fn a_contract_that_will_not_be_checked_is_a_warning() {
         (
             "/// @clinch n > 0\nvoid helper(int n) {}",
             "this contract is not above a kernel, so it is not checked",
+        ),
+        (
+            "#define MAKE(name) /* @clinch n > 0 */ kernel void name(int n) {}\nMAKE(made)",
+            "this contract is not above a kernel, so it is not checked",
+        ),
+        (
+            "/** Scales. @clinch len(x) >= n */",
+            "this contract does not start its line, so it is not checked",
         ),
     ] {
         let unit = parse(&source(comment));

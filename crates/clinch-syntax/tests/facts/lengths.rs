@@ -8,7 +8,7 @@ typedef struct { int first; uint count; } Config;
 enum { THREE = 3 };
 #define GID get_global_id(0)
 void touch(int* x) { *x = 0; }
-int twice(int x) { return 2 * x; }
+int opaque(int x) { return x * 0.5f; }
 void leave(void) { asm(\"exit;\"); }
 #ifdef __NV_CL_C_VERSION
 typedef uchar narrow;
@@ -57,8 +57,14 @@ fn an_id_as_the_index() {
         ("int i; i = GID; *(p + i) = 0;", ALL),
         ("global int* mine = p + GID; *mine = 0;", ALL),
         ("p += GID; p[0] = 0;", ALL),
+        ("ptrdiff_t i = GID; uintptr_t j = i; p[convert_int(j)] = 0;", ALL),
+        ("do { p[GID] = 0; } while (0);", ALL),
+        ("int2 at = (int2)(GID, get_global_id(1)); p[at.x] = 0;", ALL),
+        ("const uint2 at = { 0, GID }; p[at.s1] = 0;", ALL),
+        ("atomic_inc((volatile global uint*)p + GID);", ALL),
+        ("atomic_inc(&items[GID].a);", "len(items) >= global_size(0)"),
         ("atomic_inc(&p[GID]);", ALL),
-        ("int x = twice(p[GID]);", ALL),
+        ("int x = opaque(p[GID]);", ALL),
         ("p[GID] = p[GID] + p[0];", ALL),
         ("int i = GID; p[i] = 0; i = 0;", ALL),
         ("p[get_global_id(1)] = 0;", "len(p) >= global_size(1)"),
@@ -77,6 +83,8 @@ fn a_computed_index() {
     assert_facts(&[
         ("p[GID] = p[GID + 1];", "len(p) > global_id(0) + 1"),
         ("p[3 * GID] = p[3 * GID + 2];", "len(p) > 3 * global_id(0) + 2"),
+        ("vstore2(size, GID, p);", "len(p) > global_id(0) * 2 + 1"),
+        ("((global int4*)(p + 4))[GID] = 0;", "len(p) > 4 + global_id(0) * 4 + 3"),
         ("int4 v = vload4(GID, q);", "len(q) > global_id(0) * 4 + 3"),
         (
             "p[mad24((int)get_global_id(1), n, (int)GID)] = 0;",
@@ -101,11 +109,41 @@ fn guards() {
         ("int i = GID; bool inside = i < n; if (inside) p[i] = 0;", UP_TO_N),
         ("int i = GID; int x = i < n ? p[i] : 0;", UP_TO_N),
         ("int i = GID; if (i < n && p[i]) s[i] = 0;", UP_TO_N),
+        ("int i = GID; if (i < 0 || i > n - 1) return; p[i] = 0;", UP_TO_N),
+        (
+            "int i = GID; if (__builtin_expect((i < 0) | (i >= n), 0)) return; p[i] = 0;",
+            "len(p) >= min(global_size(0), n)",
+        ),
+        ("do { if (GID >= n) return; } while (0); p[GID] = 0;", UP_TO_N),
+        ("if (get_local_id(0) < 1) p[get_group_id(0)] = 0;", "len(p) >= num_groups(0)"),
+        (
+            "if (get_local_id(1) * get_local_size(0) + get_local_id(0) == 0) p[get_group_id(1)] = 0;",
+            "len(p) >= num_groups(1)",
+        ),
         ("if (GID > n) return; p[GID] = 0;", "len(p) >= min(global_size(0), n + 1)"),
         ("if (GID < config.count) p[GID] = 0;", "len(p) >= min(global_size(0), config.count)"),
         ("if (m) p[GID] = 0;", "len(p) >= global_size(0) where m != 0"),
         ("if (GID == 0) *p = 0;", "len(p) >= 1 where global_id(0) == 0"),
         ("if (!get_local_id(0)) p[get_group_id(0)] = 0;", "len(p) >= num_groups(0)"),
+    ]);
+}
+
+#[test]
+fn an_access_on_both_sides_of_a_branch() {
+    assert_facts(&[
+        ("if (opaque(n)) p[GID] = 0; else p[GID] = 1;", ALL),
+        ("if (GID < n) p[GID] = 0; else p[GID] = 1;", ALL),
+        ("if (GID == 0 || GID == n) p[GID] = 0; else p[GID] = 1;", ALL),
+        ("int x = opaque(n) ? p[GID] : -p[GID];", ALL),
+        (
+            "if (GID < n) { if (opaque(0)) p[GID] = 0; else if (opaque(1)) p[GID] = 1; else p[GID] = 2; }",
+            UP_TO_N,
+        ),
+        ("if (opaque(n)) p[GID] = 0; else p[GID + 1] = 1;", ""),
+        ("if (opaque(n)) p[GID] = 0; else s[GID] = 1;", ""),
+        ("if (opaque(n)) p[GID] = 0; else if (opaque(m)) p[GID] = 1;", ""),
+        ("if (opaque(n)) p[GID] = 0; else if (m) p[GID] = 1;", ""),
+        ("if (opaque(n)) p[GID] = 0; else { if (m) return; p[GID] = 1; }", ""),
     ]);
 }
 
@@ -140,16 +178,16 @@ fn what_is_not_certain_is_no_fact() {
         "if (0) p[GID] = 0;",
         "return; p[GID] = 0;",
         "int x = 0 && p[GID];",
-        "if (items[n * twice(0)].a) p[GID] = 0;",
-        "if (twice(n)) return; p[GID] = 0;",
+        "if (items[n * opaque(0)].a) p[GID] = 0;",
+        "if (opaque(n)) return; p[GID] = 0;",
         "if (GID % 2) return; p[GID] = 0;",
-        "if (GID < n && twice(n)) p[GID] = 0;",
+        "if (GID < n && opaque(n)) p[GID] = 0;",
         "goto end; p[GID] = 0; end:;",
         "for (int j = 0; j < n; j++) p[GID] = 0;",
-        "while (twice(n)) { if (m) return; } p[GID] = 0;",
+        "while (opaque(n)) { if (m) return; } p[GID] = 0;",
         "switch (n) { case 0: p[GID] = 0; }",
         "switch (n) { default: return; case 1: break; } p[GID] = 0;",
-        "int x = ({ if (twice(n)) return; 1; }); p[GID] = 0;",
+        "int x = ({ if (opaque(n)) return; 1; }); p[GID] = 0;",
         "int i = GID; if (i >= n) i = 0; p[i] = 0;",
         "int i = GID; for (; i >= n; i -= n); p[i] = 0;",
         "int i = GID; i--; p[i] = 0;",
@@ -157,7 +195,7 @@ fn what_is_not_certain_is_no_fact() {
         "int i = GID; touch(&i); p[i] = 0;",
         "int i; int* a = &i; i = GID; *a = 0; p[i] = 0;",
         "int i = GID; p[i] = (touch(&i), 0);",
-        "int i = GID; { int i = twice(0); p[i] = 0; }",
+        "int i = GID; { int i = opaque(0); p[i] = 0; }",
         "int i = GID; { enum { j, i }; p[i] = 0; }",
         "typedef uchar narrow; narrow i = GID; p[i] = 0;",
         "volatile int i = GID; p[i] = 0;",
@@ -168,6 +206,13 @@ fn what_is_not_certain_is_no_fact() {
         "n--; if (GID < n) p[GID] = 0;",
         "config.count /= 2; if (GID < config.count) p[GID] = 0;",
         "size.xy = 0; if (GID < size.x) p[GID] = 0;",
+        "int2 at = (int2)(GID, 0); at.x = n / 0.5f; p[at.x] = 0;",
+        "int2 at = (int2)(GID, 0); at.xy.x--; p[at.x] = 0;",
+        "int2 at = (int2)(GID, 0); at[0] = 0; p[at.x] = 0;",
+        "int2 at = (int2)((GID, 0)), other = (GID, 0); p[at.x] = p[other.x];",
+        "do { if (opaque(n)) break; p[GID] = 0; } while (0);",
+        "((global int3*)p)[GID] = 0;",
+        "((global int4*)p)[GID].x = 0;",
         "((global char*)p)[GID] = 0;",
         "global char* c = p; c[GID] = 0;",
         "p[get_global_id(m)] = 0;",
@@ -195,7 +240,9 @@ fn a_program_may_define_a_built_in_name() {
 fn bundle_fields() {
     let types = "typedef struct { global int* rows[2]; } Inner;
         typedef struct { global const uint* ids; Inner inner; uint n; } Lists;
-        void change(Lists* l) { l->n = 0; }";
+        void change(Lists* l) { l->n = 0; }
+        void hand_on(const Lists* l) { change((Lists*)l); }
+        uint look(const Lists* l) { return l->n; }";
     let facts = |parameter: &str, body: &str| -> Vec<String> {
         let source =
             format!("{types} kernel void k({parameter}) {{ uint i = get_global_id(0); {body} }}");
@@ -208,9 +255,14 @@ fn bundle_fields() {
     let body = "if (i < l.n) { l.inner.rows[1][i] = 0; l.inner.rows[i & 1][i] = l.ids[i]; }";
     assert_eq!(facts("Lists l", body), expected);
     assert_eq!(facts("global const Lists* l", &body.replace("l.", "l->")), expected);
-    for change in
-        ["change(&l);", "l.n = 0;", "l.ids++;", "global int** r = l.inner.rows; r[1] = 0;"]
-    {
+    assert_eq!(facts("Lists l", &format!("look(&l); {body}")), expected);
+    for change in [
+        "change(&l);",
+        "hand_on(&l);",
+        "l.n = 0;",
+        "l.ids++;",
+        "global int** r = l.inner.rows; r[1] = 0;",
+    ] {
         assert!(facts("Lists l", &format!("{change} {body}")).is_empty(), "{change}");
     }
 }
@@ -258,6 +310,22 @@ fn the_length_needed_is_exact() {
         ("p[2 * GID + 1] = 0;", (0, 10, 1), 0, 20),
         ("int i = GID; if (i + 1 < n) p[i + 1] = 0;", (0, 64, 1), 10, 10),
         ("int i = GID; if (i > 70) p[i] = 0;", (0, 64, 1), 0, 0),
+        ("int i = GID; if (i == 0 || i == n - 1) return; p[i] = 0;", (0, 10, 1), 10, 9),
+        ("int i = GID * 4; if (i < n) p[i] = 0;", (0, 64, 1), 10, 9),
+        ("int i = GID; if (4 * i + 3 < n) vstore4(0, i, p);", (0, 64, 1), 11, 8),
+        ("int i = GID << 1; if (i <= n) p[i] = 0;", (0, 64, 1), 7, 7),
+        (
+            "int i = get_group_id(0) * 16 + get_local_id(0); if (i < n) p[i] = 0;",
+            (0, 64, 16),
+            41,
+            41,
+        ),
+        (
+            "int i = get_group_id(0) * 32 + get_local_id(0); if (i < n) p[i + 1] = 0;",
+            (0, 64, 16),
+            60,
+            49,
+        ),
         ("p[min((int)GID, n)] = 0;", (0, 64, 1), 9, 10),
         ("if (GID < n) p[get_local_id(0)] = 0;", (0, 64, 16), 20, 16),
         ("if (GID < n) p[get_local_id(0)] = 0;", (0, 64, 16), 5, 5),
@@ -282,6 +350,23 @@ fn the_length_needed_is_exact() {
 }
 
 #[test]
+fn a_guard_on_an_index_of_two_dimensions() {
+    for index in ["y * get_global_size(0) + x", "x * get_global_size(1) + y"] {
+        let kernel = with_body(&format!(
+            "int x = GID, y = get_global_id(1), i = {index}; if (i < n) p[i] = 0;"
+        ));
+        for (len, n, is_refused) in
+            [(50, 50, false), (49, 50, true), (80, 99, false), (79, 99, true)]
+        {
+            let slots = [("p", len), ("n", n)];
+            let mut launch = Launch::new(&kernel, 16, 1, &slots);
+            launch.global[1] = 5;
+            assert_eq!(launch.refusal().is_some(), is_refused, "{index} with {slots:?}");
+        }
+    }
+}
+
+#[test]
 fn a_refusal_names_a_work_item() {
     let kernel = with_body("if (GID < n) p[get_global_id(1) * n + GID] = 0;");
     let mut launch = Launch::new(&kernel, 16, 1, &[("p", 39), ("n", 10)]);
@@ -302,7 +387,7 @@ fn coverage_says_what_rests_on_the_promise() {
         coverage.iter().map(|slot| format!("{}: {slot}", slot.name)).collect()
     };
     assert_eq!(
-        summary("p[GID] = q[GID] + q[p[GID]] + s[twice(1)];"),
+        summary("p[GID] = q[GID] + q[p[GID]] + s[opaque(1)];"),
         [
             "p: checked: `len(p) >= global_size(0)` (inferred)",
             "q: partly checked: `len(q) >= global_size(0)` (inferred)",
@@ -315,8 +400,8 @@ fn coverage_says_what_rests_on_the_promise() {
         "p[GID] = 0; for (int j = 0; j < n; j++) p[j] = 0;",
         "global int* a = p; a[GID] = 0; a++; *a = 0;",
         "int i = GID; while (p[i]) i++;",
-        "if (m) { if (twice(n)) return; } p[GID] = 0;",
-        "again: p[GID] = 0; p += n; if (twice(n)) goto again;",
+        "if (m) { if (opaque(n)) return; } p[GID] = 0;",
+        "again: p[GID] = 0; p += n; if (opaque(n)) goto again;",
         "p[GID] = 0;\n#ifdef __AMD__\n p[n] = 0;\n#endif",
     ] {
         assert!(summary(body)[0].starts_with("p: partly checked"), "{body}");

@@ -62,6 +62,24 @@ fn formulas_that_double_are_given_up() {
 }
 
 #[test]
+fn helpers_that_recurse_or_multiply_are_given_up() {
+    let run = || {
+        let deep = nest("(", "f(p)", ")", 20);
+        for call in ["f(p)", "f(p) + f(p) + f(p)", &deep] {
+            let source = format!(
+                "int f(global int* p) {{ p[2] = 0; return {call}; }} kernel void k(global int* p) {{ f(p); }}"
+            );
+            let kernel = kernel(&source);
+            assert_eq!(
+                kernel.coverage()[0].to_string(),
+                "partly checked: `len(p) >= 3` (inferred)"
+            );
+        }
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(run).unwrap().join().unwrap();
+}
+
+#[test]
 fn a_long_chain_of_calls_is_followed() {
     let chain: String =
         (0..5000).map(|i| format!("void f{}(void) {{ f{i}(); }}\n", i + 1)).collect();

@@ -1,6 +1,7 @@
 //! What the front end concludes from kernels' bodies and contracts. No device is needed.
 
 mod contracts;
+mod helpers;
 mod lengths;
 mod limits;
 mod shape;

@@ -49,6 +49,10 @@ fn any_way_to_tell_forbids_splitting() {
         ("", "barrier(CLK_GLOBAL_MEM_FENCE);"),
         ("", "sub_group_any(n);"),
         ("", "work_group_reduce_add(n);"),
+        (
+            "#ifndef cl_khr_subgroups\nint sub_group_any(int x) { return x; }\n#endif",
+            "sub_group_any(n);",
+        ),
         ("", "local int shared;"),
         ("typedef local int Shared;", "Shared x;"),
         ("", "asm(\"\");"),
@@ -111,11 +115,15 @@ fn local_variables() {
 fn wide_casts() {
     let aligns = |body| -> Vec<_> {
         let loose = "typedef float4 loose4 __attribute__((aligned(4)));";
-        let casts = facts(loose, body).wide_casts;
+        let load = "float4 load(global const float* from) { return *(global const float4*)from; }";
+        let casts = facts(&format!("{loose}{load}"), body).wide_casts;
         casts.into_iter().map(|cast| (cast.slot, cast.target, cast.align)).collect()
     };
     for body in [
         "((global float4*)p)[get_global_id(0)] = 0;",
+        "((global float4*)(p + get_global_id(1) * n))[get_global_id(0)] = 0;",
+        "global float4* q = (global void*)p; *q = 0;",
+        "load(p + 4 * get_global_id(0));",
         "*(global float4*)&p[4 * get_global_id(0) + (n << 3)] = 0;",
         "if (get_global_id(0) >= n) return; *(global float2*)p = 0; *(global float4*)p = 0;",
         "global float4* q = (global float4*)p; for (int i = 0; i < n; i++) q[i].x += 1;",
@@ -128,6 +136,8 @@ fn wide_casts() {
         "global float4* unused = (global float4*)p;",
         "float4 v = vload4(0, (global float*)(global float4*)p);",
         "*(global float4*)(p + n) = 0;",
+        "load(p + n);",
+        "if (n) load(p);",
         "*(global float4*)(p + 4 * n + 2) = 0;",
         "p += n; *(global float4*)p = 0;",
         "*(global loose4*)p = 0;",
@@ -143,7 +153,9 @@ fn wide_casts() {
 #[test]
 fn image_accessors() {
     let classes = |body| -> Vec<_> {
-        let uses = facts("#define AT (int2)(get_global_id(0), 0)", body).image_uses;
+        let before = "#define AT (int2)(get_global_id(0), 0)
+            float4 texel(read_only image2d_t from) { return read_imagef(from, AT); }";
+        let uses = facts(before, body).image_uses;
         uses.into_iter().map(|used| (used.slot, used.class)).collect()
     };
     assert_eq!(
@@ -160,7 +172,9 @@ fn image_accessors() {
         ),
         [(2, PixelClass::Unsigned)]
     );
+    assert_eq!(classes("texel(image);"), [(2, PixelClass::Float)]);
     for body in [
+        "if (n) texel(image);",
         "get_image_width(image);",
         "if (n) read_imagef(image, AT);",
         "if (p[0] > 0) read_imagef(image, AT);",

@@ -9,7 +9,12 @@ use fastrand::Rng;
 /// What the bodies use. Oclgrind defines `__SPIR__`, and clinch does not.
 pub const HELPERS: &str = "
 void zero(int* x) { *x = 0; }
-int halve(int x) { return x / 2; }
+static inline int halve(int x) { return x / 2; }
+uchar narrowed(short x) { return x + 1; }
+int at_most(int x, int most) { if (x > most) return most; return x; }
+#define PEEK(space) \\
+    int space##_peek(space const int* from, int i, int n) { if (i >= n) return 0; return from[i]; }
+PEEK(global) PEEK(constant) PEEK(local)
 #ifdef __SPIR__
 #define LEAVE return
 #else
@@ -18,22 +23,34 @@ int halve(int x) { return x / 2; }
 ";
 
 const TYPES: &[&str] = &[
-    "int", "int", "int", "uint", "uint", "size_t", "size_t", "long", "ulong", "uchar", "char",
+    "int",
+    "int",
+    "int",
+    "uint",
+    "uint",
+    "size_t",
+    "size_t",
+    "long",
+    "ulong",
+    "uchar",
+    "char",
     "short",
+    "ptrdiff_t",
 ];
 
 pub struct Generator<'a> {
     rng: &'a mut Rng,
-    is_writable: bool,
+    space: &'a str,
     /// Each variable in scope, with its type.
     variables: Vec<(String, &'static str)>,
     labels: usize,
 }
 
 impl<'a> Generator<'a> {
-    pub fn body(rng: &'a mut Rng, is_writable: bool) -> String {
-        let mut generator = Self { rng, is_writable, variables: Vec::new(), labels: 0 };
-        let start = generator.declaration();
+    pub fn body(rng: &'a mut Rng, space: &'a str) -> String {
+        let mut generator = Self { rng, space, variables: Vec::new(), labels: 0 };
+        let lanes = format!("int2 lanes = (int2)({}, {});", generator.id(), generator.uniform());
+        let start = lanes + &generator.declaration();
         // A short body keeps one mistake of the analysis from hiding behind another access.
         let statements = match generator.rng.u8(..3) {
             0 => generator.block(0),
@@ -49,7 +66,7 @@ impl<'a> Generator<'a> {
     /// A change or an exit that only some work-items, or some devices, meet.
     fn trap(&mut self) -> String {
         let (change, condition) = (self.change(), self.condition());
-        match self.rng.u8(..9) {
+        match self.rng.u8(..12) {
             0 | 1 => change,
             2 | 3 => format!("if ({condition}) {change}"),
             4 => {
@@ -58,6 +75,15 @@ impl<'a> Generator<'a> {
             5 => format!("if ({condition}) goto over; {change} {} over:;", self.access()),
             6 => format!("if ({condition}) LEAVE;"),
             7 => format!("\n#ifdef __SPIR__\n{change}\n#endif\n"),
+            8 => {
+                let access = self.access();
+                format!("if ({condition}) {{ {access} }} else {{ {} {access} }}", self.statement(3))
+            }
+            9 => format!("do {{ {} }} while (0);", self.statement(2)),
+            10 => {
+                let (index, access) = (self.index(), self.pick(&["", " + 1"]));
+                format!("if ({index} < {}) sum += P[{index}{access}];", self.uniform())
+            }
             _ => format!("if ({condition}) return;"),
         }
     }
@@ -124,7 +150,9 @@ impl<'a> Generator<'a> {
             5 => format!("({}){id}", self.pick(TYPES)),
             6 => format!("{}((int){id}, (int){uniform})", self.pick(&["min", "max", "mul24"])),
             7 => format!("({} ? {id} : {uniform})", self.comparison()),
-            8 => format!("halve({id})"),
+            8 => format!("{}({id})", self.pick(&["halve", "narrowed", "convert_uint"])),
+            11 => format!("at_most({id}, {uniform})"),
+            12 => format!("lanes.{}", self.pick(&["x", "y"])),
             9 => uniform.to_owned(),
             10 => format!("({id} * 0x40000000u)"),
             _ => id,
@@ -139,6 +167,7 @@ impl<'a> Generator<'a> {
             2 => format!("{} {op} {}", self.uniform(), self.uniform()),
             3 => format!("{} {op} {}", self.index(), self.uniform()),
             4 => "get_local_id(0) == 0".to_owned(),
+            5 => format!("get_local_id(1) * {} + get_local_id(0) == 0", self.uniform()),
             _ => format!("{} {op} {}", self.id(), self.uniform()),
         }
     }
@@ -169,20 +198,25 @@ impl<'a> Generator<'a> {
 
     fn access(&mut self) -> String {
         let index = self.index();
-        match self.rng.u8(..14) {
+        match self.rng.u8(..16) {
             0 => format!("sum += {} ? P[{index}] : 0;", self.condition()),
             1 => format!("sum += ({}) {} P[{index}];", self.condition(), self.pick(&["&&", "||"])),
             2 => format!("sum += sizeof(P[{index}]) + (&P[{index}] != 0);"),
             3 => format!("sum += *(P + {index});"),
             4 => format!("sum += (P + {})[{index}];", self.uniform()),
-            5..10 if self.is_writable => format!("P[{index}] {} 1;", self.pick(&["=", "+="])),
+            10 | 11 => format!("sum += {1}_peek(P, {index}, {0});", self.uniform(), self.space),
+            12 => format!("sum += (({} const uint*)P)[{index}];", self.space),
+            5..10 if self.space != "constant" => {
+                format!("P[{index}] {} 1;", self.pick(&["=", "+="]))
+            }
             _ => format!("sum += P[{index}];"),
         }
     }
 
     fn change(&mut self) -> String {
         let (name, ty) = self.variable();
-        match self.rng.u8(..8) {
+        match self.rng.u8(..9) {
+            7 => format!("lanes.{} = {};", self.pick(&["x", "y", "yx"]), self.uniform()),
             0 => format!("{name}--;"),
             1 => format!("{name} {}= 2;", self.pick(&["/", "%", "+", "-", "*", ">>"])),
             2 if ty == "int" => format!("zero(&{name});"),

@@ -1,7 +1,7 @@
 //! No inferred check refuses a correct launch.
 //!
-//! Whenever clinch refuses to launch a random kernel, the same body is run behind a call, where
-//! clinch cannot see it. Oclgrind must then report an invalid access by the work-item, and to the
+//! Whenever clinch refuses to launch a random kernel, the same body is run behind a test of the data,
+//! where clinch proves nothing. Oclgrind must then report an invalid access by the work-item, and to the
 //! element, that the refusal named.
 //!
 //! `CLINCH_TEST_SEEDS=0..500` tries more programs than the default.
@@ -39,8 +39,8 @@ fn cases(seed: u64) -> Vec<Case> {
     let mut rng = Rng::with_seed(seed);
     let case = |index| {
         let (parameters, p, n) = FORMS[rng.usize(..FORMS.len())];
-        let body = Generator::body(&mut rng, !parameters.starts_with("constant"));
         let plain = if p == "p" { parameters } else { FORMS[0].0 };
+        let body = Generator::body(&mut rng, plain.split(' ').next().unwrap());
         let rest = "uint m, global int* data";
         let source = format!(
             "#define P {p}
@@ -55,7 +55,7 @@ fn cases(seed: u64) -> Vec<Case> {
                  #undef P
                  #undef N
              }}
-             kernel void unchecked{index}({plain}, {rest}) {{ hidden{index}(p, n, m, data); }}\n"
+             kernel void unchecked{index}({plain}, {rest}) {{ if (*data >= 0) hidden{index}(p, n, m, data); }}\n"
         );
         Case { parameters, source }
     };
