@@ -188,12 +188,17 @@ impl Walk<'_, '_> {
 
     fn index(&mut self, [base, index]: &[Expression; 2]) -> Place {
         // The index comes first because it may change the variable that the base names.
+        let may_vary = self.loops > 0 && !matches!(index.kind, Kind::Literal(_));
         let index = self.value(index);
         let constant = index.clone().into_integer().and_then(|i| i.as_constant());
         let place = self.place(base);
         match self.as_field(place, "") {
             lane @ Place::Lane(..) => lane,
             Place::Field(id, part) if !matches!(part.ty, Type::Pointer(_)) => {
+                // Later turns of a loop may pick the array's other pointers.
+                if may_vary && self.parts.slot(&part).is_none() {
+                    self.expose(id);
+                }
                 Self::field(id, self.parts.element(&part, constant))
             }
             Place::Element(address, member) => {

@@ -79,6 +79,8 @@ pub(super) struct Walk<'a, 'u> {
     pub guards: Vec<Formula>,
     pub path: Path,
     pub depth: usize,
+    /// The loops around this point. Values there are those of the first turn.
+    pub loops: usize,
     /// How often a known variable was changed, or the walk met something that it cannot follow.
     pub surprises: usize,
     /// How often memory was read or written through a pointer.
@@ -114,6 +116,7 @@ pub(super) fn walk(
         guards: Vec::new(),
         path: Path::default(),
         depth: 0,
+        loops: 0,
         surprises: 0,
         loads: 0,
         exits: 0,
@@ -253,6 +256,7 @@ impl Walk<'_, '_> {
     fn repeat(&mut self, test: Option<&Expression>, body: &Statement, step: Option<&Expression>) {
         // The first test is certain, but it does not speak for the later ones.
         let first = self.accesses.len();
+        self.loops += 1;
         if let Some(test) = test {
             self.full(test, |walk| walk.value(test));
         }
@@ -263,6 +267,7 @@ impl Walk<'_, '_> {
                 walk.effect(step);
             }
         });
+        self.loops -= 1;
         if self.surprises != surprises {
             for access in self.accesses.iter_mut().skip(first) {
                 access.is_partial = true;

@@ -267,6 +267,15 @@ fn bundle_fields() {
     }
 }
 
+#[test]
+fn a_loop_may_reach_every_pointer_of_an_array() {
+    let kernel = kernel(
+        "typedef struct { global int* rows[2]; } Rows;
+         kernel void k(Rows r) { for (int j = 0; j < 2; j++) r.rows[j][0] = 0; }",
+    );
+    assert_eq!(kernel.coverage()[1].to_string(), "not checked");
+}
+
 /// The shortest `p` that the launch is allowed with.
 fn needed(body: &str, (offset, global, local): (i128, i128, i128), n: i128) -> i128 {
     let kernel = with_body(body);
