@@ -88,7 +88,8 @@ impl<'u> Walk<'_, 'u> {
         let variables = replace(&mut self.variables, caller.1);
 
         for (owner, param) in loans {
-            if variables[param].is_exposed {
+            let Variable { value, is_exposed, .. } = &variables[param];
+            if *is_exposed || !matches!(value, Value::Part(_)) {
                 self.escape(owner);
             }
         }

@@ -66,7 +66,7 @@ pub struct Check {
 enum Condition {
     /// A contract, with the macros and enum constants that it names.
     Written(Formula, Vec<(String, i128)>),
-    Inferred(Access),
+    Inferred(Box<Access>),
 }
 
 impl Check {
@@ -106,7 +106,7 @@ impl Check {
             location: Some(location),
             bounds: vec![access.slot],
             shortcut: access.shortcut(),
-            condition: Condition::Inferred(access),
+            condition: Condition::Inferred(Box::new(access)),
         }
     }
 

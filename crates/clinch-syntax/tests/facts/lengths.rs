@@ -242,6 +242,7 @@ fn bundle_fields() {
         typedef struct { global const uint* ids; Inner inner; uint n; } Lists;
         void change(Lists* l) { l->n = 0; }
         void hand_on(const Lists* l) { change((Lists*)l); }
+        void unseen(Lists* volatile l) { l->n = 0; }
         uint look(const Lists* l) { return l->n; }";
     let facts = |parameter: &str, body: &str| -> Vec<String> {
         let source =
@@ -259,6 +260,7 @@ fn bundle_fields() {
     for change in [
         "change(&l);",
         "hand_on(&l);",
+        "unseen(&l);",
         "l.n = 0;",
         "l.ids++;",
         "global int** r = l.inner.rows; r[1] = 0;",
