@@ -75,6 +75,24 @@ pub(super) fn dividing_group(
     })
 }
 
+/// Every group of `1 << bits` work-items that divides `global`, the widest first.
+///
+/// Other sizes are never guessed at: a tree reduction would silently drop some of their items.
+pub(super) fn power_of_two_groups(
+    global: [usize; 3],
+    bits: u32,
+    largest_shape: [usize; 3],
+) -> impl Iterator<Item = [usize; 3]> {
+    (0..=bits)
+        .rev()
+        .flat_map(move |x| {
+            (0..=bits - x).rev().map(move |y| [x, y, bits - x - y].map(|side| 1 << side))
+        })
+        .filter(move |group: &[usize; 3]| {
+            (0..3).all(|d| group[d] <= largest_shape[d] && global[d].is_multiple_of(group[d]))
+        })
+}
+
 /// A group for `global`, which need not divide it, though it does where that costs little.
 #[inline]
 pub(super) fn fast_group(

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use super::arg::Payload;
 use super::arguments::Summary;
-use super::grids::{PREFERRED_GROUP, dividing_group};
+use super::grids::{PREFERRED_GROUP, dividing_group, power_of_two_groups};
 use super::{Arg, Call};
 use crate::error::error;
 use crate::program::Entry;
@@ -73,9 +73,12 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         let smaller = (0..=preferred.ilog2()).map(|halvings| preferred >> halvings);
         let larger = (1..=entry.group_limit.ilog2() - preferred.ilog2())
             .map(|doublings| preferred << doublings);
-        let mut candidates = smaller.chain(larger).map(|most| {
-            dividing_group(self.shape.global, most.min(entry.group_limit), largest_shape)
-        });
+        let (global, sizes) =
+            (self.shape.global, smaller.chain(larger).map(|most| most.min(entry.group_limit)));
+        let usual = sizes.clone().map(|most| dividing_group(global, most, largest_shape));
+        let reshaped =
+            sizes.flat_map(|most| power_of_two_groups(global, most.ilog2(), largest_shape));
+        let mut candidates = usual.chain(reshaped);
         match candidates.find(|&local| {
             self.fits_local_memory(Some(local), entry, summary)
                 && self.broken_check(Some(local)).is_none()

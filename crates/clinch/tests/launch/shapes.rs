@@ -58,6 +58,26 @@ fn a_local_size_is_chosen_to_suit_the_contract_and_the_scratch() {
 }
 
 #[test]
+fn a_local_size_is_reshaped_to_suit_the_contract() {
+    let chosen = |contract: &str, global: [usize; 3]| {
+        let source = format!(
+            "/// @clinch {contract}\nkernel void k(global int* sides) {{\
+             if (get_global_id(0) + get_global_id(1) + get_global_id(2) == 0)\
+                 for (int d = 0; d < 3; d++) sides[d] = get_local_size(d); }}"
+        );
+        let mut sides = buffer(&[0; 3]);
+        kernel(&source).launch(global, &mut sides).and_then(|()| sides.to_vec())
+    };
+    let square = "local_size(0) == 8, local_size(1) == 8";
+    assert_eq!(chosen(square, [64, 24, 1]).unwrap(), [8, 8, 1]);
+    assert_eq!(chosen(square, [64, 20, 1]).unwrap_err().kind(), ErrorKind::Contract);
+    assert_eq!(
+        chosen("local_size == 64, local_size(0) == 4, local_size(2) == 4", [32; 3]).unwrap(),
+        [4; 3]
+    );
+}
+
+#[test]
 fn covering_rounds_up_on_request() {
     let launch = Launch::covering(100, 64);
     let mut partial = Buffer::<i32>::zeroed(&device(), launch.num_groups().unwrap()).unwrap();
