@@ -6,9 +6,13 @@ use clinch::Device;
 
 use crate::support::{Folder, Outcome};
 
+/// Without it `doctor` would rightly report that driver's fault.
+const POCL_7_MEND: (&str, &str) = ("POCL_WORK_GROUP_METHOD", "cbs");
+
 /// Oclgrind takes the loader's place when it runs the tests, and these are about the loader.
 fn doctor(folder: &Folder) -> Outcome {
-    Outcome::of(folder.command("doctor").env_remove("LD_PRELOAD").env_remove("CLINCH_DEVICE"))
+    let mut command = folder.command("doctor");
+    Outcome::of(command.env_remove("LD_PRELOAD").env_remove("CLINCH_DEVICE").envs([POCL_7_MEND]))
 }
 
 /// Builds a shared library from C, and gives its path.
@@ -38,8 +42,7 @@ fn assert_problems(outcome: &Outcome, parts: &[&str]) {
 
 #[test]
 fn every_device_runs_the_test_kernel() {
-    // The mend for PoCL 7, whose fault `doctor` would rightly report.
-    let shown = Folder::with("").env("POCL_WORK_GROUP_METHOD", "cbs").out("doctor");
+    let shown = Folder::with("").env(POCL_7_MEND.0, POCL_7_MEND.1).out("doctor");
     for device in Device::all().unwrap() {
         let line = format!("  ok       {}: {device}: ran a test kernel\n", device.index());
         assert!(shown.contains(&line), "{shown}");
