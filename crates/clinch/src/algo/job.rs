@@ -14,7 +14,7 @@ use crate::device::Attachment;
 use crate::error::error;
 use crate::sync::lock;
 use crate::text::counted;
-use crate::{Arg, Device, Launch, Program, Queue, Result, Slice};
+use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result, Slice};
 
 /// Bounds the memory of a user who makes a new expression for every call.
 const MOST_PROGRAMS: usize = 256;
@@ -109,9 +109,11 @@ impl Job<'_> {
         if let Some(program) = lock(&self.kept.programs).get(&source) {
             return Ok(program.clone());
         }
+        // Nobody can read this program's log, and some drivers print a count of its warnings.
+        let quiet = BuildOptions::new().compiler_option("-w");
         // SAFETY: this module checks the lengths that its kernels rely on, and the caller of an
         // unsafe function has vouched for any code of their own.
-        let program = unsafe { Program::build(self.device(), &source.text()) }?;
+        let program = unsafe { Program::build_with(self.device(), &source.text(), &quiet) }?;
         let mut programs = lock(&self.kept.programs);
         if programs.len() >= MOST_PROGRAMS {
             programs.clear();
