@@ -118,21 +118,6 @@ impl Part {
     }
 }
 
-impl Interface {
-    /// A field's type and offset, looking into anonymous members too.
-    pub(crate) fn field(&self, record: RecordId, name: &str) -> Option<(Type, u64)> {
-        let mut fields = self.records.get(record.0)?.fields.iter();
-        fields.find_map(|member| match (&member.name, &member.ty) {
-            (Some(own), _) => (own == name).then(|| (member.ty.clone(), member.offset)),
-            (None, Type::Record(inner)) => {
-                let (ty, offset) = self.field(*inner, name)?;
-                Some((ty, offset.checked_add(member.offset)?))
-            }
-            (None, _) => None,
-        })
-    }
-}
-
 pub(super) fn lane(name: &str) -> Option<u64> {
     match name.as_bytes() {
         [letter] => b"xyzw".iter().position(|lane| lane == letter).map(|lane| lane as u64),

@@ -4,8 +4,8 @@ use super::parser::Parser;
 use super::scope::{Entity, Word};
 use super::{Declared, Value};
 use crate::constant::{Cursor, Operands, Parsed, convert, expression, unary};
-use crate::symbol::{Symbol, sym};
-use crate::{Field, Scalar, Type};
+use crate::symbol::sym;
+use crate::{Scalar, Type};
 
 impl<'a> Operands<'a> for Parser<'a> {
     const IS_CONDITION: bool = false;
@@ -146,24 +146,10 @@ impl Parser<'_> {
     /// Reads a separator and a member's name, and returns its type and offset.
     fn member(&mut self, record: &Type) -> Option<(Declared, u64)> {
         self.cursor.advance();
-        let (field, offset) = self.find_member(record, self.cursor.peek())?;
-        let declared = Declared::plain(field.ty.clone());
+        let Type::Record(id) = record else { return None };
+        let (ty, offset) = self.interface().field(*id, self.cursor.text())?;
         self.cursor.advance();
-        Some((declared, offset))
-    }
-
-    /// A member, which may belong to an anonymous one, with its offset in `record`.
-    fn find_member(&self, record: &Type, name: Symbol) -> Option<(&Field, u64)> {
-        let Type::Record(id) = record else {
-            return None;
-        };
-        let (state, fields) = (&self.scope().records[id.0], &self.interface().records[id.0].fields);
-        if let Some(&index) = state.named.get(&name) {
-            return Some((&fields[index], fields[index].offset));
-        }
-        state.anonymous.iter().map(|&index| &fields[index]).find_map(|outer| {
-            self.find_member(&outer.ty, name).map(|(inner, at)| (inner, outer.offset + at))
-        })
+        Some((Declared::plain(ty), offset))
     }
 
     fn measure(&mut self, word: Word) -> Parsed<Value> {

@@ -1,7 +1,5 @@
 //! Structs and unions.
 
-use std::collections::HashMap;
-
 use super::Presence;
 use super::attributes::Attributes;
 use super::declarator::{Declarator, Role, depth};
@@ -11,15 +9,14 @@ use super::scope::{ADDRESS_SIZED, RecordState, Tag, Word};
 use super::specifiers::Specifiers;
 use crate::constant::Parsed;
 use crate::symbol::{Symbol, sym};
-use crate::{Field, Record, RecordId, Scalar, Type, limits};
+use crate::{Field, FieldIndex, Record, RecordId, Scalar, Type, limits};
 
 /// The members that were read so far.
 #[derive(Default)]
 struct Members {
     fields: Vec<Field>,
     placements: Vec<Placement>,
-    named: HashMap<Symbol, usize>,
-    anonymous: Vec<usize>,
+    index: FieldIndex,
     /// Why the layout is not known.
     problem: Option<String>,
 }
@@ -124,6 +121,7 @@ impl Parser<'_> {
                 is_union,
                 layout: Err("it is declared but not defined".to_owned()),
                 fields: Vec::new(),
+                index: FieldIndex::default(),
                 is_bundle: false,
                 doc: String::new(),
                 location,
@@ -238,10 +236,10 @@ impl Parser<'_> {
         let at = declared.name.map_or(start, |(_, at)| at);
         let name = declared.name.map(|(name, _)| self.text(name));
         let label = name.map_or("an unnamed member".to_owned(), |name| format!("`{name}`"));
-        let index = members.fields.len();
-        match declared.name {
-            None => members.anonymous.push(index),
-            Some((name, _)) if members.named.insert(name, index).is_some() => {
+        let position = members.fields.len();
+        match name {
+            None => members.index.anonymous.push(position),
+            Some(name) if members.index.named.insert(name.to_owned(), position).is_some() => {
                 self.report_at(at, format!("there are two members named {label}"), "");
             }
             Some(_) => {}
@@ -316,9 +314,8 @@ impl Parser<'_> {
         state.layout = layout.as_ref().ok().copied();
         state.depth = if members.fields.is_empty() { 1 } else { depth };
         state.forbidden_member = forbidden_member;
-        (state.named, state.anonymous) = (members.named, members.anonymous);
         let record = &mut interface.records[id.0];
-        (record.layout, record.fields) = (layout, members.fields);
+        (record.layout, record.fields, record.index) = (layout, members.fields, members.index);
         (record.is_bundle, record.doc) = (is_bundle, doc);
         Ok(())
     }

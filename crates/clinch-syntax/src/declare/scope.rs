@@ -1,7 +1,5 @@
 //! What each name means at file scope.
 
-use std::collections::HashMap;
-
 use super::attributes::Attributes;
 use super::{Declared, Value};
 use crate::symbol::{Names, Symbol, SymbolMap};
@@ -154,10 +152,6 @@ pub(super) struct RecordState {
     pub is_defined: bool,
     /// Its own layout, whatever alignment a typedef gives it.
     pub layout: Option<Layout>,
-    /// Where each named member is among its fields.
-    pub named: HashMap<Symbol, usize>,
-    /// Where its anonymous structs and unions are.
-    pub anonymous: Vec<usize>,
     /// Those of earlier declarations.
     pub attributes: Attributes,
     /// How many records and arrays of them lie within one another, from this one down.

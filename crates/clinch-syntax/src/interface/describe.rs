@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Interface, Kernel, Layout, Pointer, Record, Space, Type, limits};
+use crate::{Interface, Kernel, Layout, Pointer, Record, RecordId, Space, Type, limits};
 
 impl Interface {
     /// A type's name with typedefs resolved: `float4`, `Particle`, `float[4]`.
@@ -56,6 +56,21 @@ impl Interface {
     /// of the typedef which names it, and an `aligned` attribute there may exceed the size.
     pub fn align_of(&self, ty: &Type) -> Option<u64> {
         self.layout_of(ty).map(|layout| layout.align)
+    }
+
+    /// A field's type and offset, looking into anonymous members too.
+    pub(crate) fn field(&self, record: RecordId, name: &str) -> Option<(Type, u64)> {
+        let Record { fields, index, .. } = self.records.get(record.0)?;
+        if let Some(&position) = index.named.get(name) {
+            let field = fields.get(position)?;
+            return Some((field.ty.clone(), field.offset));
+        }
+        index.anonymous.iter().find_map(|&position| {
+            let outer = fields.get(position)?;
+            let Type::Record(inner) = outer.ty else { return None };
+            let (ty, offset) = self.field(inner, name)?;
+            Some((ty, offset.checked_add(outer.offset)?))
+        })
     }
 
     fn layout_of(&self, ty: &Type) -> Option<Layout> {

@@ -1,5 +1,7 @@
 //! OpenCL C types, with typedefs resolved.
 
+use std::collections::HashMap;
+
 use crate::Location;
 
 /// A built-in arithmetic type.
@@ -207,12 +209,20 @@ pub struct Record {
     pub layout: Result<Layout, String>,
     /// Its members in order.
     pub fields: Vec<Field>,
+    pub(crate) index: FieldIndex,
     /// Whether it holds pointers, at any depth: a bundle, and never plain data.
     pub is_bundle: bool,
     /// The comment above it, without comment marks.
     pub doc: String,
     /// Where it is defined.
     pub location: Location,
+}
+
+/// Where a record's members are among its fields.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FieldIndex {
+    pub named: HashMap<String, usize>,
+    pub anonymous: Vec<usize>,
 }
 
 /// A size and an alignment, in bytes.
