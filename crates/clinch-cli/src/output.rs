@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+pub use clinch::__private::{counted, quoted};
 
 pub const STRONG: Style = Style::new().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -24,21 +25,6 @@ pub fn note(line: impl Display) {
 
 pub fn warn(message: impl Display) {
     note(format_args!("{DOUBTFUL}warning{DOUBTFUL:#}: {message}"));
-}
-
-/// `1 kernel`, `2 kernels`.
-pub fn counted(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
-/// `` `a`, `b`, `c` ``, or `none`.
-pub fn quoted<T: Display>(names: impl IntoIterator<Item = T>) -> String {
-    let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    match names.is_empty() {
-        true => "none".to_owned(),
-        false => names.join(", "),
-    }
 }
 
 /// The start of a piece of input, short enough for a message.

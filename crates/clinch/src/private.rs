@@ -6,6 +6,7 @@ pub use crate::element::generated::*;
 pub use crate::image::AnyImage;
 pub use crate::launch::ArgList;
 pub use crate::program::{Embedded, Module};
+pub use crate::text::{counted, quoted};
 use crate::{Arg, Local, Program, Sampler, Slice};
 
 #[inline]

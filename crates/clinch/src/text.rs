@@ -19,14 +19,14 @@ impl fmt::Display for Bytes {
 }
 
 /// `1 element`, `2 elements`.
-pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
+pub fn counted(count: impl fmt::Display, noun: &str) -> String {
     let count = count.to_string();
     let plural = if count == "1" { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }
 
 /// `` `a`, `b`, `c` ``, or `none`.
-pub(crate) fn quoted<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
+pub fn quoted<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }
