@@ -1,4 +1,4 @@
-//! The one error type.
+//! The one error type, and its form that gives a value back.
 
 use std::fmt;
 
@@ -117,3 +117,60 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// An [`Error`], with the value that the failed call took, so that the data in it is not lost.
+///
+/// `?` turns it into an `Error`, and drops the value.
+///
+/// ```
+/// use clinch::{Buffer, Device, ErrorKind};
+///
+/// let device = Device::best()?;
+/// let mut pair = Buffer::<i32>::zeroed(&device, 2)?;
+/// let failure = device.queue().write(&mut pair, vec![1, 2, 3]).unwrap_err();
+/// assert_eq!(failure.error().kind(), ErrorKind::Range);
+/// assert_eq!(failure.into_inner(), [1, 2, 3]);
+/// # Ok::<(), clinch::Error>(())
+/// ```
+pub struct ErrorWith<T> {
+    error: Error,
+    value: T,
+}
+
+impl Error {
+    pub(crate) fn with<T>(self, value: T) -> ErrorWith<T> {
+        ErrorWith { error: self, value }
+    }
+}
+
+impl<T> ErrorWith<T> {
+    /// What went wrong.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+
+    /// The value that the call took.
+    pub fn into_inner(self) -> T {
+        self.value
+    }
+}
+
+impl<T> From<ErrorWith<T>> for Error {
+    fn from(failure: ErrorWith<T>) -> Self {
+        failure.error
+    }
+}
+
+impl<T> fmt::Display for ErrorWith<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.error, f)
+    }
+}
+
+impl<T> fmt::Debug for ErrorWith<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.error, f)
+    }
+}
+
+impl<T> std::error::Error for ErrorWith<T> {}

@@ -74,7 +74,7 @@ pub mod __private;
 
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions};
 pub use element::Element;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, ErrorWith, Result};
 pub use image::{
     Addressing, Coordinates, Filter, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, Pixel,
     Sampler, pixel,

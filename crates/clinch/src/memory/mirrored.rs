@@ -12,7 +12,7 @@ use crate::error::error;
 use crate::queue::Lane;
 use crate::sync::lock;
 use crate::text::{Bytes, counted};
-use crate::{Device, Queue, Result};
+use crate::{Device, ErrorWith, Queue, Result};
 
 /// One array for the host and the device. Whichever side is stale is refreshed when it is used.
 ///
@@ -36,12 +36,12 @@ pub struct Memory<T> {
 impl<T: Pod> Memory<T> {
     /// `len` elements whose bytes are all zero.
     pub fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        Self::from_buffer(Buffer::zeroed_with(device, len, &Self::options(device)?)?)
+        Ok(Self::from_buffer(Buffer::zeroed_with(device, len, &Self::options(device)?)?)?)
     }
 
     /// A copy of `host`.
     pub fn from_slice(device: &Device, host: &[T]) -> Result<Self> {
-        Self::from_buffer(Buffer::from_slice_with(device, host, &Self::options(device)?)?)
+        Ok(Self::from_buffer(Buffer::from_slice_with(device, host, &Self::options(device)?)?)?)
     }
 
     fn options(device: &Device) -> Result<BufferOptions> {
@@ -51,7 +51,17 @@ impl<T: Pod> Memory<T> {
     }
 
     /// Gives a buffer a host side. Its elements are not moved until the host asks for them.
-    pub fn from_buffer(mut buffer: Buffer<T>) -> Result<Self> {
+    ///
+    /// If the host has no room, the error gives the buffer back.
+    pub fn from_buffer(mut buffer: Buffer<T>) -> Result<Self, ErrorWith<Buffer<T>>> {
+        match Self::host_side_for(&buffer) {
+            Ok(mirror) => buffer.owner.set_mirror(mirror),
+            Err(error) => return Err(error.with(buffer)),
+        }
+        Ok(Self { buffer })
+    }
+
+    fn host_side_for(buffer: &Buffer<T>) -> Result<Option<Mirror>> {
         let context = buffer.device().context()?;
         let mirror = buffer.region().block().map(|block| {
             Mirror::new(context, block).map_err(|error| {
@@ -61,20 +71,28 @@ impl<T: Pod> Memory<T> {
                 ))
             })
         });
-        buffer.owner.set_mirror(mirror.transpose()?);
-        Ok(Self { buffer })
+        mirror.transpose()
     }
 
     /// Moves what the host wrote to the device, and drops the host side.
-    pub fn into_buffer(mut self) -> Result<Buffer<T>> {
-        self.write_to_device()?;
-        if let Allocation { mirror: Some(mirror), block: Some(block), device, .. } =
-            self.buffer.owner.allocation()
-        {
-            lock(mirror).detach(device.context()?, block)?;
+    ///
+    /// If that fails, the error gives the memory back.
+    pub fn into_buffer(mut self) -> Result<Buffer<T>, ErrorWith<Self>> {
+        match self.detach_host_side() {
+            Ok(()) => self.buffer.owner.set_mirror(None),
+            Err(error) => return Err(error.with(self)),
         }
-        self.buffer.owner.set_mirror(None);
         Ok(self.buffer)
+    }
+
+    fn detach_host_side(&mut self) -> Result<()> {
+        self.write_to_device()?;
+        match self.buffer.owner.allocation() {
+            Allocation { mirror: Some(mirror), block: Some(block), device, .. } => {
+                lock(mirror).detach(device.context()?, block)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The device that holds it.

@@ -11,7 +11,7 @@ use super::{Slice, host};
 use crate::driver::Signal;
 use crate::queue::{Ticket, Work};
 use crate::sync::lock;
-use crate::{Device, Queue, Result};
+use crate::{Device, ErrorWith, Queue, Result};
 
 /// A transfer under way, which owns its host memory and gives it back when it is done.
 ///
@@ -26,46 +26,58 @@ pub struct Transfer<T> {
 
 impl Queue {
     /// Starts replacing the elements of `target` with `host`, which must have the same length.
-    pub fn write<T: Pod>(&self, target: &mut Slice<T>, host: Vec<T>) -> Result<Transfer<T>> {
-        target.require_len(host.len(), "the vector")?;
-        let (lane, region) = (self.lane_for(target.device())?, target.region());
-        let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
+    ///
+    /// If it cannot start, the error gives the vector back.
+    pub fn write<T: Pod>(
+        &self,
+        target: &mut Slice<T>,
+        host: Vec<T>,
+    ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
+        Transfer::start(self, host, |host| {
+            target.require_len(host.len(), "the vector")?;
+            let (lane, region) = (self.lane_for(target.device())?, target.region());
+            let Some(block) = region.block().filter(|_| region.bytes > 0) else {
+                return Ok(None);
+            };
+            let work = Work::Transfer("upload", region.bytes);
             // SAFETY: the `Transfer` owns the vector, and neither changes nor frees it before it has waited.
-            region.overwriting(lane, block, || unsafe {
-                lane.start(
-                    Work::Transfer("upload", region.bytes),
-                    [block.order.write()],
-                    |command| {
-                        command.write(&block.mem, region.offset, host.as_ptr().cast(), region.bytes)
-                    },
-                )
-            })
-        });
-        Ok(Transfer::new(ticket.transpose()?, host, self))
+            let ticket = region.overwriting(lane, block, || unsafe {
+                lane.start(work, [block.order.write()], |command| {
+                    command.write(&block.mem, region.offset, host.as_ptr().cast(), region.bytes)
+                })
+            });
+            ticket.map(Some)
+        })
     }
 
     /// Starts copying the elements of `source` into `host`, which is resized to hold them.
-    pub fn read<T: Pod>(&self, source: &Slice<T>, mut host: Vec<T>) -> Result<Transfer<T>> {
-        let (lane, region) = (self.lane_for(source.device())?, source.region());
-        host::reserve(&mut host, source.len())?;
-        let kept = host.len().min(source.len());
-        // SAFETY: there is room for `source.len()` elements, and zero bytes are a `T`.
-        unsafe {
-            host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept);
-            host.set_len(source.len());
-        }
-        let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
+    ///
+    /// If it cannot start, the error gives the vector back.
+    pub fn read<T: Pod>(
+        &self,
+        source: &Slice<T>,
+        host: Vec<T>,
+    ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
+        Transfer::start(self, host, |host| {
+            let (lane, region) = (self.lane_for(source.device())?, source.region());
+            host::reserve(host, source.len())?;
+            let kept = host.len().min(source.len());
+            // SAFETY: there is room for `source.len()` elements, and zero bytes are a `T`.
+            unsafe {
+                host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept);
+                host.set_len(source.len());
+            }
+            let Some(block) = region.block().filter(|_| region.bytes > 0) else {
+                return Ok(None);
+            };
             region.prepare(lane, false)?;
+            let work = Work::Transfer("download", region.bytes);
             // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
-            lane.start(
-                Work::Transfer("download", region.bytes),
-                [block.order.read()],
-                |command| unsafe {
-                    command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
-                },
-            )
-        });
-        Ok(Transfer::new(ticket.transpose()?, host, self))
+            let ticket = lane.start(work, [block.order.read()], |command| unsafe {
+                command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
+            });
+            ticket.map(Some)
+        })
     }
 
     /// [`Slice::fill`], on this queue.
@@ -82,13 +94,23 @@ impl Queue {
 }
 
 impl<T> Transfer<T> {
-    fn new(ticket: Option<Arc<Ticket>>, host: Vec<T>, queue: &Queue) -> Self {
-        let running =
-            ticket.inspect(|ticket| ticket.start()).map(|ticket| (ticket, queue.device().clone()));
-        Self { host, running, signal: None }
+    /// `enqueue` gives no ticket if there is nothing to move, and leaves nothing running if it fails.
+    fn start(
+        queue: &Queue,
+        mut host: Vec<T>,
+        enqueue: impl FnOnce(&mut Vec<T>) -> Result<Option<Arc<Ticket>>>,
+    ) -> Result<Self, ErrorWith<Vec<T>>> {
+        let ticket = match enqueue(&mut host) {
+            Ok(ticket) => ticket.inspect(|ticket| ticket.start()),
+            Err(error) => return Err(error.with(host)),
+        };
+        let running = ticket.map(|ticket| (ticket, queue.device().clone()));
+        Ok(Self { host, running, signal: None })
     }
 
     /// Waits until the transfer is done, and gives the vector back.
+    ///
+    /// If the driver fails meanwhile, it may still be using the vector, which is then gone.
     pub fn wait(mut self) -> Result<Vec<T>> {
         self.finish()
     }

@@ -87,6 +87,37 @@ fn memory_queues_and_launches_survive_each_failure() {
 }
 
 #[test]
+fn a_call_that_takes_data_gives_it_back_whole_when_it_fails() {
+    for shares_host_memory in [false, true] {
+        let device = own_device(shares_host_memory);
+        let mut failures = [0; 3];
+        for first in 0..8 {
+            let failure = Some(Failure { first, status: UNKNOWN_STATUS, lasting: false });
+            let mut buffer = Buffer::from_slice(&device, &[1, 2, 3]).unwrap();
+            let write = || device.queue().write(&mut buffer, vec![4, 5, 6]);
+            if let Err(error) = spy::record(failure, write).0 {
+                assert_eq!(error.into_inner(), [4, 5, 6]);
+                failures[0] += 1;
+            }
+
+            let buffer = Buffer::from_slice(&device, &[1, 2, 3]).unwrap();
+            let added = spy::record(failure, || Memory::from_buffer(buffer)).0;
+            failures[1] += usize::from(added.is_err());
+            let mut memory =
+                added.or_else(|error| Memory::from_buffer(error.into_inner())).unwrap();
+            memory.host_mut().unwrap()[0] = 7;
+
+            let dropped = spy::record(failure, || memory.into_buffer()).0;
+            failures[2] += usize::from(dropped.is_err());
+            let buffer = dropped.or_else(|error| error.into_inner().into_buffer()).unwrap();
+            assert_eq!(buffer.to_vec().unwrap(), [7, 2, 3]);
+        }
+        // A shared host side is mapped only when it is used.
+        assert_eq!(failures.map(|count| count > 0), [true, !shares_host_memory, true]);
+    }
+}
+
+#[test]
 fn opening_a_device_survives_each_failure() {
     fail_each_call(&[UNKNOWN_STATUS], || (), || own_device(true).queue().flush());
 }

@@ -174,6 +174,7 @@ fn algorithms() -> Result<()> {
 const _: () = {
     const fn shared<T: Send + Sync + Unpin + std::fmt::Debug>() {}
     shared::<(Device, Queue, clinch::Mark, clinch::Error, BuildOptions)>();
+    shared::<clinch::ErrorWith<Buffer<u8>>>();
     shared::<(Program, clinch::Kernel, shift::Kernels, Arg<'_>)>();
     shared::<(Buffer<u8>, Memory<u8>, clinch::Ragged<u8>, clinch::Transfer<u8>)>();
     shared::<(clinch::View<'_, u8>, clinch::ViewMut<'_, u8>)>();
