@@ -24,7 +24,7 @@ mod symbol;
 mod token;
 mod unit;
 
-pub use contract::{Check, Coverage, LaunchValues, Term};
+pub use contract::{Check, Checklist, Coverage, LaunchValues, Term};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use emit::{DriverSource, Variant};
 pub use interface::*;

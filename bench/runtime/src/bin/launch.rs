@@ -95,7 +95,7 @@ struct Contestant {
     second_queue: Option<Queue>,
     /// Copies of the inputs, to take turns with them.
     twins: Option<Vec<Buffer<u32>>>,
-    /// A shape to take turns with, so that every check is evaluated for every launch.
+    /// A shape to take turns with, so that every contract is evaluated for every launch.
     other_shape: Option<Launch>,
     /// Of the latest batch.
     allocations: usize,

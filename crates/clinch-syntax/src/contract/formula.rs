@@ -1,5 +1,7 @@
 //! Integer expressions over the values of a launch.
 
+use std::cmp::Ordering;
+
 use super::{LaunchValues, Term};
 
 /// An expression in exact integers.
@@ -114,6 +116,16 @@ impl Op {
         })
     }
 
+    /// Whether this comparison holds for operands in this order.
+    #[inline]
+    pub(super) fn holds(self, order: Ordering) -> bool {
+        match order {
+            Ordering::Less => matches!(self, Self::Lt | Self::Le | Self::Ne),
+            Ordering::Equal => matches!(self, Self::Le | Self::Ge | Self::Eq),
+            Ordering::Greater => matches!(self, Self::Gt | Self::Ge | Self::Ne),
+        }
+    }
+
     #[inline]
     fn apply(self, a: Option<i128>, b: Option<i128>) -> Option<i128> {
         // One operand can settle these, as it would by short-circuiting.
@@ -135,12 +147,9 @@ impl Op {
             Self::Sub => a.checked_sub(b)?,
             Self::Shl => a.checked_mul(1 << shift()?)?,
             Self::Shr => a >> shift()?,
-            Self::Lt => (a < b).into(),
-            Self::Gt => (a > b).into(),
-            Self::Le => (a <= b).into(),
-            Self::Ge => (a >= b).into(),
-            Self::Eq => (a == b).into(),
-            Self::Ne => (a != b).into(),
+            Self::Lt | Self::Gt | Self::Le | Self::Ge | Self::Eq | Self::Ne => {
+                self.holds(a.cmp(&b)).into()
+            }
             Self::BitAnd => a & b,
             Self::BitXor => a ^ b,
             Self::BitOr => a | b,

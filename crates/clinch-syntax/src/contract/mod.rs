@@ -1,6 +1,7 @@
 //! Conditions that must hold before a launch.
 
 mod access;
+mod checklist;
 mod coverage;
 mod explain;
 mod formula;
@@ -9,6 +10,7 @@ mod print;
 mod shortcut;
 
 pub(crate) use access::{Access, Cost};
+pub use checklist::Checklist;
 pub use coverage::Coverage;
 pub(crate) use formula::{Formula, Id, IdKind, Op};
 
@@ -45,6 +47,11 @@ pub enum Term {
 pub trait LaunchValues {
     /// The term's value, or `None` if it is not known.
     fn get(&self, term: Term) -> Option<i128>;
+
+    /// Whether `slot` is at least `count` long. A faster test may answer false when in doubt.
+    fn has_elements(&self, slot: usize, count: usize) -> bool {
+        self.get(Term::Len(slot)).is_some_and(|len| len >= count as i128)
+    }
 }
 
 /// A condition that was written as a contract or inferred from the kernel's text.
@@ -110,11 +117,11 @@ impl Check {
         }
     }
 
-    /// Whether the launch may go ahead. It runs before every launch, and does not allocate.
+    /// Whether the launch may go ahead. It does not allocate.
     ///
     /// A check that cannot decide allows the launch: one that overflows, divides by zero, or needs
     /// a value that is not known.
-    #[inline]
+    #[inline(never)]
     pub fn allows(&self, values: &impl LaunchValues) -> bool {
         self.shortcut.as_ref().is_some_and(|shortcut| shortcut.allows(values))
             || self.evaluate(values)

@@ -8,12 +8,12 @@ const MAX_PRODUCTS: usize = 6;
 /// Passes if the slot is at least as long as a polynomial in the launch's values.
 #[derive(Clone, Debug)]
 pub(super) struct Shortcut {
-    slot: usize,
-    needed: Needed,
+    pub slot: usize,
+    pub needed: Needed,
 }
 
-#[derive(Clone, Debug)]
-enum Needed {
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Needed {
     /// `scale * count + extra` for either count: by far the commonest case.
     Line {
         scale: u32,
@@ -24,20 +24,20 @@ enum Needed {
     Sum(Vec<Product>),
 }
 
-#[derive(Clone, Debug)]
-struct Product {
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Product {
     coefficient: i64,
     factors: Vec<Factor>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Factor {
     Term(Term),
     /// The highest id that is below its count, and below a guard's limit if there is one.
     Highest(Count, Option<Count>),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Count {
     /// One past the last global id in this dimension.
     GlobalEnd(u8),
@@ -106,23 +106,36 @@ impl Shortcut {
         matches!(self.needed, Needed::Line { .. })
     }
 
-    #[inline(always)]
     pub fn allows(&self, values: &impl LaunchValues) -> bool {
-        let Some(len) = values.get(Term::Len(self.slot)) else {
-            return false;
-        };
-        match &self.needed {
-            Needed::Line { scale, extra, count, other_count } => {
-                let fits = |count: Option<i64>| {
-                    count.is_some_and(|n| {
-                        i128::from(n) * i128::from(*scale) + i128::from(*extra) <= len
-                    })
-                };
-                fits(count.get(values)) || fits(other_count.and_then(|count| count.get(values)))
+        let len = values.get(Term::Len(self.slot));
+        let fits =
+            |needed: Option<i128>| needed.zip(len).is_some_and(|(needed, len)| needed <= len);
+        fits(self.needed.usual(values)) || fits(self.needed.other(values))
+    }
+}
+
+impl Needed {
+    /// A length that is enough.
+    #[inline(always)]
+    pub fn usual(&self, values: &impl LaunchValues) -> Option<i128> {
+        match *self {
+            Self::Line { scale, extra, count, .. } => {
+                Some(scaled(count.get(values)?, scale, extra))
             }
-            Needed::Sum(products) => sum(products, values).is_some_and(|n| i128::from(n) <= len),
+            Self::Sum(ref products) => sum(products, values).map(i128::from),
         }
     }
+
+    /// Another that is enough too.
+    fn other(&self, values: &impl LaunchValues) -> Option<i128> {
+        let Self::Line { scale, extra, other_count, .. } = *self else { return None };
+        Some(scaled(other_count?.get(values)?, scale, extra))
+    }
+}
+
+#[inline(always)]
+fn scaled(count: i64, scale: u32, extra: i32) -> i128 {
+    i128::from(count) * i128::from(scale) + i128::from(extra)
 }
 
 #[inline(never)]

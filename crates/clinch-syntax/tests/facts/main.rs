@@ -9,7 +9,7 @@ mod shape;
 use std::io;
 use std::path::Path;
 
-use clinch_syntax::{Files, Kernel, LaunchValues, Options, Term, Unit};
+use clinch_syntax::{Checklist, Files, Kernel, LaunchValues, Options, Term, Unit};
 
 struct Text<'a>(&'a str);
 
@@ -58,6 +58,7 @@ impl<'a> Launch<'a> {
     /// The explanation of the first check that fails.
     fn refusal(&self) -> Option<String> {
         let failed = self.kernel.facts.checks.iter().find(|check| !check.allows(self));
+        assert_eq!(Checklist::new(&self.kernel.facts.checks).allows(self), failed.is_none());
         failed.map(|check| check.explain(self.kernel, self))
     }
 

@@ -10,6 +10,7 @@ mod vendor;
 use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use context::Context;
@@ -43,6 +44,7 @@ pub struct Device {
 }
 
 struct Core {
+    serial: u64,
     adapter: &'static Adapter,
     options: DeviceOptions,
     opening: Mutex<()>,
@@ -59,7 +61,15 @@ pub(crate) trait Attachment: Any + Send + Sync {
 
 impl Core {
     fn new(adapter: &'static Adapter, options: DeviceOptions) -> Arc<Self> {
-        Arc::new(Self { adapter, options, opening: Mutex::new(()), context: OnceLock::new() })
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let serial = NEXT.fetch_add(1, Ordering::Relaxed);
+        Arc::new(Self {
+            serial,
+            adapter,
+            options,
+            opening: Mutex::new(()),
+            context: OnceLock::new(),
+        })
     }
 }
 
@@ -170,10 +180,10 @@ impl Device {
         attachments.iter().flatten().filter(|state| state.release_memory()).count() > 0
     }
 
-    /// A number that equal devices share, and no other has while this one lives.
+    /// A number that equal devices share, and no other has. It is never zero.
     #[inline]
-    pub(crate) fn identity(&self) -> usize {
-        Arc::as_ptr(&self.core).addr()
+    pub(crate) fn serial(&self) -> u64 {
+        self.core.serial
     }
 
     /// Words for a device that was given where `self` was needed.

@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::Local;
-use super::repeat::Stamp;
+use super::stamp::Stamp;
 use crate::element::TypeInfo;
 use crate::image::{AnyImage, Storage};
 use crate::memory::Region;

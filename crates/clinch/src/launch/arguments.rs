@@ -43,7 +43,7 @@ fn host_type(ty: &Type) -> String {
 }
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn check_arguments(&self) -> Result<Summary> {
         if self.args.len() != self.rules.slots.len() {
             return Err(self.wrong_count());

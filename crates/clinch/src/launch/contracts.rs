@@ -40,6 +40,14 @@ fn integer(bytes: &[u8], scalar: Scalar) -> Option<i128> {
 
 impl<'a, A: Borrow<Arg<'a>>> LaunchValues for Values<'_, '_, A> {
     #[inline(always)]
+    fn has_elements(&self, slot: usize, count: usize) -> bool {
+        let (arg, rule) = (self.call.arg(slot), &self.call.rules.slots[slot]);
+        rule.is_buffer()
+            && count.checked_mul(rule.size).is_some_and(|bytes| bytes <= arg.stamp.size)
+    }
+
+    // One copy of this, since cold code costs more than a call.
+    #[inline(never)]
     fn get(&self, term: Term) -> Option<i128> {
         let (call, shape) = (self.call, self.call.shape);
         let value = match term {
@@ -68,8 +76,14 @@ impl<'a, A: Borrow<Arg<'a>>> LaunchValues for Values<'_, '_, A> {
 }
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
-    /// The first check that refuses the launch with this local size, which divides the global size.
+    /// Whether the checks allow the launch with this local size, which divides the global size.
     #[inline]
+    pub(super) fn passes_checks(&self, local: Option<[usize; 3]>) -> bool {
+        self.rules.checklist.allows(&Values { call: self, local })
+    }
+
+    /// The first check that does not.
+    #[cold]
     pub(super) fn broken_check(&self, local: Option<[usize; 3]>) -> Option<&Check> {
         let values = Values { call: self, local };
         self.kernel.facts.checks.iter().find(|check| !check.allows(&values))

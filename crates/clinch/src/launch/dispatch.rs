@@ -4,10 +4,13 @@ use std::borrow::Borrow;
 
 use super::arg::Payload;
 use super::grids::{Taste, body_and_tails, fast_group};
-use super::repeat::{Latest, Settled, Slots};
+use super::repeat::{Latest, Settled};
+use super::slots::Slots;
+use super::stamp::Stamp;
 use super::{Arg, Call};
 use crate::Result;
 use crate::driver::{Answer, Grid, RawKernel};
+use crate::memory::Region;
 use crate::program::Entry;
 use crate::queue::{Lane, Work};
 
@@ -19,36 +22,55 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         lane: Lane<'_>,
         entry: &Entry,
         latest: &mut Latest,
-        settled: &Settled,
         changed: Slots,
     ) -> Result<()> {
-        if settled.has_host_sides {
-            self.each_arg().try_for_each(|(arg, rule)| {
-                arg.region().map_or(Ok(()), |region| region.prepare(lane, rule.writes))
-            })?;
+        if latest.summary.has_host_sides {
+            self.refresh_host_sides(lane)?;
         }
-        for slot in changed.below(self.args.len()) {
-            if let Err(fault) =
-                self.set_argument(&mut latest.kernel, slot, settled.local, entry.takes_offsets)
-            {
-                latest.forget();
-                return Err(lane.context.explain(fault, lane.line, false));
-            }
-            latest.update(slot, self.arg(slot));
+        self.set_each(&mut latest.kernel, changed, &latest.settled, entry.takes_offsets)
+            .map_err(|fault| lane.context.explain(fault, lane.line, false))
+    }
+
+    #[inline(never)]
+    fn refresh_host_sides(&self, lane: Lane<'_>) -> Result<()> {
+        self.each_arg().try_for_each(|(arg, rule)| {
+            arg.region().map_or(Ok(()), |region| region.prepare(lane, rule.writes))
+        })
+    }
+
+    /// Numbers and whole buffers are most arguments, and each kind has a short loop of its own.
+    #[inline]
+    fn set_each(
+        &self,
+        kernel: &mut RawKernel,
+        changed: Slots,
+        settled: &Settled,
+        with_offsets: bool,
+    ) -> Answer {
+        let words = changed.and(self.rules.words);
+        for slot in words.bits() {
+            let Stamp { word, size, .. } = self.arg(slot).stamp;
+            // SAFETY: the parameter is plain data, and `check_arguments` found the value of its size.
+            unsafe { kernel.set_value(slot, &word.to_ne_bytes()[..size]) }?;
         }
-        Ok(())
+        let whole = if with_offsets { Slots::default() } else { changed.and(self.rules.buffers) };
+        for slot in whole.bits() {
+            let block = self.arg(slot).region().and_then(Region::block);
+            // SAFETY: the parameter is a pointer.
+            unsafe { kernel.set_memory(slot, block.map(|block| &block.mem)) }?;
+        }
+        let rest = changed.without(words).without(whole);
+        if rest.is_empty() {
+            return Ok(());
+        }
+        rest.below(self.args.len())
+            .try_for_each(|slot| self.set_argument(kernel, slot, settled.local, with_offsets))
     }
 
     /// `latest` must hold this launch's arguments.
     #[inline]
-    pub(super) fn enqueue(
-        &self,
-        lane: Lane<'_>,
-        entry: &Entry,
-        latest: &Latest,
-        settled: &Settled,
-    ) -> Result<()> {
-        let Settled { local, items, .. } = *settled;
+    pub(super) fn enqueue(&self, lane: Lane<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
+        let Settled { local, items } = latest.settled;
         let enqueue = |grid: Grid| {
             let uses = self.each_arg().filter_map(|(arg, rule)| arg.used(rule.writes));
             // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The
@@ -81,7 +103,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         })
     }
 
-    #[inline]
+    #[inline(never)]
     fn set_argument(
         &self,
         kernel: &mut RawKernel,

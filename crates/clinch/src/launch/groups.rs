@@ -63,6 +63,9 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         if !self.fits_local_memory(local, entry, summary) {
             return Err(self.too_much_local_memory(local, entry, summary));
         }
+        if self.passes_checks(local) {
+            return Ok(());
+        }
         self.broken_check(local).map_or(Ok(()), |check| Err(self.explain_check(check, local)))
     }
 
@@ -80,8 +83,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             sizes.flat_map(|most| power_of_two_groups(global, most.ilog2(), largest_shape));
         let mut candidates = usual.chain(reshaped);
         match candidates.find(|&local| {
-            self.fits_local_memory(Some(local), entry, summary)
-                && self.broken_check(Some(local)).is_none()
+            self.fits_local_memory(Some(local), entry, summary) && self.passes_checks(Some(local))
         }) {
             Some(local) => Ok(local),
             None => {

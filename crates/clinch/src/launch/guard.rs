@@ -6,8 +6,9 @@
 use std::borrow::Borrow;
 use std::ops::Range;
 
-use super::repeat::{Latest, Settled, Slots};
+use super::repeat::Latest;
 use super::rules::Takes;
+use super::slots::Slots;
 use super::{Arg, Call};
 use crate::error::error;
 use crate::memory::{KernelAccess, Owner, Region};
@@ -122,8 +123,12 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         lane: Lane<'_>,
         entry: &Entry,
         latest: &mut Latest,
-        settled: Settled,
     ) -> Result<()> {
+        let summary = self.check_arguments()?;
+        let Some(settled) = self.settle(entry, &summary)? else {
+            return lane.context.check_alive();
+        };
+        (latest.summary, latest.settled) = (summary, settled);
         let shadows = self
             .overlapping_sets()
             .into_iter()
@@ -139,8 +144,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         let Call { built, index, kernel, rules, shape, .. } = *self;
         let guarded = Call { built, index, kernel, rules, shape, args: &args };
-        guarded.set_arguments(lane, entry, latest, &settled, Slots::ALL)?;
-        guarded.enqueue(lane, entry, latest, &settled)?;
+        guarded.set_arguments(lane, entry, latest, Slots::ALL)?;
+        guarded.enqueue(lane, entry, latest)?;
         lane.context.finish(lane.line)?;
 
         // What the kernel wrote in bounds is kept, also when it wrote elsewhere too.

@@ -1,8 +1,8 @@
 //! The one launch path, under generated bindings, `Program` and the command line.
 //!
 //! A launch checks its arguments, settles the local size against the device's limits and the
-//! kernel's contracts, and only then changes anything. One that repeats the kernel's latest launch
-//! skips those steps. Once warm it allocates only to fail.
+//! kernel's contracts, and only then changes anything. It skips the checks that would come out
+//! as they did for the kernel's latest launch. Once warm it allocates only to fail.
 
 mod arg;
 mod arguments;
@@ -15,6 +15,8 @@ mod local;
 mod repeat;
 mod rules;
 mod shape;
+mod slots;
+mod stamp;
 
 use std::borrow::Borrow;
 
@@ -26,9 +28,12 @@ pub use shape::{Extent, Launch};
 
 use crate::error::error;
 use crate::program::{Built, Entry};
+use crate::queue::Lane;
 use crate::sync::lock;
 use crate::{ErrorKind, Queue, Result};
+use arguments::Summary;
 use repeat::Settled;
+use slots::Slots;
 
 /// One launch, as its stages see it.
 struct Call<'c, A> {
@@ -74,46 +79,58 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             ));
         }
         let lane = queue.lane()?;
-        let offsets = self.each_arg().fold(0, |bits, (arg, _)| bits | arg.stamp.offset());
+        let offsets = self.each_arg().fold(0, |bits, (arg, _)| bits | arg.stamp.offset);
         let entry = self.built.entry(self.index, offsets != 0 || lane.context.guards)?;
         let mut latest = lock(&entry.latest);
-        let (repeated, changed) = self.compare(&latest);
-        let settled = match repeated {
-            Some(settled) => settled,
-            None => match self.check(entry)? {
-                None => return lane.context.check_alive(),
-                Some(settled) if lane.context.guards => {
-                    return self.run_guarded(lane, entry, &mut latest, settled);
-                }
-                Some(settled) => settled,
-            },
-        };
-        self.set_arguments(lane, entry, &mut latest, &settled, changed)?;
-        if repeated.is_none() {
-            self.remember(&mut latest, settled);
+        if lane.context.guards {
+            return self.run_guarded(lane, entry, &mut latest);
         }
-        self.enqueue(lane, entry, &latest, &settled)
+        latest.is_known = self.load(lane, entry, &mut latest)?;
+        if latest.is_known {
+            self.enqueue(lane, entry, &latest)
+        } else {
+            lane.context.check_alive()
+        }
     }
 
-    /// Makes every check. `None` if there are no work-items to run.
+    /// Checks the launch and gives the kernel its arguments. False if there are no work-items to run.
+    #[inline]
+    fn load(&self, lane: Lane<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+        let (changed, needs_settling) = match self.replace(latest) {
+            Some(difference) => {
+                let sizes_matter = self.rules.has_size_limits || entry.takes_offsets;
+                // Whether aliases overlap depends on which memory they are.
+                if latest.summary.has_aliases || difference.in_sizes && sizes_matter {
+                    latest.summary = self.check_arguments()?;
+                }
+                (difference.slots, difference.in_sizes | difference.in_terms)
+            }
+            None => {
+                latest.summary = self.check_arguments()?;
+                self.remember(latest);
+                (Slots::ALL, true)
+            }
+        };
+        if needs_settling {
+            let Some(settled) = self.settle(entry, &latest.summary)? else { return Ok(false) };
+            latest.settled = settled;
+        }
+        self.set_arguments(lane, entry, latest, changed).map(|()| true)
+    }
+
+    /// Checks the shape and the contracts. `None` if there are no work-items to run.
     #[inline(never)]
-    fn check(&self, entry: &Entry) -> Result<Option<Settled>> {
-        let summary = self.check_arguments()?;
+    fn settle(&self, entry: &Entry, summary: &Summary) -> Result<Option<Settled>> {
         let items = self.shape.items(self.built.device.info().address_bits)?;
         if items == 0 {
             return Ok(None);
         }
         self.check_offset()?;
-        let local = self.settle_local_size(entry, &summary)?.or_else(|| {
+        let local = self.settle_local_size(entry, summary)?.or_else(|| {
             let (group, _) = self.free_group(entry, items)?;
             (0..3).all(|d| self.shape.global[d].is_multiple_of(group[d])).then_some(group)
         });
-        Ok(Some(Settled {
-            local,
-            items,
-            has_host_sides: summary.has_host_sides,
-            is_unique: summary.has_aliases,
-        }))
+        Ok(Some(Settled { local, items }))
     }
 
     #[inline]

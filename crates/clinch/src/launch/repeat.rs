@@ -1,160 +1,68 @@
-//! Recognising a launch that repeats its kernel's latest one, which need not be checked again.
+//! Finding what a launch changes from its kernel's latest one, so that only that is checked and set.
 //!
 //! A driver's call leaves the processor's caches and branch predictor cold, so even short code
-//! between two launches costs several percent of one. So each argument is reduced to a few words
-//! where its kind is still known at compile time, and one loop without branches compares them.
+//! between two launches costs several percent of one. So one loop without branches compares the
+//! arguments' stamps.
 
 use std::borrow::Borrow;
 
 use super::arg::Payload;
-use super::rules::Takes;
+use super::arguments::Summary;
+use super::slots::Slots;
+use super::stamp::Stamp;
 use super::{Arg, Call, Launch};
 use crate::driver::RawKernel;
 
-/// An argument in a few words.
-#[derive(Clone, Copy)]
-pub(super) struct Stamp {
-    /// Its kind and flags, its device, its size and its offset: all that a check can see of it,
-    /// except a value's bytes.
-    form: [usize; 4],
-    /// Which memory object it is, or the bytes of a value that fits.
-    word: u64,
+/// A driver kernel, with what is known of its latest launch.
+pub(crate) struct Latest {
+    pub(super) kernel: RawKernel,
+    /// Whether the kernel holds the arguments of a launch that passed, which the rest describes.
+    pub(super) is_known: bool,
+    /// One for each slot.
+    held: Vec<Held>,
+    /// The slots that a stamp does not describe in full, which are set for every launch.
+    unstamped: Slots,
+    /// The bytes of the wide values that checks read, end to end.
+    checked_bytes: Vec<u8>,
+    shape: Launch,
+    pub(super) summary: Summary,
+    pub(super) settled: Settled,
 }
 
-impl Stamp {
-    #[inline(always)]
-    pub fn of(payload: &Payload<'_>) -> Self {
-        let (form, word) = match *payload {
-            Payload::Borrowed(bytes) => ([0, 0, bytes.len(), 0], word_of(bytes)),
-            Payload::Owned(ref bytes) => ([0, 0, bytes.len(), 0], word_of(bytes)),
-            Payload::Buffer { region, mutable } => {
-                let flags = 1 | usize::from(mutable) << 8 | usize::from(region.aliased) << 9;
-                let (flags, device) = region.allocation.map_or((flags, 0), |memory| {
-                    let traits =
-                        usize::from(memory.has_host_side()) << 10 | (memory.access as usize) << 16;
-                    (flags | traits, memory.device.identity())
-                });
-                (
-                    [flags, device, region.bytes, region.offset],
-                    region.block().map_or(0, |block| block.mem.serial()),
-                )
-            }
-            Payload::Local { len, element_size } => {
-                ([2 | usize::from(len.is_some()) << 8, element_size, len.unwrap_or(0), 0], 0)
-            }
-            Payload::Image { storage, mutable } => {
-                let flags = 3
-                    | usize::from(mutable) << 8
-                    | (storage.kind as usize) << 16
-                    | (storage.class as usize) << 24;
-                ([flags, storage.device.identity(), 0, 0], storage.block.mem.serial())
-            }
-            Payload::Sampler(sampler) => ([4, sampler.device().identity(), 0, 0], 0),
-        };
-        Self { form, word }
-    }
-
-    /// A buffer's offset in bytes, and zero for anything else.
-    #[inline]
-    pub fn offset(&self) -> usize {
-        self.form[3]
-    }
-}
-
-const WORD: usize = size_of::<u64>();
-
-#[inline(always)]
-fn word_of(bytes: &[u8]) -> u64 {
-    let mut word = [0; WORD];
-    if let Some(start) = word.get_mut(..bytes.len()) {
-        start.copy_from_slice(bytes);
-    }
-    u64::from_ne_bytes(word)
-}
-
-/// A set of slots. The last bit stands for that slot and all later ones.
+/// What the checks decided about a launch's shape.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slots(u64);
-
-impl Slots {
-    pub const ALL: Self = Self(u64::MAX);
-    const LAST: usize = u64::BITS as usize - 1;
-
-    #[inline]
-    fn add_if(&mut self, slot: usize, condition: bool) {
-        self.0 |= u64::from(condition) << slot.min(Self::LAST);
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    /// The members below `count`, in order.
-    #[inline]
-    pub fn below(mut self, count: usize) -> impl Iterator<Item = usize> {
-        let mut late = Self::LAST..;
-        let next = move || match self.0.trailing_zeros() as usize {
-            Self::LAST => late.next(),
-            slot => (slot < Self::LAST).then_some(slot).inspect(|_| self.0 &= self.0 - 1),
-        };
-        std::iter::from_fn(next).take_while(move |&slot| slot < count)
-    }
-}
-
-/// What the checks decided about a launch.
-#[derive(Clone, Copy)]
 pub(super) struct Settled {
     /// `None` leaves the local size open.
     pub local: Option<[usize; 3]>,
     pub items: usize,
-    pub has_host_sides: bool,
-    /// Whether the checks looked at which memory each argument is, as they do after `aliased`.
-    pub is_unique: bool,
-}
-
-/// A driver kernel, with the arguments that it holds from its latest launch.
-pub(crate) struct Latest {
-    pub(super) kernel: RawKernel,
-    /// One for each slot, or none while the kernel's arguments are unknown.
-    held: Vec<Held>,
-    launch: Option<(Launch, Settled)>,
-    /// The slots that a stamp does not describe in full, which are set for every launch.
-    unstamped: Slots,
-    /// Of those, the values that a check reads, and their bytes end to end.
-    checked: Slots,
-    checked_bytes: Vec<u8>,
 }
 
 struct Held {
     stamp: Stamp,
     ty: usize,
-    /// All ones if a check reads the value.
-    checked_bits: u64,
+}
+
+/// How a launch differs from the latest, whose arguments were of the same kinds and types.
+pub(super) struct Difference {
+    /// The slots that the kernel does not hold yet.
+    pub slots: Slots,
+    /// Whether a buffer or a `Local` has another size or offset.
+    pub in_sizes: bool,
+    /// Whether the shape differs, or a value that a check reads.
+    pub in_terms: bool,
 }
 
 impl Latest {
     pub fn new(kernel: RawKernel) -> Self {
         Self {
             kernel,
+            is_known: false,
             held: Vec::new(),
-            launch: None,
             unstamped: Slots::default(),
-            checked: Slots::default(),
             checked_bytes: Vec::new(),
-        }
-    }
-
-    pub(super) fn forget(&mut self) {
-        self.held.clear();
-        self.launch = None;
-    }
-
-    /// Notes that a repeat gave `slot` other memory, or another value that no check reads.
-    #[inline]
-    pub(super) fn update(&mut self, slot: usize, arg: &Arg<'_>) {
-        if let Some(held) = self.held.get_mut(slot) {
-            held.stamp.word = arg.stamp.word;
+            shape: Launch::new(0),
+            summary: Summary::default(),
+            settled: Settled::default(),
         }
     }
 }
@@ -165,63 +73,63 @@ fn type_address(arg: &Arg<'_>) -> usize {
 }
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
-    /// What was settled for `latest` if every check would come out the same, and the slots that
-    /// the kernel does not hold yet.
+    /// Makes this launch the `latest`, which is not known again until the caller says so.
+    /// `None` means that everything may differ, and that the launch has still to be remembered.
     #[inline]
-    pub(super) fn compare(&self, latest: &Latest) -> (Option<Settled>, Slots) {
-        if self.args.len() != latest.held.len() {
-            return (None, Slots::ALL);
+    pub(super) fn replace(&self, latest: &mut Latest) -> Option<Difference> {
+        let (args, held) = (self.args, &mut latest.held[..]);
+        if !std::mem::take(&mut latest.is_known) || args.len() != held.len() {
+            return None;
         }
-        let (mut seen_by_checks, mut changed) = (0, latest.unstamped);
-        for (slot, (arg, held)) in
-            self.args.iter().map(Borrow::borrow).zip(&latest.held).enumerate()
-        {
-            let (new, old) = (&arg.stamp, &held.stamp);
-            let form = (0..4)
-                .fold(type_address(arg) ^ held.ty, |bits, at| bits | new.form[at] ^ old.form[at])
-                as u64;
-            let word = new.word ^ old.word;
-            seen_by_checks |= form | word & held.checked_bits;
-            changed.add_if(slot, form | word != 0);
+        let (mut kinds, mut sizes, mut changed) = (0, 0, 0);
+        // Backwards, so that each slot's bit is shifted to its place.
+        for slot in (0..args.len()).rev() {
+            let (arg, held) = (args[slot].borrow(), &mut held[slot]);
+            let (new, old) = (&arg.stamp, &mut held.stamp);
+            let moved = new.offset ^ old.offset;
+            kinds |= new.kind ^ old.kind | (type_address(arg) ^ held.ty) as u64;
+            sizes |= new.size ^ old.size | moved;
+            changed = changed << 1 | u64::from(new.word ^ old.word | moved as u64 != 0);
+            *old = *new;
         }
-        let repeats = |shape: &Launch| {
-            seen_by_checks == 0
-                && shape == self.shape
-                && (latest.checked.is_empty()
-                    || self.has_bytes(latest.checked, &latest.checked_bytes))
-        };
-        (
-            latest.launch.as_ref().filter(|(shape, _)| repeats(shape)).map(|&(_, settled)| settled),
-            changed,
-        )
+        if kinds != 0 {
+            return None;
+        }
+        let slots = Slots(changed | latest.unstamped.0);
+        let mut in_terms = !slots.and(self.rules.checked_words).is_empty();
+        if !self.rules.checked_wide.is_empty() {
+            in_terms |= self.replace_bytes(&mut latest.checked_bytes);
+        }
+        if latest.shape != *self.shape {
+            (latest.shape, in_terms) = (*self.shape, true);
+        }
+        Some(Difference { slots, in_sizes: sizes != 0, in_terms })
     }
 
-    fn values<'s>(&'s self, slots: Slots) -> impl Iterator<Item = &'s [u8]>
-    where
-        'a: 's,
-    {
-        slots.below(self.args.len()).filter_map(|slot| self.args[slot].borrow().payload.bytes())
-    }
-
+    /// Whether the wide values that checks read were other than `bytes`, which they now are.
     #[inline(never)]
-    fn has_bytes(&self, slots: Slots, bytes: &[u8]) -> bool {
-        self.values(slots).try_fold(bytes, |rest, value| rest.strip_prefix(value)).is_some()
+    fn replace_bytes(&self, bytes: &mut Vec<u8>) -> bool {
+        let slots = || self.rules.checked_wide.below(self.args.len());
+        let values = || slots().filter_map(|slot| self.args[slot].borrow().payload.bytes());
+        let differ = values().try_fold(&bytes[..], <[u8]>::strip_prefix).is_none();
+        if differ {
+            bytes.clear();
+            values().for_each(|value| bytes.extend_from_slice(value));
+        }
+        differ
     }
 
-    /// Notes that the kernel holds these arguments, which passed their checks.
-    pub(super) fn remember(&self, latest: &mut Latest, settled: Settled) {
+    /// Makes this launch the `latest`, as `replace` does, once each argument suits its parameter.
+    #[inline(never)]
+    pub(super) fn remember(&self, latest: &mut Latest) {
+        let held = self.each_arg().map(|(arg, _)| Held { stamp: arg.stamp, ty: type_address(arg) });
         latest.held.clear();
-        (latest.unstamped, latest.checked) = Default::default();
-        for (slot, (arg, rule)) in self.each_arg().enumerate() {
-            let is_wide = rule.takes == Takes::Value && rule.size > WORD;
-            let follows_group = matches!(arg.payload, Payload::Local { len: None, .. });
-            latest.unstamped.add_if(slot, is_wide || follows_group || rule.takes == Takes::Sampler);
-            latest.checked.add_if(slot, is_wide && rule.value_is_checked);
-            let checked_bits = if rule.value_is_checked { u64::MAX } else { 0 };
-            latest.held.push(Held { stamp: arg.stamp, ty: type_address(arg), checked_bits });
+        latest.held.extend(held);
+        latest.unstamped = self.rules.unstamped;
+        for (slot, (arg, _)) in self.each_arg().enumerate() {
+            latest.unstamped.add_if(slot, matches!(arg.payload, Payload::Local { len: None, .. }));
         }
-        latest.checked_bytes.clear();
-        self.values(latest.checked).for_each(|value| latest.checked_bytes.extend_from_slice(value));
-        latest.launch = (!settled.is_unique).then_some((*self.shape, settled));
+        self.replace_bytes(&mut latest.checked_bytes);
+        latest.shape = *self.shape;
     }
 }

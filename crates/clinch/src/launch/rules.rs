@@ -4,8 +4,10 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::AtomicPtr;
 
-use clinch_syntax::{Check, ImageAccess, Interface, Kernel, Slot, SlotKind, Space};
+use clinch_syntax::{Check, Checklist, ImageAccess, Interface, Kernel, Slot, SlotKind, Space};
 
+use super::slots::Slots;
+use super::stamp::WORD;
 use crate::element::TypeInfo;
 use crate::error::error;
 use crate::text::Bytes;
@@ -15,9 +17,20 @@ pub(crate) struct Rules {
     pub name: Arc<str>,
     pub too_many_parameters: Option<Error>,
     pub(super) slots: Vec<SlotRule>,
+    pub(super) checklist: Checklist,
     /// Whether a check cannot be decided without a local size.
     pub(super) checks_need_local_size: bool,
     pub(super) constant_count: usize,
+    /// Whether the device limits any argument's size: a `constant` or a `local` one.
+    pub(super) has_size_limits: bool,
+    /// The values that a stamp holds, and the buffers, among the slots that have bits of their own.
+    pub(super) words: Slots,
+    pub(super) buffers: Slots,
+    /// The slots that a stamp never describes in full.
+    pub(super) unstamped: Slots,
+    /// The values that a check reads: those that a stamp holds, and the rest.
+    pub(super) checked_words: Slots,
+    pub(super) checked_wide: Slots,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +46,6 @@ pub(super) enum Takes {
 pub(super) struct SlotRule {
     pub takes: Takes,
     pub writes: bool,
-    /// Whether a check reads the argument's value.
-    pub value_is_checked: bool,
     /// Of the value or of one element; 1 for `void`.
     pub size: usize,
     /// What a view's offset must be a multiple of.
@@ -63,12 +74,16 @@ impl SlotRule {
         Self {
             takes,
             writes,
-            value_is_checked: false,
             size: or_one(ty.and_then(|ty| interface.size_of(ty))),
             align: or_one(ty.and_then(|ty| interface.align_of(ty))),
             offset_parameter: 0,
             accepted: AtomicPtr::new(null_mut()),
         }
+    }
+
+    #[inline]
+    pub fn is_buffer(&self) -> bool {
+        matches!(self.takes, Takes::Global | Takes::Constant)
     }
 
     /// The whole elements in `bytes`. A shift is several times faster than a division.
@@ -86,12 +101,7 @@ impl Rules {
     pub fn new(kernel: &Kernel, interface: &Interface, info: &DeviceInfo) -> Self {
         let mut slots: Vec<SlotRule> =
             kernel.slots.iter().map(|slot| SlotRule::new(slot, interface)).collect();
-        for (index, slot) in slots.iter_mut().enumerate() {
-            slot.value_is_checked = slot.takes == Takes::Value
-                && kernel.facts.checks.iter().any(|check| check.reads_value(index));
-        }
-        let buffers =
-            slots.iter_mut().filter(|slot| matches!(slot.takes, Takes::Global | Takes::Constant));
+        let buffers = slots.iter_mut().filter(|slot| slot.is_buffer());
         for (parameter, slot) in (kernel.slots.len()..).zip(buffers) {
             slot.offset_parameter = parameter;
         }
@@ -114,7 +124,29 @@ impl Rules {
                 Bytes(limit)
             )
         });
+        let [mut words, mut buffers, mut unstamped, mut checked_words, mut checked_wide] =
+            [Slots::default(); 5];
+        for (slot, rule) in slots.iter().enumerate() {
+            let (is_value, is_apart) = (rule.takes == Takes::Value, Slots::tells_apart(slot));
+            let is_word = is_value && rule.size <= WORD && is_apart;
+            let is_wide = is_value && !is_word;
+            let is_checked = kernel.facts.checks.iter().any(|check| check.reads_value(slot));
+            words.add_if(slot, is_word);
+            buffers.add_if(slot, rule.is_buffer() && is_apart);
+            unstamped.add_if(slot, is_wide || !is_apart || rule.takes == Takes::Sampler);
+            checked_words.add_if(slot, is_word && is_checked);
+            checked_wide.add_if(slot, is_wide && is_checked);
+        }
         Self {
+            words,
+            buffers,
+            unstamped,
+            checked_words,
+            checked_wide,
+            checklist: Checklist::new(&kernel.facts.checks),
+            has_size_limits: slots
+                .iter()
+                .any(|slot| matches!(slot.takes, Takes::Constant | Takes::Local)),
             name: kernel.name.as_str().into(),
             too_many_parameters,
             checks_need_local_size: kernel.facts.checks.iter().any(Check::needs_local_size),

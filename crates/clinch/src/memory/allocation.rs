@@ -28,12 +28,31 @@ pub(crate) struct Allocation {
     pub access: KernelAccess,
     /// The host side of a `Memory`.
     pub(super) mirror: Option<Mutex<Mirror>>,
+    pub digest: Digest,
     /// The bytes that the pool counts for it.
     charged: usize,
     reusable: AtomicBool,
 }
 
+/// What every launch reads of an allocation, gathered so that it touches one cache line.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Digest {
+    /// Its device, its access and whether it has a host side. It is never zero.
+    pub traits: u64,
+    /// Which memory object it is, or zero if it is empty.
+    pub serial: u64,
+}
+
 impl Allocation {
+    fn update_digest(&mut self) {
+        self.digest = Digest {
+            traits: self.device.serial() << 3
+                | (self.access as u64) << 1
+                | u64::from(self.has_host_side()),
+            serial: self.block.as_ref().map_or(0, |block| block.mem.serial()),
+        };
+    }
+
     #[inline]
     pub fn has_host_side(&self) -> bool {
         self.mirror.is_some()
@@ -169,6 +188,7 @@ impl Owner {
                 block,
                 access,
                 mirror: None,
+                digest: Digest::default(),
                 charged: bytes,
                 reusable: false.into(),
             };
@@ -190,12 +210,14 @@ impl Owner {
             block: Some(block),
             access,
             mirror: None,
+            digest: Digest::default(),
             charged: 0,
             reusable: false.into(),
         })
     }
 
-    fn holding(allocation: Allocation) -> Self {
+    fn holding(mut allocation: Allocation) -> Self {
+        allocation.update_digest();
         let bytes = allocation.block.as_ref().map_or(0, |block| block.bytes);
         let allocation = NonNull::from(Box::leak(Box::new(allocation)));
         Self {
@@ -212,7 +234,9 @@ impl Owner {
 
     pub(super) fn set_mirror(&mut self, mirror: Option<Mirror>) {
         // SAFETY: every span borrows from the owner, so under `&mut self` none is in use.
-        unsafe { self.allocation.as_mut() }.mirror = mirror.map(Mutex::new);
+        let allocation = unsafe { self.allocation.as_mut() };
+        allocation.mirror = mirror.map(Mutex::new);
+        allocation.update_digest();
     }
 
     #[inline]

@@ -14,7 +14,7 @@ mod slice;
 mod transfer;
 mod view;
 
-pub(crate) use allocation::{Allocation, KernelAccess, Owner};
+pub(crate) use allocation::{Allocation, Digest, KernelAccess, Owner};
 pub use buffer::{Buffer, BufferOptions};
 pub use mirrored::Memory;
 pub use pool::MemoryUsage;

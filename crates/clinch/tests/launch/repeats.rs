@@ -1,7 +1,7 @@
 //! A kernel remembers its latest launch, which must never stand in for a different one.
 
 use clinch::types::{Float4, Uint4};
-use clinch::{Arg, Buffer, BufferOptions, DeviceOptions, ErrorKind, Launch, Local, Memory};
+use clinch::{Arg, Buffer, BufferOptions, DeviceOptions, ErrorKind, Launch, Local, Memory, Slice};
 
 use crate::support::{buffer, build_on, device, kernel};
 
@@ -108,4 +108,98 @@ fn a_buffer_of_the_same_length_is_not_taken_for_the_last_one() {
     memory.host_mut().unwrap()[0] = 5;
     kernel.launch(1, (&memory, &mut to)).unwrap();
     assert_eq!(to.to_vec().unwrap(), [5]);
+}
+
+#[test]
+fn a_table_that_grows_past_the_limit_is_refused() {
+    let kernel =
+        kernel("kernel void k(global uchar* out, constant uchar* table) { out[0] = table[0]; }");
+    let limit = device().info().max_constant_size() as usize;
+    let (mut out, table) = (buffer(&[0u8]), Buffer::<u8>::zeroed(&device(), limit + 1).unwrap());
+    kernel.launch(1, (&mut out, table.slice(..4).unwrap())).unwrap();
+    assert_eq!(kernel.launch(1, (&mut out, &table)).unwrap_err().kind(), ErrorKind::Launch);
+}
+
+#[test]
+fn a_checked_value_among_many_arguments_is_checked_again() {
+    let parameters: String = (1..70).map(|index| format!(", int a{index}")).collect();
+    let kernel = kernel(&format!(
+        "/// @clinch a1 < 5, a62 < 5, a63 < 5, a64 < 5, a69 < 5
+         kernel void k(global int* out{parameters}) {{}}"
+    ));
+    let mut out = buffer(&[0]);
+    let mut launch = |raised| {
+        let values = (1..70).map(|index| Arg::from(if index == raised { 5 } else { 0 }));
+        kernel.launch_with(1, &mut Vec::from_iter([Arg::from(&mut out)].into_iter().chain(values)))
+    };
+    for raised in [1, 62, 63, 64, 69] {
+        launch(65).unwrap();
+        assert_eq!(launch(raised).unwrap_err().kind(), ErrorKind::Contract, "a{raised}");
+    }
+}
+
+/// Each step changes one thing or nothing, and a direct calculation says what must come of it.
+#[test]
+fn random_changes_are_each_judged_and_run_as_a_first_launch_would_be() {
+    let kernel = kernel(
+        "/// @clinch len(spare) >= 2, tag.w != 3, n <= len(from)
+         kernel void k(global uint* to, global const uint* from, local uint* spare, uint n,
+                       ushort bias, uint4 tag) {
+             size_t i = get_global_id(0);
+             if (i < n) to[i] = from[i] + bias + tag.w;
+         }",
+    );
+    let device = device();
+    let hosts: [Vec<u32>; 3] = [100, 200, 300].map(|first| (first..first + 12).collect());
+    let (plain, other) = (buffer(&hosts[0]), buffer(&hosts[1]));
+    let mirrored = Memory::from_slice(&device, &hosts[2]).unwrap();
+    let sources: [&Slice<u32>; 3] = [&plain, &other, &mirrored];
+    let mut to = buffer(&[0u32; 12]);
+    let too_long = device.info().local_memory() as usize;
+    let choices: [&[usize]; 10] = [
+        &[8, 4, 12, 0, 6],
+        &[4, 2],
+        &[0, 0, 1, 2],
+        &[8, 10, 4],
+        &[0, 1, 2],
+        &[0, 0, 1, 5],
+        &[2, 3, 1, too_long],
+        &[4, 7, 8, 12],
+        &[0, 1, 60_000],
+        &[0, 1, 3],
+    ];
+    let first = choices.map(|choices| choices[0]);
+    let (mut random, mut passed) = (fastrand::Rng::with_seed(11), first);
+    let (mut state, mut outcomes) = (first, [0; 2]);
+    for step in 0..1500 {
+        let changed = random.usize(..choices.len());
+        state[changed] = *random.choice(choices[changed]).unwrap();
+        let [items, group, start, len, source, skipped, spare, n, bias, tag] = state;
+        to.fill(0).unwrap();
+        let args = (
+            to.slice_mut(start..start + len).unwrap(),
+            sources[source].slice(skipped..).unwrap(),
+            Local::<u32>::new(spare),
+            n as u32,
+            bias as u16,
+            Uint4::new(0, 0, 0, tag as u32),
+        );
+        let result = kernel.launch(Launch::new(items).local(group), args);
+
+        let fits = items % group == 0 && items.min(n) <= len && n <= 12 - skipped;
+        let passes = items == 0 || fits && (2..too_long).contains(&spare) && tag != 3;
+        assert_eq!(result.is_ok(), passes, "step {step}, {state:?}: {result:?}");
+        let mut expected = [0; 12];
+        for i in 0..if passes { items.min(n) } else { 0 } {
+            expected[start + i] = hosts[source][skipped + i] + (bias + tag) as u32;
+        }
+        assert_eq!(to.to_vec().unwrap(), expected, "step {step}, {state:?}");
+        outcomes[usize::from(passes)] += 1;
+        if passes && items > 0 {
+            passed = state;
+        } else if random.u8(..4) > 0 {
+            state = passed;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 200), "{outcomes:?}");
 }

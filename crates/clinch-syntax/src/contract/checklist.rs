@@ -1,0 +1,58 @@
+//! A kernel's checks, arranged so that a correct launch passes them all with little work.
+
+use super::shortcut::Needed;
+use super::{Check, Condition, Formula, LaunchValues, Op, Term};
+
+/// Decides as [`Check::allows`] does, for all of a kernel's checks at once.
+#[derive(Debug, Default)]
+pub struct Checklist {
+    /// A kernel's buffers mostly need one length, which is worked out once for them all.
+    lengths: Vec<(Needed, Vec<Member>)>,
+    /// Contracts such as `len(a) == len(b)`.
+    comparisons: Vec<(Term, Op, Term)>,
+    others: Vec<Check>,
+}
+
+/// A slot, and the check that decides if it is shorter than the usual length.
+type Member = (usize, Box<Check>);
+
+impl Checklist {
+    /// Arranges `checks`.
+    pub fn new(checks: &[Check]) -> Self {
+        let mut list = Self::default();
+        for check in checks {
+            if let Some(shortcut) = &check.shortcut {
+                let member = (shortcut.slot, Box::new(check.clone()));
+                match list.lengths.iter_mut().find(|(needed, _)| *needed == shortcut.needed) {
+                    Some((_, members)) => members.push(member),
+                    None => list.lengths.push((shortcut.needed.clone(), vec![member])),
+                }
+            } else if let Condition::Written(Formula::Binary(op, operands), _) = &check.condition
+                && let [Formula::Term(a, _), Formula::Term(b, _)] = **operands
+                && op.mirrored().is_some()
+            {
+                list.comparisons.push((a, *op, b));
+            } else {
+                list.others.push(check.clone());
+            }
+        }
+        list
+    }
+
+    /// Whether every check allows the launch. It does not allocate.
+    #[inline]
+    pub fn allows(&self, values: &impl LaunchValues) -> bool {
+        let lengths_suffice = self.lengths.iter().all(|(needed, members)| {
+            let enough = needed.usual(values).and_then(|count| usize::try_from(count).ok());
+            members.iter().all(|(slot, check)| {
+                enough.is_some_and(|count| values.has_elements(*slot, count))
+                    || check.allows(values)
+            })
+        });
+        lengths_suffice
+            && self.comparisons.iter().all(|&(a, op, b)| {
+                values.get(a).zip(values.get(b)).is_none_or(|(a, b)| op.holds(a.cmp(&b)))
+            })
+            && self.others.iter().all(|check| check.evaluate(values))
+    }
+}
