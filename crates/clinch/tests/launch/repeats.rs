@@ -138,6 +138,47 @@ fn a_checked_value_among_many_arguments_is_checked_again() {
     }
 }
 
+#[test]
+fn another_buffer_after_many_arguments_arrives() {
+    let parameters: String = (0..63).map(|index| format!("int a{index}, ")).collect();
+    let kernel = kernel(&format!(
+        "kernel void k({parameters}global const int* one, global int* out) {{ *out += *one; }}"
+    ));
+    let (one, mut outs) = (buffer(&[1]), [buffer(&[0]), buffer(&[0])]);
+    for out in &mut outs {
+        let args = [0; 63].map(Arg::from).into_iter().chain([Arg::from(&one), Arg::from(out)]);
+        kernel.launch_with(1, &mut Vec::from_iter(args)).unwrap();
+    }
+    assert_eq!(outs.map(|out| out.get(0).unwrap()), [1, 1]);
+}
+
+#[test]
+fn a_view_that_moves_off_a_casts_alignment_is_refused() {
+    let kernel = kernel("kernel void k(global uint* x) { *(global uint4*)x = 1; }");
+    let mut x = buffer(&[0u32; 12]);
+    kernel.launch(1, x.slice_mut(4..8).unwrap()).unwrap();
+    assert_eq!(kernel.launch(1, x.slice_mut(5..9).unwrap()).unwrap_err().kind(), ErrorKind::Range);
+}
+
+#[test]
+fn a_local_for_each_item_grows_with_the_group() {
+    let kernel = kernel(
+        "kernel void k(global uint* out, local volatile uint4* a, local volatile uint4* b) {
+             uint i = get_local_id(0);
+             a[i] = 1;
+             b[i] = 20;
+             barrier(CLK_LOCAL_MEM_FENCE);
+             out[i] = a[i].x + b[i].x;
+         }",
+    );
+    let mut out = buffer(&[0u32; 64]);
+    for group in [2, 64] {
+        let (a, b) = (Local::<Uint4>::per_item(), Local::<Uint4>::per_item());
+        kernel.launch(Launch::groups(1, group), (&mut out, a, b)).unwrap();
+    }
+    assert_eq!(out.to_vec().unwrap(), [21; 64]);
+}
+
 /// Each step changes one thing or nothing, and a direct calculation says what must come of it.
 #[test]
 fn random_changes_are_each_judged_and_run_as_a_first_launch_would_be() {
