@@ -69,6 +69,17 @@ pub(super) fn in_comment(source: &Source, comment: Location) -> Vec<Clause> {
     clauses
 }
 
+/// Drops the `lines` of a comment that [`in_comment`] reads as contracts.
+pub(crate) fn keep_prose(lines: &mut Vec<&str>) {
+    let mut open: Option<String> = None;
+    lines.retain(|line| {
+        let line = without_marks(line);
+        let continued = open.take().is_some_and(|contract| continues(&contract, line));
+        open = after_marker(line).or(continued.then_some(line)).map(without_remark);
+        open.is_none()
+    });
+}
+
 /// A marker in a comment that other text precedes on its line, and that a condition follows.
 pub(super) fn misplaced_marker(source: &Source, comment: Location) -> Option<Location> {
     let mut line_end = 0;

@@ -20,6 +20,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub(crate) use self::comments::keep_prose;
 use self::reach::{Reach, Traits};
 use crate::body::{Body, parse_body};
 use crate::declare::Function;

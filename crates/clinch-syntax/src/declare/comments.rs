@@ -1,5 +1,6 @@
 //! The comments that belong to a declaration, and their text.
 
+use crate::analysis::keep_prose;
 use crate::source::Source;
 use crate::symbol::sym;
 use crate::token::Token;
@@ -155,6 +156,7 @@ impl<'a> Docs<'a> {
                     .filter_map(|(index, line)| plain_line(line, index == 0)),
             );
         }
+        keep_prose(&mut lines);
         lines.join("\n").trim_matches('\n').to_owned()
     }
 }
@@ -169,7 +171,7 @@ fn plain_line(line: &str, is_first: bool) -> Option<&str> {
     };
     let line = line.strip_prefix(' ').unwrap_or(line).trim_end();
     let is_rule = line.len() > 3 && line.bytes().all(|byte| b"*-=/#~_ ".contains(&byte));
-    (!is_rule && !line.trim_start().starts_with("@clinch")).then_some(line)
+    (!is_rule).then_some(line)
 }
 
 fn raw_index(source: &Source, place: Location) -> usize {

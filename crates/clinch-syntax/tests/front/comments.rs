@@ -13,6 +13,11 @@ fn kernel_comments() {
         ("// Of N.\n#define N 1\n", ""),
         ("// One.\n__attribute__((work_group_size_hint(1, 1, 1)))\n", "One."),
         ("#define EXPORT\n// One.\nEXPORT ", "One."),
+        (
+            "// One.\n// @clinch len(p) >= 1, // why\n//   len(p) < 9\n//   && 1\n// Two.\n",
+            "One.\nTwo.",
+        ),
+        ("/* @clinch len(p) >=\n *   4\n * One. */ ", "One."),
         ("#if 0\n// Old.\n#endif\n", ""),
         ("// One.\nkernel void k(global int* p);\n\n", "One."),
     ] {
