@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clinch_md::ranks::Alone;
+use clinch_md::ranks::Ranks;
 use clinch_md::simulation::{self, Settings, Totals};
 
 use super::model::Model;
-use super::terminal::{note, print};
+use super::terminal::{note_once, print};
 use super::values::positive;
 
 #[derive(clap::Args)]
@@ -29,9 +29,9 @@ pub struct Energy {
 }
 
 impl Energy {
-    pub fn execute(&self) -> Result<()> {
+    pub fn execute(&self, ranks: &dyn Ranks) -> Result<()> {
         let (configuration, potential) =
-            self.model.read(&self.file, self.cutoff, |text| note(text))?;
+            self.model.read(&self.file, self.cutoff, |text| note_once(ranks, text))?;
         let settings = Settings {
             precision: self.model.precision,
             timestep: 0.0,
@@ -40,13 +40,15 @@ impl Energy {
         };
         let simulation = simulation::start(
             &self.model.device()?,
-            &Alone,
+            ranks,
             &configuration.system,
             &potential,
             settings,
         )?;
         let Totals { potential: energy, virial, .. } = simulation.totals();
-        if self.json {
+        if !ranks.is_first() {
+            Ok(())
+        } else if self.json {
             print(serde_json::json!({ "energy": energy, "virial": virial }))
         } else {
             print(format_args!("energy {energy:?}\nvirial {virial:?}"))

@@ -8,7 +8,7 @@ mod run;
 pub mod terminal;
 mod values;
 
-pub use self::run::Run;
+use clinch_md::ranks::Ranks;
 
 /// Lennard-Jones molecular dynamics on any OpenCL device.
 #[derive(clap::Parser)]
@@ -17,5 +17,14 @@ pub enum Command {
     /// Print a configuration's energy and virial
     Energy(energy::Energy),
     /// Simulate at constant energy, from a file or an fcc lattice
-    Run(Box<Run>),
+    Run(Box<run::Run>),
+}
+
+impl Command {
+    pub fn execute(&self, ranks: &dyn Ranks) -> anyhow::Result<()> {
+        match self {
+            Self::Energy(energy) => energy.execute(ranks),
+            Self::Run(run) => run.execute(ranks),
+        }
+    }
 }

@@ -81,11 +81,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self, ranks: &dyn Ranks) -> Result<()> {
-        let note = |note: &str| {
-            if ranks.is_first() {
-                terminal::note(note);
-            }
-        };
+        let note = |text: &str| terminal::note_once(ranks, text);
         self.output.check_paths(self.file.as_deref())?;
         let device = self.model.device()?;
         self.check_lattice_fits(&device, ranks.count())?;

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{ErrorKind, Write, stderr, stdout};
 
 use anyhow::{Context, Result};
+use clinch_md::ranks::Ranks;
 
 /// The reader of standard output has gone, as `head` does when it has seen enough.
 #[derive(Debug)]
@@ -28,4 +29,11 @@ pub fn print(line: impl Display) -> Result<()> {
 /// Writes a line to standard error. If that fails there is nowhere left to say so.
 pub fn note(line: impl Display) {
     let _ = writeln!(stderr(), "{line}");
+}
+
+/// As `note`, for what every rank would say alike.
+pub fn note_once(ranks: &dyn Ranks, line: impl Display) {
+    if ranks.is_first() {
+        note(line);
+    }
 }

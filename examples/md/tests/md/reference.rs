@@ -56,15 +56,36 @@ fn the_melt_keeps_its_energy() {
 }
 
 #[cfg(feature = "mpi")]
+fn on_ranks(ranks: usize) -> Command {
+    let mut mpirun = Command::new("mpirun");
+    mpirun
+        .args(["--allow-run-as-root", "--oversubscribe", "-n", &ranks.to_string()])
+        .arg(program());
+    mpirun
+}
+
+#[cfg(feature = "mpi")]
+#[test]
+#[ignore = "needs mpirun"]
+fn ranks_share_an_energy_and_print_it_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("melt.xyz");
+    json(clinch_md("run --lattice 5 --steps 20 --save").arg(&file));
+    let [one, three] =
+        [1, 3].map(|ranks| json(on_ranks(ranks).args(["energy", "--cutoff", "2.5"]).arg(&file)));
+    for name in ["energy", "virial"] {
+        assert_near(three[name].as_f64().unwrap(), one[name].as_f64().unwrap(), 1e-11);
+    }
+}
+
+#[cfg(feature = "mpi")]
 #[test]
 #[ignore = "needs mpirun"]
 fn two_and_three_ranks_agree_with_one() {
     let folder = tempfile::tempdir().unwrap();
     let run = |ranks: usize| {
         let saved = folder.path().join("last.xyz");
-        let mut mpirun = Command::new("mpirun");
-        mpirun.args(["--allow-run-as-root", "--oversubscribe", "-n", &ranks.to_string()]);
-        let run = json(mpirun.arg(program()).args(["run", "--save"]).arg(&saved));
+        let run = json(on_ranks(ranks).args(["run", "--save"]).arg(&saved));
         assert_eq!(run["ranks"], ranks);
         (run, clinch_md::read::file(&saved, None).unwrap().system)
     };
