@@ -120,7 +120,9 @@ impl std::error::Error for Error {}
 
 /// An [`Error`], with the value that the failed call took, so that the data in it is not lost.
 ///
-/// `?` turns it into an `Error`, and drops the value.
+/// In a function that returns [`Result`], `?` turns it into an `Error` and drops the value. A
+/// `Box<dyn Error>` or an `anyhow::Error` holds it whole: call `.map_err(Error::from)` first to free
+/// the value, or to downcast to `Error` later.
 ///
 /// ```
 /// use clinch::{Buffer, Device, ErrorKind};

@@ -76,7 +76,8 @@ impl<T: Pod> Memory<T> {
 
     /// Moves what the host wrote to the device, and drops the host side.
     ///
-    /// If that fails, the error gives the memory back.
+    /// If that fails, the error gives the memory back. If the transfer started and then failed,
+    /// the host side may no longer be readable.
     pub fn into_buffer(mut self) -> Result<Buffer<T>, ErrorWith<Self>> {
         match self.detach_host_side() {
             Ok(()) => self.buffer.owner.set_mirror(None),

@@ -62,21 +62,20 @@ impl Queue {
             let (lane, region) = (self.lane_for(source.device())?, source.region());
             host::reserve(host, source.len())?;
             let kept = host.len().min(source.len());
-            // SAFETY: there is room for `source.len()` elements, and zero bytes are a `T`.
-            unsafe {
-                host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept);
-                host.set_len(source.len());
-            }
-            let Some(block) = region.block().filter(|_| region.bytes > 0) else {
-                return Ok(None);
-            };
-            region.prepare(lane, false)?;
-            let work = Work::Transfer("download", region.bytes);
-            // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
-            let ticket = lane.start(work, [block.order.read()], |command| unsafe {
-                command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
+            // SAFETY: there is room for `source.len()` elements.
+            unsafe { host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept) };
+            let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
+                region.prepare(lane, false)?;
+                let work = Work::Transfer("download", region.bytes);
+                // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
+                lane.start(work, [block.order.read()], |command| unsafe {
+                    command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
+                })
             });
-            ticket.map(Some)
+            let ticket = ticket.transpose()?;
+            // SAFETY: the new elements were zeroed, and zero bytes are a `T`.
+            unsafe { host.set_len(source.len()) };
+            Ok(ticket)
         })
     }
 

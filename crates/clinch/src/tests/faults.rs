@@ -90,7 +90,7 @@ fn memory_queues_and_launches_survive_each_failure() {
 fn a_call_that_takes_data_gives_it_back_whole_when_it_fails() {
     for shares_host_memory in [false, true] {
         let device = own_device(shares_host_memory);
-        let mut failures = [0; 3];
+        let mut failures = [0; 4];
         for first in 0..8 {
             let failure = Some(Failure { first, status: UNKNOWN_STATUS, lasting: false });
             let mut buffer = Buffer::from_slice(&device, &[1, 2, 3]).unwrap();
@@ -98,6 +98,13 @@ fn a_call_that_takes_data_gives_it_back_whole_when_it_fails() {
             if let Err(error) = spy::record(failure, write).0 {
                 assert_eq!(error.into_inner(), [4, 5, 6]);
                 failures[0] += 1;
+            }
+            for host in [vec![8], vec![8, 9, 10, 11]] {
+                let read = || device.queue().read(&buffer, host.clone());
+                if let Err(error) = spy::record(failure, read).0 {
+                    assert_eq!(error.into_inner(), host);
+                    failures[3] += 1;
+                }
             }
 
             let buffer = Buffer::from_slice(&device, &[1, 2, 3]).unwrap();
@@ -113,7 +120,7 @@ fn a_call_that_takes_data_gives_it_back_whole_when_it_fails() {
             assert_eq!(buffer.to_vec().unwrap(), [7, 2, 3]);
         }
         // A shared host side is mapped only when it is used.
-        assert_eq!(failures.map(|count| count > 0), [true, !shares_host_memory, true]);
+        assert_eq!(failures.map(|count| count > 0), [true, !shares_host_memory, true, true]);
     }
 }
 
