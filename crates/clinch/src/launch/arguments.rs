@@ -13,7 +13,7 @@ use crate::error::error;
 use crate::image::{self, Storage};
 use crate::memory::{KernelAccess, Region};
 use crate::text::{Bytes, counted, quoted};
-use crate::{Device, Error, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// What the later stages need to know about the arguments as a whole.
 #[derive(Default)]
@@ -306,6 +306,27 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             ));
         }
         Ok(())
+    }
+
+    /// A driver sees all of a view's buffer. Most take a large one, so it is blamed only after a failure.
+    #[cold]
+    pub(super) fn suspect_large_constant(&self, error: Error) -> Error {
+        let limit = self.built.device.info().max_constant_size();
+        let suspect = self.each_arg().enumerate().find_map(|(slot, (arg, rule))| {
+            let bytes = arg.region()?.block()?.bytes;
+            (rule.takes == Takes::Constant && bytes as u64 > limit).then_some((slot, bytes))
+        });
+        let Some((slot, bytes)) = suspect else {
+            return error;
+        };
+        let message = format!(
+            "{error}. Or this driver holds to its limit of {} for a `constant` parameter, and `{}` lies in an allocation of {}; \
+             give it a smaller buffer of its own, or declare it `global const`",
+            Bytes(limit.into()),
+            self.name(slot),
+            Bytes(bytes as u128)
+        );
+        error.retold(ErrorKind::Driver, message)
     }
 
     /// Two arguments can overlap with one of them written only after `aliased`.

@@ -30,7 +30,7 @@ use crate::error::error;
 use crate::program::{Built, Entry};
 use crate::queue::Lane;
 use crate::sync::lock;
-use crate::{ErrorKind, Queue, Result};
+use crate::{Error, ErrorKind, Queue, Result};
 use arguments::Summary;
 use repeat::Settled;
 use slots::Slots;
@@ -61,13 +61,20 @@ pub(crate) fn launch<'a, A: Borrow<Arg<'a>>>(
         shape,
         args,
     };
-    call.run(queue).map_err(|error| match error.kind() {
-        ErrorKind::Guard => error,
-        _ => error.during(format_args!("cannot launch `{}`", call.kernel.name)),
-    })
+    call.run(queue).map_err(|error| call.explain(error))
 }
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
+    #[cold]
+    fn explain(&self, error: Error) -> Error {
+        let error = match error.kind() {
+            ErrorKind::Guard => return error,
+            ErrorKind::Driver => self.suspect_large_constant(error),
+            _ => error,
+        };
+        error.during(format_args!("cannot launch `{}`", self.kernel.name))
+    }
+
     #[inline]
     fn run(&self, queue: &Queue) -> Result<()> {
         let device = &self.built.device;

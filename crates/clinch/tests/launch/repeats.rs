@@ -116,7 +116,7 @@ fn a_table_that_grows_past_the_limit_is_refused() {
         kernel("kernel void k(global uchar* out, constant uchar* table) { out[0] = table[0]; }");
     let limit = device().info().max_constant_size() as usize;
     let (mut out, table) = (buffer(&[0u8]), Buffer::<u8>::zeroed(&device(), limit + 1).unwrap());
-    kernel.launch(1, (&mut out, table.slice(..4).unwrap())).unwrap();
+    kernel.launch(1, (&mut out, &buffer(&[0u8; 4]))).unwrap();
     assert_eq!(kernel.launch(1, (&mut out, &table)).unwrap_err().kind(), ErrorKind::Launch);
 }
 

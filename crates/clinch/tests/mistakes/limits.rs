@@ -40,6 +40,26 @@ fn a_constant_buffer_over_the_limit() {
 }
 
 #[test]
+fn a_small_constant_view_of_a_buffer_over_the_limit() {
+    let k = kernel("kernel void k(constant uchar* table, global uchar* out) { *out = *table; }");
+    let limit = device().info().max_constant_size();
+    let table = Buffer::filled(&device(), limit as usize + 1, 9u8).unwrap();
+    for range in [0..4, 3..7] {
+        let mut out = buffer(&[0u8]);
+        let launched = k.launch(1, (table.slice(range).unwrap(), &mut out));
+        if is_simulated() {
+            let message = message(launched);
+            let cause =
+                format!("limit of {} for a `constant` parameter, and `table`", bytes(limit));
+            assert!(message.contains(&cause), "{message}");
+        } else {
+            launched.unwrap();
+            assert_eq!(out.to_vec().unwrap(), [9]);
+        }
+    }
+}
+
+#[test]
 fn too_many_constant_parameters_or_parameter_bytes() {
     let device = device();
     let (name, limit) = (device.info().name(), device.info().max_constant_args() as usize);
