@@ -15,7 +15,7 @@ const SOURCE: &str = include_str!("../../kernels/launch.cl");
 const ITEMS: usize = 256;
 const GROUP: usize = 64;
 const BATCH: usize = 250;
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 200;
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -211,13 +211,13 @@ fn measure(device: &Device, case: &Case) -> Result {
     ours[5].twins = Some(case.inputs_on(device)?);
     ours[5].other_shape = Some(Launch::new(ITEMS + GROUP).local(GROUP));
 
-    // The baseline for the contestants with twins makes the same changing launches.
-    let changing = CApi::new(device, SOURCE, &[&hosts, &hosts[1..]].concat())?;
+    // The baselines for the contestants with twins make the same changing launches.
+    let with_twins = || CApi::new(device, SOURCE, &[&hosts, &hosts[1..]].concat());
+    let changing = [
+        ("C API, inputs change each launch", with_twins()?, [ITEMS]),
+        ("C API, the shape changes too", with_twins()?, [ITEMS + GROUP]),
+    ];
     let twins = Vec::from_iter([0].into_iter().chain(hosts.len()..2 * hosts.len() - 1));
-    let alternate = changing.alternating([
-        Call { scalars: &case.wobbling[0], ..call },
-        Call { scalars: &case.wobbling[1], buffers: &twins, ..call },
-    ])?;
 
     let mut race = Race::new(ROUNDS);
     for (_, peer) in &peers {
@@ -228,8 +228,15 @@ fn measure(device: &Device, case: &Case) -> Result {
         contestant.require_checks(case)?;
         race = race.self_timed(|| contestant.batch(case));
     }
-    let times = race.self_timed(|| time_each(BATCH, &alternate, || changing.finish())).run()?;
-    let changing_time = times[times.len() - 1];
+    for (_, peer, global) in &changing {
+        let alternate = peer.alternating([
+            Call { scalars: &case.wobbling[0], ..call },
+            Call { scalars: &case.wobbling[1], buffers: &twins, global, ..call },
+        ])?;
+        race = race.self_timed(move || time_each(BATCH, &alternate, || peer.finish()));
+    }
+    let times = race.run()?;
+    let changing_times = &times[times.len() - changing.len()..];
 
     let expected = case.total_after((ROUNDS + 1) * BATCH);
     let arguments = hosts.len() + case.scalars.len();
@@ -238,16 +245,21 @@ fn measure(device: &Device, case: &Case) -> Result {
         check(name, &peer.to_vec(0, ITEMS)?, &expected)?;
         table.ratio(name, seconds(time), time / times[0], Target::None);
     }
-    let name = "C API, inputs change each launch";
-    check(name, &changing.to_vec(0, ITEMS)?, &expected)?;
-    table.ratio(name, seconds(changing_time), changing_time / times[0], Target::None);
+    for ((name, peer, _), &time) in changing.iter().zip(changing_times) {
+        check(name, &peer.to_vec(0, ITEMS)?, &expected)?;
+        table.ratio(name, seconds(time), time / times[0], Target::None);
+    }
     for (contestant, &time) in ours.iter().zip(&times[peers.len()..]) {
         check(contestant.name, &contestant.total.to_vec()?, &expected)?;
         let target = match contestant.second_queue {
             None => on_gpu(device, Target::AtMost(1.05)),
             Some(_) => Target::None,
         };
-        let baseline = if contestant.twins.is_some() { changing_time } else { times[0] };
+        let baseline = match (&contestant.twins, contestant.other_shape) {
+            (None, _) => times[0],
+            (Some(_), None) => changing_times[0],
+            (Some(_), Some(_)) => changing_times[1],
+        };
         table.ratio(contestant.name, seconds(time), time / baseline, target);
     }
     let one_queue = ours.iter().filter(|ours| ours.second_queue.is_none());

@@ -10,6 +10,8 @@ use runtime::{is_gpu, on_gpu, random_words, time_each};
 /// The peers are always given a program.
 const SOURCE: &str = "kernel void unused(global uint* words) {}";
 const WORD: usize = size_of::<u32>();
+/// With fewer, two runs of one pinned transfer differ by several percent.
+const LARGE_ROUNDS: usize = 12;
 
 struct Rig {
     device: Device,
@@ -40,7 +42,7 @@ impl Rig {
         pinned.copy_from_slice(host);
         memory.host_mut()?.copy_from_slice(host);
 
-        let mut race = Race::new(3);
+        let mut race = Race::new(LARGE_ROUNDS);
         for peer in peers {
             race = race.entry(move || peer.write(0, host).and_then(|()| peer.finish()));
         }
@@ -57,7 +59,7 @@ impl Rig {
 
         pinned.fill(0);
         memory.host_mut()?.fill(0);
-        let (rig, mut race) = (&*self, Race::new(3));
+        let (rig, mut race) = (&*self, Race::new(LARGE_ROUNDS));
         for peer in peers {
             race =
                 race.self_timed(move || rig.checked_download(peer.name(), |to| peer.read(0, to)));
@@ -119,7 +121,7 @@ impl Rig {
         let mut table = Table::new("A slice of each size, against the plain call", device);
         for size in [2, 6, 10, 14, 16, 18, 20, 21, 22, 23, 24, 25, 26, 27].map(|power| 1 << power) {
             let (host, count) = (random_words(size / WORD), ((4 << 20) / size).clamp(1, 50));
-            let rounds = if size > 16 << 20 { 8 } else { 40 };
+            let rounds = if size > 16 << 20 { 12 } else { 150 };
             let mut view = self.buffer.slice_mut(..host.len())?;
             let uploads = Race::new(rounds)
                 .self_timed(|| time_each(count, || view.write(&host), || device.finish()))
