@@ -25,8 +25,6 @@ pub(crate) struct Quirks {
     pub describes_empty_signatures: bool,
     /// A value that is loaded before a barrier is kept. PoCL 7 may load it again afterwards.
     pub keeps_loads_across_barriers: bool,
-    /// With no `-cl-std`, the language is OpenCL C 1.2. PoCL takes a later one.
-    pub defaults_to_c_1_2: bool,
     /// Calls may come from several threads at once.
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
@@ -47,7 +45,6 @@ const CONFORMING: Quirks = Quirks {
     fills_initialize: true,
     describes_empty_signatures: true,
     keeps_loads_across_barriers: true,
-    defaults_to_c_1_2: true,
     thread_safe: true,
     reloads_binaries: true,
     board_name_query: None,
@@ -74,10 +71,7 @@ const TABLE: &[(&str, Quirks)] = &[
     ("Intel(R) OpenCL Graphics", INTEL_GPU),
     ("Intel(R) OpenCL HD Graphics", INTEL_GPU),
     ("ARM", Quirks { maps_without_copying: false, ..CONFORMING }),
-    (
-        "Portable Computing Language",
-        Quirks { keeps_loads_across_barriers: false, defaults_to_c_1_2: false, ..CONFORMING },
-    ),
+    ("Portable Computing Language", Quirks { keeps_loads_across_barriers: false, ..CONFORMING }),
     (
         "rusticl",
         Quirks {

@@ -87,11 +87,9 @@ impl Job<'_> {
     fn driver_options(&self, text: &str) -> String {
         let (info, kernels) = (self.device.info(), &self.unit.interface.kernels);
         let mut options = self.options.to_owned();
-        // A source that asks must get the front end's answer. Others keep the newer built-ins.
-        if !info.quirks.defaults_to_c_1_2
-            && !options.contains("-cl-std")
-            && text.contains("__OPENCL_C_VERSION__")
-        {
+        // PoCL and NVIDIA default to a later language. A source that asks must get the front end's
+        // answer; others keep the newer built-ins.
+        if !options.contains("-cl-std") && text.contains("__OPENCL_C_VERSION__") {
             options += " -cl-std=CL1.2";
         }
         if info.quirks.describes_empty_signatures
