@@ -109,20 +109,24 @@ pub(super) fn fast_group(
         } else if global[d].is_multiple_of(cap) {
             cap
         } else {
-            let whole_warps = (cap.div_ceil(2 * WARP)..=cap / WARP).map(|warps| warps * WARP);
-            largest_divisor(global[d], whole_warps)
-                .or_else(|| {
-                    (items < SMALL_LAUNCH)
-                        .then(|| {
-                            largest_divisor(global[d], cap.div_ceil(3)..=cap.min(PREFERRED_GROUP))
-                        })
-                        .flatten()
-                })
-                .unwrap_or(cap)
+            dividing_side(global[d], cap, items < SMALL_LAUNCH).unwrap_or(cap)
         };
         room /= side;
         side
     })
+}
+
+/// A divisor of `length` that is near enough to `cap` to be better than a tail.
+fn dividing_side(length: usize, cap: usize, is_small_launch: bool) -> Option<usize> {
+    let whole_warps = (cap.div_ceil(2 * WARP)..=cap / WARP).map(|warps| warps * WARP);
+    let whole = largest_divisor(length, whole_warps);
+    if !is_small_launch {
+        return whole;
+    }
+    // A GPU takes a fixed time to start each group, so a million runs faster as 250s than as 160s.
+    let most = cap.min(PREFERRED_GROUP);
+    let nearly_full = largest_divisor(length, most - most / WARP..=most);
+    whole.max(nearly_full).or_else(|| largest_divisor(length, cap.div_ceil(3)..=most))
 }
 
 /// `whole` cut into a body of full groups and the tails that are left in each dimension.
@@ -222,6 +226,8 @@ mod tests {
         let fast = |global: [usize; 3]| fast_group(global, global.iter().product(), gpu, SHAPE);
         assert_eq!(fast([100_000_007, 1, 1]), [256, 1, 1]);
         assert_eq!(fast([1000, 1, 1]), [250, 1, 1]);
+        assert_eq!(fast([1_000_000, 1, 1]), [250, 1, 1]);
+        assert_eq!(fast([9600, 1, 1]), [192, 1, 1]);
         assert_eq!(fast([1920, 1080, 1]), [32, 8, 1]);
         assert_eq!(dividing_group([1 << 20, 1, 1], 256, SHAPE), [256, 1, 1]);
         assert_eq!(dividing_group([192, 1, 1], 256, SHAPE), [64, 1, 1]);
