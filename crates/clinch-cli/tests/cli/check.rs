@@ -1,11 +1,9 @@
 //! `clinch check`.
 
-use clinch::Device;
-
-use crate::support::Folder;
+use crate::support::{Folder, best_device};
 
 fn on_device(rest: &str) -> String {
-    format!("check k.cl --device {} {rest}", Device::best().unwrap().index())
+    format!("check k.cl --device {} {rest}", best_device().index())
 }
 
 #[test]
@@ -43,7 +41,7 @@ fn the_log_and_the_binary_can_be_had() {
     let folder = Folder::with("#warning mind the gap\nkernel void a(global int* x) { x[0] = 1; }");
     let shown = folder.out(&on_device("--log --binary k.bin"));
     let (summary, log) = shown.split_once('\n').unwrap();
-    assert_eq!(summary, format!("k.cl: 1 kernel, built on {}", Device::best().unwrap()));
+    assert_eq!(summary, format!("k.cl: 1 kernel, built on {}", best_device()));
     // rusticl keeps no log of a build that succeeds.
     let expected = match crate::support::device().platform() {
         "rusticl" => "The build log is empty.",

@@ -2,9 +2,7 @@
 
 use std::process::Command;
 
-use clinch::Device;
-
-use crate::support::{Folder, Outcome};
+use crate::support::{Folder, Outcome, all_devices};
 
 /// Without it `doctor` would rightly report that driver's fault.
 const POCL_7_MEND: (&str, &str) = ("POCL_WORK_GROUP_METHOD", "cbs");
@@ -27,9 +25,10 @@ fn library(folder: &Folder, name: &str, source: &str, links: &[&str]) -> String 
 /// A folder whose own `vendors` stands in for the system's.
 fn with_own_vendors() -> Folder {
     let folder = Folder::with("");
-    let vendors = folder.path("vendors");
+    // Some loaders need the last slash.
+    let vendors = folder.path("vendors/");
     std::fs::create_dir(&vendors).unwrap();
-    folder.env("OCL_ICD_VENDORS", vendors.to_str().unwrap())
+    folder.env("OCL_ICD_VENDORS", vendors.to_str().unwrap()).env("OCL_ICD_FILENAMES", "")
 }
 
 #[track_caller]
@@ -43,7 +42,7 @@ fn assert_problems(outcome: &Outcome, parts: &[&str]) {
 #[test]
 fn every_device_runs_the_test_kernel() {
     let shown = Folder::with("").env(POCL_7_MEND.0, POCL_7_MEND.1).out("doctor");
-    for device in Device::all().unwrap() {
+    for device in all_devices() {
         let line = format!("  ok       {}: {device}: ran a test kernel\n", device.index());
         assert!(shown.contains(&line), "{shown}");
     }

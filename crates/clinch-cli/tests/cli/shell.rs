@@ -1,9 +1,8 @@
 //! Usage, streams, and the commands that take no file.
 
-use clinch::Device;
 use serde_json::Value;
 
-use crate::support::{Folder, Outcome, SUBTRACT};
+use crate::support::{Folder, Outcome, SUBTRACT, all_devices, best_device};
 
 #[test]
 fn wrong_usage_has_status_2() {
@@ -74,9 +73,9 @@ fn a_closed_pipe_is_a_quiet_success_that_still_saves() {
 
 #[test]
 fn devices_marks_the_best() {
-    let (folder, best) = (Folder::with(""), Device::best().unwrap());
+    let (folder, best) = (Folder::with(""), best_device());
     let list: Vec<Value> = serde_json::from_str(&folder.json("devices")).unwrap();
-    assert_eq!(list.len(), Device::all().unwrap().len());
+    assert_eq!(list.len(), all_devices().len());
     let marked: Vec<_> = list.iter().filter(|device| device["best"] == true).collect();
     assert_eq!(marked, [&list[best.index()]]);
     assert_eq!(marked[0]["name"], best.info().name());
@@ -91,7 +90,7 @@ fn an_unknown_device_is_a_fault_that_the_option_overrides() {
     let line = format!("{SUBTRACT} src=[1,2] value=1 result=zeros:2");
     assert!(folder.fault(&line).starts_with("CLINCH_DEVICE: no device matches `abacus`"));
     assert!(!folder.out("devices").contains('*'));
-    let index = Device::best().unwrap().index();
+    let index = best_device().index();
     assert_eq!(folder.json(&format!("{line} --device {index}")), r#"{"result":[0.0,1.0]}"#);
 }
 

@@ -1,8 +1,9 @@
 //! A scratch folder to run the command in.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
 use clinch::bytemuck::{Pod, cast_slice};
 use clinch::{Device, DeviceInfo};
@@ -21,8 +22,23 @@ pub struct Outcome {
     pub err: String,
 }
 
+/// Khronos's loader cuts this list at its first colon, in place, so the command would lose drivers.
+static DRIVER_FILES: LazyLock<Option<OsString>> =
+    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
+
+/// Tests reach OpenCL only through this and `all_devices`, which save the environment first.
+pub fn best_device() -> Device {
+    LazyLock::force(&DRIVER_FILES);
+    Device::best().unwrap()
+}
+
+pub fn all_devices() -> Vec<Device> {
+    LazyLock::force(&DRIVER_FILES);
+    Device::all().unwrap()
+}
+
 pub fn device() -> DeviceInfo {
-    Device::best().unwrap().info().clone()
+    best_device().info().clone()
 }
 
 /// The command beside this test's binary, if both were carried elsewhere, or else cargo's.
@@ -83,6 +99,7 @@ impl Folder {
         command.args(line.split_whitespace().map(|word| word.replace('·', " ")));
         command.current_dir(self.folder.path());
         command.env("CLINCH_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli-cache"));
+        command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").envs(self.variables.clone());
         command
     }

@@ -1,5 +1,7 @@
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use clinch::Device;
 use clinch_md::simulation::{Precision, Settings};
@@ -8,7 +10,19 @@ use serde_json::Value;
 
 use crate::direct::separation;
 
+/// Khronos's loader cuts this list at its first colon, in place, so a command would lose drivers.
+static DRIVER_FILES: LazyLock<Option<OsString>> =
+    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
+
+/// A command that sees every driver that this process does.
+pub fn with_drivers(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
+    command
+}
+
 pub fn device() -> Device {
+    LazyLock::force(&DRIVER_FILES);
     Device::best().unwrap()
 }
 
