@@ -40,18 +40,31 @@ fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 /// As [`std::ptr::copy_nonoverlapping`].
 #[cfg(target_arch = "x86_64")]
 pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize) {
-    use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+    use std::arch::x86_64::{
+        _MM_HINT_T0, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128,
+    };
 
     const CACHE_LINE: usize = 64;
+    const PAGE: usize = 4096;
+    /// A processor reads ahead only within a page, so several are copied side by side.
+    const BLOCK: usize = 4 * PAGE;
     let head = to.align_offset(CACHE_LINE).min(bytes);
-    let tail = head + (bytes - head) / CACHE_LINE * CACHE_LINE;
-    // SAFETY: the three parts tile the caller's range, the streamed part is aligned, every x86-64
-    // has SSE2, and the fence orders the streamed stores before anything that follows.
+    let tail = head + (bytes - head) / BLOCK * BLOCK;
+    // SAFETY: the three parts tile the caller's range, the streamed part is aligned, a prefetch may
+    // name any address, every x86-64 has SSE2, and the fence orders the streamed stores before
+    // anything that follows.
     unsafe {
         from.copy_to_nonoverlapping(to, head);
-        let (source, target) = (from.add(head).cast::<__m128i>(), to.add(head).cast::<__m128i>());
-        for index in 0..(tail - head) / size_of::<__m128i>() {
-            _mm_stream_si128(target.add(index), _mm_loadu_si128(source.add(index)));
+        for block in (head..tail).step_by(BLOCK) {
+            for line in 0..PAGE / CACHE_LINE {
+                for page in 0..BLOCK / PAGE {
+                    let start = block + page * PAGE + line * CACHE_LINE;
+                    _mm_prefetch::<_MM_HINT_T0>(from.wrapping_add(start + 4 * CACHE_LINE).cast());
+                    for at in [0, 16, 32, 48].map(|part| start + part) {
+                        _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
+                    }
+                }
+            }
         }
         _mm_sfence();
         from.add(tail).copy_to_nonoverlapping(to.add(tail), bytes - tail);
@@ -64,4 +77,23 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
 pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize) {
     // SAFETY: passed on to the caller.
     unsafe { from.copy_to_nonoverlapping(to, bytes) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_copy_past_the_cache_moves_its_range_and_no_more() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let source = Vec::from_iter((0..70_000).map(|_| random.u8(1..)));
+        for bytes in [0, 1, 63, 16_383, 16_384, 16_385, 16_447, 49_152, 69_001] {
+            for start in 0..65 {
+                let (from, mut target) = (&source[start % 7..][..bytes], vec![0; bytes + 130]);
+                // SAFETY: both ranges hold `bytes`, in different vectors.
+                unsafe {
+                    super::copy_past_cache(from.as_ptr(), target[start..].as_mut_ptr(), bytes)
+                };
+                assert!(target == [&vec![0; start], from, &vec![0; 130 - start]].concat());
+            }
+        }
+    }
 }

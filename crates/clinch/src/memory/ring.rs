@@ -131,7 +131,7 @@ impl Claimed<'_> {
             let (from, bytes) = (&host[chunk.clone()], chunk.len());
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
             let ticket = unsafe {
-                from.as_ptr().copy_to_nonoverlapping(slot.host, bytes);
+                copy_past_cache(from.as_ptr(), slot.host, bytes);
                 lane.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
                     command.write(&block.mem, offset + chunk.start, slot.host, bytes)
                 })?
