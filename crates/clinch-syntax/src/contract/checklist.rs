@@ -1,7 +1,9 @@
 //! A kernel's checks, arranged so that a correct launch passes them all with little work.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
+
 use super::shortcut::Needed;
-use super::{Check, Condition, Formula, LaunchValues, Op, Term};
+use super::{Check, Condition, Formula, LaunchValues, Term};
 
 /// Decides as [`Check::allows`] does, for all of a kernel's checks at once.
 #[derive(Debug, Default)]
@@ -9,12 +11,31 @@ pub struct Checklist {
     /// A kernel's buffers mostly need one length, which is worked out once for them all.
     lengths: Vec<(Needed, Vec<Member>)>,
     /// Contracts such as `len(a) == len(b)`.
-    comparisons: Vec<(Term, Op, Term)>,
+    comparisons: Vec<Comparison>,
     others: Vec<Check>,
 }
 
 /// A slot, and the check that decides if it is shorter than the usual length.
 type Member = (usize, Box<Check>);
+
+#[derive(Debug)]
+struct Comparison {
+    terms: [Term; 2],
+    /// Whether it holds when the first is less than the second, equal to it, and greater.
+    holds: [bool; 3],
+    /// Decides if a term is negative or unknown.
+    check: Box<Check>,
+}
+
+impl Comparison {
+    #[inline(always)]
+    fn allows(&self, values: &impl LaunchValues) -> bool {
+        match values.count(&self.terms[0]).zip(values.count(&self.terms[1])) {
+            Some((a, b)) => self.holds[usize::from(a >= b) + usize::from(a > b)],
+            None => self.check.evaluate(values),
+        }
+    }
+}
 
 impl Checklist {
     /// Arranges `checks`.
@@ -31,7 +52,9 @@ impl Checklist {
                 && let [Formula::Term(a, _), Formula::Term(b, _)] = **operands
                 && op.mirrored().is_some()
             {
-                list.comparisons.push((a, *op, b));
+                let holds = [Less, Equal, Greater].map(|order| op.holds(order));
+                let check = Box::new(check.clone());
+                list.comparisons.push(Comparison { terms: [a, b], holds, check });
             } else {
                 list.others.push(check.clone());
             }
@@ -50,9 +73,7 @@ impl Checklist {
             })
         });
         lengths_suffice
-            && self.comparisons.iter().all(|&(a, op, b)| {
-                values.get(a).zip(values.get(b)).is_none_or(|(a, b)| op.holds(a.cmp(&b)))
-            })
+            && self.comparisons.iter().all(|comparison| comparison.allows(values))
             && self.others.iter().all(|check| check.evaluate(values))
     }
 }

@@ -48,6 +48,11 @@ pub trait LaunchValues {
     /// The term's value, or `None` if it is not known.
     fn get(&self, term: Term) -> Option<i128>;
 
+    /// As [`get`](Self::get), but `None` for a negative value too. It may be faster.
+    fn count(&self, term: &Term) -> Option<u64> {
+        self.get(*term)?.try_into().ok()
+    }
+
     /// Whether `slot` is at least `count` long. A faster test may answer false when in doubt.
     fn has_elements(&self, slot: usize, count: usize) -> bool {
         self.get(Term::Len(slot)).is_some_and(|len| len >= count as i128)

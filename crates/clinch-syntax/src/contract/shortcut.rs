@@ -56,16 +56,14 @@ impl Count {
 
     /// `None` for a negative value too, which may wrap.
     #[inline(always)]
-    fn get(self, values: &impl LaunchValues) -> Option<i64> {
-        let get = |term| i64::try_from(values.get(term)?).ok();
-        let count = match self {
-            Self::GlobalEnd(d) => {
-                get(Term::GlobalOffset(d))?.checked_add(get(Term::GlobalSize(Some(d)))?)?
-            }
-            Self::Term(term) => get(term)?,
-            Self::Constant(value) => value,
+    fn get(&self, values: &impl LaunchValues) -> Option<i64> {
+        let count = match *self {
+            Self::Term(ref term) => values.count(term)?,
+            Self::GlobalEnd(d) => (values.count(&Term::GlobalOffset(d))?)
+                .checked_add(values.count(&Term::GlobalSize(Some(d)))?)?,
+            Self::Constant(value) => value.try_into().ok()?,
         };
-        (count >= 0).then_some(count)
+        count.try_into().ok()
     }
 }
 
@@ -119,7 +117,7 @@ impl Needed {
     #[inline(always)]
     pub fn usual(&self, values: &impl LaunchValues) -> Option<i128> {
         match *self {
-            Self::Line { scale, extra, count, .. } => {
+            Self::Line { scale, extra, ref count, .. } => {
                 Some(scaled(count.get(values)?, scale, extra))
             }
             Self::Sum(ref products) => sum(products, values).map(i128::from),

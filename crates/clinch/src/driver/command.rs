@@ -115,7 +115,7 @@ impl<'a> Command<'a> {
     }
 
     /// Calls `call` with the queue and the three parameters that end every enqueue function.
-    #[inline]
+    #[inline(always)]
     fn enqueue<R>(
         self,
         call: impl FnOnce(Raw, u32, *const Raw, *mut Raw) -> Answer<R>,
@@ -141,26 +141,29 @@ impl<'a> Command<'a> {
 
     /// # Safety
     /// Every argument must be set to a live object, and the kernel must stay within them.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run(self, kernel: &RawKernel, grid: &Grid) -> Answer {
         let api = self.api;
         let offset = if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr() };
         let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
         // SAFETY: each array has three entries; the caller vouches for the kernel.
-        self.enqueue(|queue, n, after, event| unsafe {
-            let dimensions = grid.dimensions.into();
-            api.clEnqueueNDRangeKernel(
-                queue,
-                kernel.handle.raw,
-                dimensions,
-                offset,
-                grid.global.as_ptr(),
-                local,
-                n,
-                after,
-                event,
-            )
-        })
+        self.enqueue(
+            #[inline(always)]
+            |queue, n, after, event| unsafe {
+                let dimensions = grid.dimensions.into();
+                api.clEnqueueNDRangeKernel(
+                    queue,
+                    kernel.handle.raw,
+                    dimensions,
+                    offset,
+                    grid.global.as_ptr(),
+                    local,
+                    n,
+                    after,
+                    event,
+                )
+            },
+        )
     }
 
     /// # Safety

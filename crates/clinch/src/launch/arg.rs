@@ -5,7 +5,6 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::Local;
-use super::stamp::Stamp;
 use crate::element::TypeInfo;
 use crate::image::{AnyImage, Storage};
 use crate::memory::Region;
@@ -30,27 +29,53 @@ use crate::{
 /// # assert_eq!(x.to_vec()?, [10.0, 20.0]);
 /// # Ok::<(), clinch::Error>(())
 /// ```
+// In this order the compiler writes each field in place, and copies no padding.
+#[repr(C)]
 pub struct Arg<'a> {
-    pub(super) payload: Payload<'a>,
-    pub(super) stamp: Stamp,
     /// The value's or the elements' type, where it has still to be checked.
     pub(super) ty: Option<&'static TypeInfo>,
     name: Option<&'a str>,
+    pub(super) payload: Payload<'a>,
 }
 
+// A tag of its own is faster to test than a niche.
+#[repr(u8)]
 pub(super) enum Payload<'a> {
+    /// A value of up to eight bytes, which come first in `bits`.
+    Word {
+        len: u8,
+        bits: u64,
+    },
     Borrowed(&'a [u8]),
     Owned(SmallVec<[u8; 16]>),
-    Buffer { region: Region<'a>, mutable: bool },
-    Local { len: Option<usize>, element_size: usize },
-    Image { storage: &'a Storage, mutable: bool },
+    Buffer {
+        mutable: bool,
+        region: Region<'a>,
+    },
+    Local {
+        len: Option<usize>,
+        element_size: usize,
+    },
+    Image {
+        storage: &'a Storage,
+        mutable: bool,
+    },
     Sampler(&'a Sampler),
 }
 
 impl Payload<'_> {
+    /// `None` if `value` is wider than a word.
+    #[inline(always)]
+    fn word(value: &[u8]) -> Option<Self> {
+        let mut bytes = [0; 8];
+        bytes.get_mut(..value.len())?.copy_from_slice(value);
+        Some(Self::Word { len: value.len() as u8, bits: u64::from_ne_bytes(bytes) })
+    }
+
     #[inline]
     pub fn bytes(&self) -> Option<&[u8]> {
         match self {
+            Self::Word { len, bits } => bytemuck::bytes_of(bits).get(..usize::from(*len)),
             Self::Borrowed(bytes) => Some(bytes),
             Self::Owned(bytes) => Some(bytes),
             _ => None,
@@ -60,7 +85,7 @@ impl Payload<'_> {
     /// What the argument is, for an error message.
     pub fn describe(&self) -> &'static str {
         match self {
-            Self::Borrowed(_) | Self::Owned(_) => "a value",
+            Self::Word { .. } | Self::Borrowed(_) | Self::Owned(_) => "a value",
             Self::Buffer { .. } => "a buffer",
             Self::Local { .. } => "a `Local`",
             Self::Image { .. } => "an image",
@@ -72,7 +97,12 @@ impl Payload<'_> {
 impl<'a> Arg<'a> {
     #[inline(always)]
     fn new(payload: Payload<'a>) -> Self {
-        Self { stamp: Stamp::of(&payload), payload, ty: None, name: None }
+        Self { payload, ty: None, name: None }
+    }
+
+    #[inline]
+    fn copy_of(bytes: &[u8]) -> Self {
+        Self::new(Payload::word(bytes).unwrap_or_else(|| Payload::Owned(bytes.into())))
     }
 
     #[inline]
@@ -97,7 +127,7 @@ impl<'a> Arg<'a> {
     /// A value given as the bytes that the device expects. Only their number is checked.
     #[inline]
     pub fn from_bytes(bytes: &'a [u8]) -> Self {
-        Self::new(Payload::Borrowed(bytes))
+        Self::new(Payload::word(bytes).unwrap_or(Payload::Borrowed(bytes)))
     }
 
     /// Gives it to the parameter called `name`, or to a bundle's field such as `lists.ids`.
@@ -139,6 +169,7 @@ impl<'a> Arg<'a> {
     /// The same argument, borrowing from this one.
     pub(super) fn reborrow(&self) -> Arg<'_> {
         Arg::new(match self.payload {
+            Payload::Word { len, bits } => Payload::Word { len, bits },
             Payload::Borrowed(bytes) => Payload::Borrowed(bytes),
             Payload::Owned(ref bytes) => Payload::Borrowed(bytes),
             Payload::Buffer { region, mutable } => Payload::Buffer { region, mutable },
@@ -162,11 +193,22 @@ impl fmt::Debug for Arg<'_> {
 
 /// The arguments of one launch, as they are gathered.
 #[derive(Default)]
-pub struct ArgList<'a>(SmallVec<[Arg<'a>; 24]>);
+pub struct ArgList<'a> {
+    args: SmallVec<[Arg<'a>; 24]>,
+    has_names: bool,
+}
 
 impl<'a> ArgList<'a> {
-    pub(crate) fn as_slice(&self) -> &[Arg<'a>] {
-        &self.0
+    #[inline(always)]
+    fn push(&mut self, arg: Arg<'a>) {
+        self.has_names |= arg.name.is_some();
+        self.args.push(arg);
+    }
+
+    /// The arguments, and whether any is named.
+    #[inline]
+    pub(crate) fn contents(&self) -> (&[Arg<'a>], bool) {
+        (&self.args, self.has_names)
     }
 }
 
@@ -186,7 +228,7 @@ pub trait Arguments<'a> {
 impl<'a> Arguments<'a> for Arg<'a> {
     #[inline]
     fn push_to(self, list: &mut ArgList<'a>) {
-        list.0.push(self);
+        list.push(self);
     }
 }
 
@@ -202,14 +244,14 @@ macro_rules! conversions {
         impl<'a, $($generics)*> Arguments<'a> for $source {
             #[inline]
             fn push_to(self, list: &mut ArgList<'a>) {
-                list.0.push(self.into());
+                list.push(self.into());
             }
         }
     )*};
 }
 
 conversions! {
-    [T: Element] T => |value| Arg::new(Payload::Owned(SmallVec::from_slice(bytemuck::bytes_of(&value)))).of::<T>();
+    [T: Element] T => |value| Arg::copy_of(bytemuck::bytes_of(&value)).of::<T>();
     [T: Element] Local<T> => |local| Arg::local(local).of::<T>();
     [T: Element] &'a View<'_, T> => |view| Arg::buffer(view.region(), false).of::<T>();
     [T: Element] View<'a, T> => |view| Arg::buffer(view.into_region(), false).of::<T>();

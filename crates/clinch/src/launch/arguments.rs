@@ -155,7 +155,10 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     fn check_type(&self, slot: usize, given: &'static TypeInfo) -> Result<()> {
         let payload = &self.arg(slot).payload;
         let needed = match (&self.kernel.slots[slot].kind, payload) {
-            (SlotKind::Value(ty), Payload::Borrowed(_) | Payload::Owned(_)) => ty,
+            (
+                SlotKind::Value(ty),
+                Payload::Word { .. } | Payload::Borrowed(_) | Payload::Owned(_),
+            ) => ty,
             (SlotKind::Buffer(pointer), Payload::Buffer { .. }) => &pointer.pointee,
             (SlotKind::Local(pointer), Payload::Local { .. }) => &pointer.pointee,
             _ => return Err(self.wrong_kind(slot)),

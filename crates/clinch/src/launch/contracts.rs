@@ -2,11 +2,11 @@
 
 use std::borrow::Borrow;
 
-use clinch_syntax::{Check, LaunchValues, Scalar, Term};
+use clinch_syntax::{LaunchValues, Scalar, Term};
 
 use super::arg::Payload;
 use super::{Arg, Call};
-use crate::Error;
+use crate::Result;
 use crate::error::error;
 
 struct Values<'v, 'c, A> {
@@ -38,15 +38,46 @@ fn integer(bytes: &[u8], scalar: Scalar) -> Option<i128> {
     })
 }
 
+impl<'a, A: Borrow<Arg<'a>>> Values<'_, '_, A> {
+    #[inline(never)]
+    fn unusual_count(&self, term: &Term) -> Option<u64> {
+        self.get(*term)?.try_into().ok()
+    }
+}
+
 impl<'a, A: Borrow<Arg<'a>>> LaunchValues for Values<'_, '_, A> {
     #[inline(always)]
     fn has_elements(&self, slot: usize, count: usize) -> bool {
-        let (arg, rule) = (self.call.arg(slot), &self.call.rules.slots[slot]);
-        rule.is_buffer()
-            && count.checked_mul(rule.size).is_some_and(|bytes| bytes <= arg.stamp.size)
+        let needed = count.checked_mul(self.call.rules.slots[slot].size);
+        self.call.arg(slot).region().zip(needed).is_some_and(|(view, needed)| needed <= view.bytes)
     }
 
     // One copy of this, since cold code costs more than a call.
+    #[inline(never)]
+    fn count(&self, term: &Term) -> Option<u64> {
+        let (call, global) = (self.call, &self.call.shape.global);
+        match *term {
+            Term::Len(slot) => {
+                if let Some(view) = call.args.get(slot)?.borrow().region() {
+                    return Some(call.rules.slots.get(slot)?.elements(view.bytes) as u64);
+                }
+            }
+            Term::Value { slot, offset: 0, scalar: Scalar::Int | Scalar::Uint } => {
+                if let Payload::Word { bits, .. } = call.args.get(slot)?.borrow().payload
+                    && let [a, b, c, d, ..] = bits.to_ne_bytes()
+                    && let Ok(count) = u64::try_from(i32::from_ne_bytes([a, b, c, d]))
+                {
+                    return Some(count);
+                }
+            }
+            Term::GlobalSize(None) => return Some((global[0] * global[1] * global[2]) as u64),
+            Term::GlobalSize(Some(d @ 0..3)) => return Some(global[usize::from(d)] as u64),
+            Term::GlobalOffset(d @ 0..3) => return Some(call.shape.offset[usize::from(d)] as u64),
+            _ => {}
+        }
+        self.unusual_count(term)
+    }
+
     #[inline(never)]
     fn get(&self, term: Term) -> Option<i128> {
         let (call, shape) = (self.call, self.call.shape);
@@ -82,16 +113,15 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         self.rules.checklist.allows(&Values { call: self, local })
     }
 
-    /// The first check that does not.
+    /// Fails with the first check that does not.
     #[cold]
-    pub(super) fn broken_check(&self, local: Option<[usize; 3]>) -> Option<&Check> {
+    pub(super) fn refuse_broken_check(&self, local: Option<[usize; 3]>) -> Result<()> {
         let values = Values { call: self, local };
-        self.kernel.facts.checks.iter().find(|check| !check.allows(&values))
-    }
-
-    #[cold]
-    pub(super) fn explain_check(&self, check: &Check, local: Option<[usize; 3]>) -> Error {
-        let mut explanation = check.explain(self.kernel, &Values { call: self, local });
+        let Some(check) = self.kernel.facts.checks.iter().find(|check| !check.allows(&values))
+        else {
+            return Ok(());
+        };
+        let mut explanation = check.explain(self.kernel, &values);
         let is_open = self.shape.local.is_none() && self.kernel.required_group.is_none();
         if let Some(local) = local.filter(|_| is_open && check.needs_local_size()) {
             explanation += &format!(
@@ -99,6 +129,6 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                 self.shape.show(local)
             );
         }
-        error!(Contract, "{explanation}{}", self.built.excerpt(check.location))
+        Err(error!(Contract, "{explanation}{}", self.built.excerpt(check.location)))
     }
 }

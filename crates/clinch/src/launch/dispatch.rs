@@ -3,127 +3,66 @@
 use std::borrow::Borrow;
 
 use super::arg::Payload;
+use super::arguments::Summary;
 use super::grids::{Taste, body_and_tails, fast_group};
-use super::repeat::{Latest, Settled};
-use super::slots::Slots;
-use super::stamp::Stamp;
+use super::repeat::Latest;
 use super::{Arg, Call};
 use crate::Result;
 use crate::driver::{Answer, Grid, RawKernel};
-use crate::memory::Region;
 use crate::program::Entry;
 use crate::queue::{Lane, Work};
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
-    /// Refreshes any `Memory`, and sets the `changed` arguments, which must have passed their checks.
-    #[inline]
+    /// Refreshes any `Memory`, and sets every argument. They must have passed their checks.
     pub(super) fn set_arguments(
         &self,
         lane: Lane<'_>,
         entry: &Entry,
         latest: &mut Latest,
-        changed: Slots,
     ) -> Result<()> {
-        if latest.summary.has_host_sides {
-            self.refresh_host_sides(lane)?;
-        }
-        self.set_each(&mut latest.kernel, changed, &latest.settled, entry.takes_offsets)
+        let Latest { kernel, summary, grid, .. } = latest;
+        self.refresh_host_sides(lane, summary)?;
+        (0..self.args.len())
+            .try_for_each(|slot| self.set_argument(kernel, slot, grid.local))
+            .and_then(|()| if entry.takes_offsets { self.set_offsets(kernel) } else { Ok(()) })
             .map_err(|fault| lane.context.explain(fault, lane.line, false))
     }
 
-    #[inline(never)]
-    fn refresh_host_sides(&self, lane: Lane<'_>) -> Result<()> {
+    pub(super) fn refresh_host_sides(&self, lane: Lane<'_>, summary: &Summary) -> Result<()> {
+        if !summary.has_host_sides {
+            return Ok(());
+        }
         self.each_arg().try_for_each(|(arg, rule)| {
             arg.region().map_or(Ok(()), |region| region.prepare(lane, rule.writes))
         })
     }
 
-    /// Numbers and whole buffers are most arguments, and each kind has a short loop of its own.
-    #[inline]
-    fn set_each(
-        &self,
-        kernel: &mut RawKernel,
-        changed: Slots,
-        settled: &Settled,
-        with_offsets: bool,
-    ) -> Answer {
-        let words = changed.and(self.rules.words);
-        for slot in words.bits() {
-            let Stamp { word, size, .. } = self.arg(slot).stamp;
-            // SAFETY: the parameter is plain data, and `check_arguments` found the value of its size.
-            unsafe { kernel.set_value(slot, &word.to_ne_bytes()[..size]) }?;
-        }
-        let whole = if with_offsets { Slots::default() } else { changed.and(self.rules.buffers) };
-        for slot in whole.bits() {
-            let block = self.arg(slot).region().and_then(Region::block);
-            // SAFETY: the parameter is a pointer.
-            unsafe { kernel.set_memory(slot, block.map(|block| &block.mem)) }?;
-        }
-        let rest = changed.without(words).without(whole);
-        if rest.is_empty() {
-            return Ok(());
-        }
-        rest.below(self.args.len())
-            .try_for_each(|slot| self.set_argument(kernel, slot, settled.local, with_offsets))
-    }
-
-    /// `latest` must hold this launch's arguments.
-    #[inline]
-    pub(super) fn enqueue(&self, lane: Lane<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
-        let Settled { local, items } = latest.settled;
-        let enqueue = |grid: Grid| {
-            let uses = self.each_arg().filter_map(|(arg, rule)| arg.used(rule.writes));
-            // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The
-            // checks passed, and for such launches the user vouched when building.
-            lane.enqueue(Work::Kernel(&self.rules.name), uses, |command| unsafe {
-                command.run(&latest.kernel, &grid)
-            })
-        };
-        let whole = Grid {
-            dimensions: self.shape.dimensions,
-            offset: self.shape.offset,
-            global: self.shape.global,
-            local,
-        };
-        match local.is_none().then(|| self.free_group(entry, items)).flatten() {
-            None => enqueue(whole),
-            Some((group, taste)) => {
-                body_and_tails(whole, group, taste.unit_tails).try_for_each(enqueue)
+    /// `kernel` must be of the form that takes offsets.
+    pub(super) fn set_offsets(&self, kernel: &mut RawKernel) -> Answer {
+        self.each_arg().try_for_each(|(arg, rule)| {
+            let Some(region) = arg.region() else { return Ok(()) };
+            // SAFETY: this form takes each buffer's offset as a `ulong`.
+            unsafe {
+                kernel.set_value(rule.offset_parameter, &(region.offset as u64).to_ne_bytes())
             }
-        }
-    }
-
-    /// The best group, which need not divide the launch, if the kernel cannot tell which it gets.
-    #[inline(never)]
-    pub(super) fn free_group(&self, entry: &Entry, items: usize) -> Option<([usize; 3], Taste)> {
-        self.kernel.facts.splittable.then(|| {
-            let info = self.built.device.info();
-            let taste = Taste::of(info, self.shape.dimensions, items, entry.safe_group);
-            (fast_group(self.shape.global, items, taste, info.max_group_shape()), taste)
         })
     }
 
-    #[inline(never)]
-    fn set_argument(
+    pub(super) fn set_argument(
         &self,
         kernel: &mut RawKernel,
         slot: usize,
         local: Option<[usize; 3]>,
-        with_offset: bool,
     ) -> Answer {
-        let rule = &self.rules.slots[slot];
-        // SAFETY: `check_arguments` matched the payload with its slot, the driver confirmed the
-        // slots when the program was built, and the form with offsets takes each as a `ulong`.
+        // SAFETY: `check_arguments` matched the payload with its slot, and the driver confirmed the
+        // slots when the program was built.
         unsafe {
             match &self.arg(slot).payload {
                 Payload::Buffer { region, .. } => {
-                    if with_offset {
-                        kernel.set_value(
-                            rule.offset_parameter,
-                            &(region.offset as u64).to_ne_bytes(),
-                        )?;
-                    }
                     kernel.set_memory(slot, region.block().map(|block| &block.mem))
+                }
+                Payload::Word { len, bits } => {
+                    kernel.set_value(slot, &bits.to_ne_bytes()[..usize::from(*len)])
                 }
                 Payload::Borrowed(bytes) => kernel.set_value(slot, bytes),
                 Payload::Owned(bytes) => kernel.set_value(slot, bytes),
@@ -131,11 +70,50 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                     let len =
                         len.or(local.map(|local| local[0] * local[1] * local[2])).unwrap_or(0);
                     // Drivers refuse an empty array.
-                    kernel.set_local(slot, (len * element_size).max(rule.size))
+                    kernel.set_local(slot, (len * element_size).max(self.rules.slots[slot].size))
                 }
                 Payload::Image { storage, .. } => kernel.set_memory(slot, Some(&storage.block.mem)),
                 Payload::Sampler(sampler) => kernel.set_sampler(slot, &sampler.raw),
             }
         }
+    }
+
+    /// `latest` must hold this launch's arguments.
+    #[inline(always)]
+    pub(super) fn enqueue(&self, lane: Lane<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
+        if latest.grid.local.is_none() && self.kernel.facts.splittable {
+            return self.enqueue_in_parts(lane, entry, latest);
+        }
+        self.enqueue_grid(lane, &latest.kernel, &latest.grid)
+    }
+
+    #[inline(never)]
+    fn enqueue_in_parts(&self, lane: Lane<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
+        let (group, taste) = self.free_group(entry);
+        body_and_tails(latest.grid, group, taste.unit_tails)
+            .try_for_each(|part| self.enqueue_grid(lane, &latest.kernel, &part))
+    }
+
+    #[inline(always)]
+    fn enqueue_grid(&self, lane: Lane<'_>, kernel: &RawKernel, grid: &Grid) -> Result<()> {
+        let uses = (0..self.args.len())
+            .filter_map(|slot| self.arg(slot).used(self.rules.slots[slot].writes));
+        lane.enqueue(
+            Work::Kernel(&self.rules.name),
+            uses,
+            // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The
+            // checks passed, and for such launches the user vouched when building.
+            #[inline(always)]
+            |command| unsafe { command.run(kernel, grid) },
+        )
+    }
+
+    /// The best group for a kernel that cannot tell which it gets. It need not divide the launch.
+    #[inline(never)]
+    pub(super) fn free_group(&self, entry: &Entry) -> ([usize; 3], Taste) {
+        let (info, global) = (self.built.device.info(), self.shape.global);
+        let items = global.iter().product();
+        let taste = Taste::of(info, self.shape.dimensions, items, entry.safe_group);
+        (fast_group(global, items, taste, info.max_group_shape()), taste)
     }
 }

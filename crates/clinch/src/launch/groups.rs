@@ -53,7 +53,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_with(
         &self,
         local: Option<[usize; 3]>,
@@ -66,10 +66,11 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         if self.passes_checks(local) {
             return Ok(());
         }
-        self.broken_check(local).map_or(Ok(()), |check| Err(self.explain_check(check, local)))
+        self.refuse_broken_check(local)
     }
 
     /// The caller left the size open, so a launch is refused only if none of the usual sizes suits it.
+    #[inline(never)]
     fn choose_group(&self, entry: &Entry, summary: &Summary) -> Result<[usize; 3]> {
         let largest_shape = self.built.device.info().max_group_shape();
         let preferred = PREFERRED_GROUP.min(entry.safe_group);
@@ -183,7 +184,11 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         entry: &Entry,
         summary: &Summary,
     ) -> bool {
-        Self::local_memory(local, entry, summary) <= self.built.device.info().local_memory().into()
+        let limit = self.built.device.info().local_memory();
+        if !self.rules.has_size_limits {
+            return entry.static_local_bytes <= limit;
+        }
+        Self::local_memory(local, entry, summary) <= limit.into()
     }
 
     #[cold]

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use super::repeat::Latest;
 use super::rules::Takes;
-use super::slots::Slots;
 use super::{Arg, Call};
 use crate::error::error;
 use crate::memory::{KernelAccess, Owner, Region};
@@ -124,11 +123,10 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         entry: &Entry,
         latest: &mut Latest,
     ) -> Result<()> {
-        let summary = self.check_arguments()?;
-        let Some(settled) = self.settle(entry, &summary)? else {
+        latest.summary = self.check_arguments()?;
+        if !self.settle(entry, latest)? {
             return lane.context.check_alive();
-        };
-        (latest.summary, latest.settled) = (summary, settled);
+        }
         let shadows = self
             .overlapping_sets()
             .into_iter()
@@ -144,7 +142,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         let Call { built, index, kernel, rules, shape, .. } = *self;
         let guarded = Call { built, index, kernel, rules, shape, args: &args };
-        guarded.set_arguments(lane, entry, latest, Slots::ALL)?;
+        guarded.set_arguments(lane, entry, latest)?;
         guarded.enqueue(lane, entry, latest)?;
         lane.context.finish(lane.line)?;
 

@@ -1,7 +1,7 @@
 //! The one launch path, under generated bindings, `Program` and the command line.
 //!
 //! A launch checks its arguments, settles the local size against the device's limits and the
-//! kernel's contracts, and only then changes anything. It skips the checks that would come out
+//! kernel's contracts, and only then enqueues anything. It skips the checks that would come out
 //! as they did for the kernel's latest launch. Once warm it allocates only to fail.
 
 mod arg;
@@ -11,12 +11,11 @@ mod dispatch;
 mod grids;
 mod groups;
 mod guard;
+mod held;
 mod local;
 mod repeat;
 mod rules;
 mod shape;
-mod slots;
-mod stamp;
 
 use std::borrow::Borrow;
 
@@ -26,14 +25,11 @@ pub(crate) use repeat::Latest;
 pub(crate) use rules::Rules;
 pub use shape::{Extent, Launch};
 
+use crate::driver::Grid;
 use crate::error::error;
 use crate::program::{Built, Entry};
-use crate::queue::Lane;
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Queue, Result};
-use arguments::Summary;
-use repeat::Settled;
-use slots::Slots;
 
 /// One launch, as its stages see it.
 struct Call<'c, A> {
@@ -75,69 +71,58 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         error.during(format_args!("cannot launch `{}`", self.kernel.name))
     }
 
-    #[inline]
-    fn run(&self, queue: &Queue) -> Result<()> {
+    #[cold]
+    fn foreign_queue(&self, queue: &Queue) -> Error {
         let device = &self.built.device;
-        if queue.device() != device {
-            let other = device.contrast(queue.device());
-            return Err(error!(
-                Argument,
-                "it was built for {device}, but the queue belongs to {other}; load it for that device too"
-            ));
+        let other = device.contrast(queue.device());
+        error!(
+            Argument,
+            "it was built for {device}, but the queue belongs to {other}; load it for that device too"
+        )
+    }
+
+    #[inline(always)]
+    fn run(&self, queue: &Queue) -> Result<()> {
+        if *queue.device() != self.built.device {
+            return Err(self.foreign_queue(queue));
         }
         let lane = queue.lane()?;
-        let offsets = self.each_arg().fold(0, |bits, (arg, _)| bits | arg.stamp.offset);
-        let entry = self.built.entry(self.index, offsets != 0 || lane.context.guards)?;
+        let has_offsets =
+            self.args.iter().any(|arg| arg.borrow().region().is_some_and(|view| view.offset != 0));
+        let entry = self.built.entry(self.index, has_offsets || lane.context.guards)?;
         let mut latest = lock(&entry.latest);
         if lane.context.guards {
             return self.run_guarded(lane, entry, &mut latest);
         }
-        latest.is_known = self.load(lane, entry, &mut latest)?;
-        if latest.is_known {
+        if self.load(lane, entry, &mut latest)? {
             self.enqueue(lane, entry, &latest)
         } else {
             lane.context.check_alive()
         }
     }
 
-    /// Checks the launch and gives the kernel its arguments. False if there are no work-items to run.
-    #[inline]
-    fn load(&self, lane: Lane<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
-        let (changed, needs_settling) = match self.replace(latest) {
-            Some(difference) => {
-                let sizes_matter = self.rules.has_size_limits || entry.takes_offsets;
-                // Whether aliases overlap depends on which memory they are.
-                if latest.summary.has_aliases || difference.in_sizes && sizes_matter {
-                    latest.summary = self.check_arguments()?;
-                }
-                (difference.slots, difference.in_sizes | difference.in_terms)
-            }
-            None => {
-                latest.summary = self.check_arguments()?;
-                self.remember(latest);
-                (Slots::ALL, true)
-            }
-        };
-        if needs_settling {
-            let Some(settled) = self.settle(entry, &latest.summary)? else { return Ok(false) };
-            latest.settled = settled;
+    /// Checks the shape and the contracts, and notes the grid. False if it has no work-items.
+    #[inline(never)]
+    fn settle(&self, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+        if !self.shape.is_modest() && !self.check_unusual_shape()? {
+            return Ok(false);
         }
-        self.set_arguments(lane, entry, latest, changed).map(|()| true)
+        let Launch { dimensions, offset, global, .. } = *self.shape;
+        let local = self.settle_local_size(entry, &latest.summary)?.or_else(|| {
+            let (group, _) = self.kernel.facts.splittable.then(|| self.free_group(entry))?;
+            (0..3).all(|d| global[d].is_multiple_of(group[d])).then_some(group)
+        });
+        latest.grid = Grid { dimensions, offset, global, local };
+        Ok(true)
     }
 
-    /// Checks the shape and the contracts. `None` if there are no work-items to run.
-    #[inline(never)]
-    fn settle(&self, entry: &Entry, summary: &Summary) -> Result<Option<Settled>> {
-        let items = self.shape.items(self.built.device.info().address_bits)?;
-        if items == 0 {
-            return Ok(None);
+    /// False if it has no work-items.
+    #[cold]
+    fn check_unusual_shape(&self) -> Result<bool> {
+        if self.shape.items(self.built.device.info().address_bits)? == 0 {
+            return Ok(false);
         }
-        self.check_offset()?;
-        let local = self.settle_local_size(entry, summary)?.or_else(|| {
-            let (group, _) = self.free_group(entry, items)?;
-            (0..3).all(|d| self.shape.global[d].is_multiple_of(group[d])).then_some(group)
-        });
-        Ok(Some(Settled { local, items }))
+        self.check_offset().map(|()| true)
     }
 
     #[inline]

@@ -1,55 +1,28 @@
-//! Finding what a launch changes from its kernel's latest one, so that only that is checked and set.
+//! Checking and setting only what a launch changes from its kernel's latest one.
 //!
-//! A driver's call leaves the processor's caches and branch predictor cold, so even short code
-//! between two launches costs several percent of one. So one loop without branches compares the
-//! arguments' stamps.
+//! A driver's call leaves the processor's first cache cold, so each line of code that runs between
+//! two launches counts. What most launches skip is kept out of line.
 
 use std::borrow::Borrow;
 
-use super::arg::Payload;
 use super::arguments::Summary;
-use super::slots::Slots;
-use super::stamp::Stamp;
+use super::held::Held;
 use super::{Arg, Call, Launch};
-use crate::driver::RawKernel;
+use crate::Result;
+use crate::driver::{Grid, RawKernel};
+use crate::program::Entry;
+use crate::queue::Lane;
 
 /// A driver kernel, with what is known of its latest launch.
 pub(crate) struct Latest {
     pub(super) kernel: RawKernel,
     /// Whether the kernel holds the arguments of a launch that passed, which the rest describes.
-    pub(super) is_known: bool,
-    /// One for each slot.
-    held: Vec<Held>,
-    /// The slots that a stamp does not describe in full, which are set for every launch.
-    unstamped: Slots,
-    /// The bytes of the wide values that checks read, end to end.
-    checked_bytes: Vec<u8>,
+    is_known: bool,
+    held: Held,
     shape: Launch,
     pub(super) summary: Summary,
-    pub(super) settled: Settled,
-}
-
-/// What the checks decided about a launch's shape.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Settled {
-    /// `None` leaves the local size open.
-    pub local: Option<[usize; 3]>,
-    pub items: usize,
-}
-
-struct Held {
-    stamp: Stamp,
-    ty: usize,
-}
-
-/// How a launch differs from the latest, whose arguments were of the same kinds and types.
-pub(super) struct Difference {
-    /// The slots that the kernel does not hold yet.
-    pub slots: Slots,
-    /// Whether a buffer or a `Local` has another size or offset.
-    pub in_sizes: bool,
-    /// Whether the shape differs, or a value that a check reads.
-    pub in_terms: bool,
+    /// The work-items, with the local size that passed the checks, unless any would.
+    pub(super) grid: Grid,
 }
 
 impl Latest {
@@ -57,79 +30,65 @@ impl Latest {
         Self {
             kernel,
             is_known: false,
-            held: Vec::new(),
-            unstamped: Slots::default(),
-            checked_bytes: Vec::new(),
+            held: Held::default(),
             shape: Launch::new(0),
             summary: Summary::default(),
-            settled: Settled::default(),
+            grid: Grid { dimensions: 1, offset: [0; 3], global: [0; 3], local: None },
         }
     }
-}
-
-#[inline]
-fn type_address(arg: &Arg<'_>) -> usize {
-    arg.ty.map_or(0, |ty| std::ptr::from_ref(ty).addr())
 }
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
-    /// Makes this launch the `latest`, which is not known again until the caller says so.
-    /// `None` means that everything may differ, and that the launch has still to be remembered.
-    #[inline]
-    pub(super) fn replace(&self, latest: &mut Latest) -> Option<Difference> {
-        let (args, held) = (self.args, &mut latest.held[..]);
-        if !std::mem::take(&mut latest.is_known) || args.len() != held.len() {
-            return None;
+    /// Checks the launch and gives the kernel its arguments. False if there are no work-items to run.
+    #[inline(always)]
+    pub(super) fn load(&self, lane: Lane<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+        let difference = match std::mem::take(&mut latest.is_known) {
+            // SAFETY: the held arguments are those of a launch that passed.
+            true => unsafe { latest.held.exchange(self.args, &mut latest.kernel) },
+            false => None,
+        };
+        let Some(difference) = difference else { return self.load_afresh(lane, entry, latest) };
+        let sizes_matter = self.rules.has_size_limits | entry.takes_offsets;
+        // Whether aliases overlap depends on which memory they are.
+        if latest.summary.has_aliases | (difference.in_sizes & sizes_matter) {
+            latest.summary = self.check_arguments()?;
         }
-        let (mut kinds, mut sizes, mut changed) = (0, 0, 0);
-        // Backwards, so that each slot's bit is shifted to its place.
-        for slot in (0..args.len()).rev() {
-            let (arg, held) = (args[slot].borrow(), &mut held[slot]);
-            let (new, old) = (&arg.stamp, &mut held.stamp);
-            let moved = new.offset ^ old.offset;
-            kinds |= new.kind ^ old.kind | (type_address(arg) ^ held.ty) as u64;
-            sizes |= new.size ^ old.size | moved;
-            changed = changed << 1 | u64::from(new.word ^ old.word | moved as u64 != 0);
-            *old = *new;
+        if difference.in_sizes | difference.in_values || latest.shape != *self.shape {
+            latest.shape = *self.shape;
+            if !self.settle(entry, latest)? {
+                return Ok(false);
+            }
         }
-        if kinds != 0 {
-            return None;
+        let has_moved = difference.in_sizes & entry.takes_offsets;
+        if latest.summary.has_host_sides | has_moved | (latest.held.other_slots().len() > 0) {
+            self.set_the_rest(lane, latest, has_moved)?;
         }
-        let slots = Slots(changed | latest.unstamped.0);
-        let mut in_terms = !slots.and(self.rules.checked_words).is_empty();
-        if !self.rules.checked_wide.is_empty() {
-            in_terms |= self.replace_bytes(&mut latest.checked_bytes);
-        }
-        if latest.shape != *self.shape {
-            (latest.shape, in_terms) = (*self.shape, true);
-        }
-        Some(Difference { slots, in_sizes: sizes != 0, in_terms })
+        latest.is_known = true;
+        Ok(true)
     }
 
-    /// Whether the wide values that checks read were other than `bytes`, which they now are.
-    #[inline(never)]
-    fn replace_bytes(&self, bytes: &mut Vec<u8>) -> bool {
-        let slots = || self.rules.checked_wide.below(self.args.len());
-        let values = || slots().filter_map(|slot| self.args[slot].borrow().payload.bytes());
-        let differ = values().try_fold(&bytes[..], <[u8]>::strip_prefix).is_none();
-        if differ {
-            bytes.clear();
-            values().for_each(|value| bytes.extend_from_slice(value));
+    #[cold]
+    fn load_afresh(&self, lane: Lane<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+        latest.summary = self.check_arguments()?;
+        if !self.settle(entry, latest)? {
+            return Ok(false);
         }
-        differ
+        self.set_arguments(lane, entry, latest)?;
+        latest.held.remember(self);
+        (latest.shape, latest.is_known) = (*self.shape, true);
+        Ok(true)
     }
 
-    /// Makes this launch the `latest`, as `replace` does, once each argument suits its parameter.
+    /// Does what [`Held::exchange`] leaves until the checks have passed.
     #[inline(never)]
-    pub(super) fn remember(&self, latest: &mut Latest) {
-        let held = self.each_arg().map(|(arg, _)| Held { stamp: arg.stamp, ty: type_address(arg) });
-        latest.held.clear();
-        latest.held.extend(held);
-        latest.unstamped = self.rules.unstamped;
-        for (slot, (arg, _)) in self.each_arg().enumerate() {
-            latest.unstamped.add_if(slot, matches!(arg.payload, Payload::Local { len: None, .. }));
-        }
-        self.replace_bytes(&mut latest.checked_bytes);
-        latest.shape = *self.shape;
+    fn set_the_rest(&self, lane: Lane<'_>, latest: &mut Latest, has_moved: bool) -> Result<()> {
+        let Latest { kernel, held, summary, grid, .. } = latest;
+        self.refresh_host_sides(lane, summary)?;
+        let offsets = if has_moved { self.set_offsets(kernel) } else { Ok(()) };
+        offsets
+            .and_then(|()| {
+                held.other_slots().try_for_each(|slot| self.set_argument(kernel, slot, grid.local))
+            })
+            .map_err(|fault| lane.context.explain(fault, lane.line, false))
     }
 }

@@ -6,8 +6,6 @@ use std::sync::atomic::AtomicPtr;
 
 use clinch_syntax::{Check, Checklist, ImageAccess, Interface, Kernel, Slot, SlotKind, Space};
 
-use super::slots::Slots;
-use super::stamp::WORD;
 use crate::element::TypeInfo;
 use crate::error::error;
 use crate::text::Bytes;
@@ -23,14 +21,6 @@ pub(crate) struct Rules {
     pub(super) constant_count: usize,
     /// Whether the device limits any argument's size: a `constant` or a `local` one.
     pub(super) has_size_limits: bool,
-    /// The values that a stamp holds, and the buffers, among the slots that have bits of their own.
-    pub(super) words: Slots,
-    pub(super) buffers: Slots,
-    /// The slots that a stamp never describes in full.
-    pub(super) unstamped: Slots,
-    /// The values that a check reads: those that a stamp holds, and the rest.
-    pub(super) checked_words: Slots,
-    pub(super) checked_wide: Slots,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +36,8 @@ pub(super) enum Takes {
 pub(super) struct SlotRule {
     pub takes: Takes,
     pub writes: bool,
+    /// Whether it is a value that a contract or an inferred length reads.
+    pub is_checked: bool,
     /// Of the value or of one element; 1 for `void`.
     pub size: usize,
     /// What a view's offset must be a multiple of.
@@ -74,6 +66,7 @@ impl SlotRule {
         Self {
             takes,
             writes,
+            is_checked: false,
             size: or_one(ty.and_then(|ty| interface.size_of(ty))),
             align: or_one(ty.and_then(|ty| interface.align_of(ty))),
             offset_parameter: 0,
@@ -124,25 +117,10 @@ impl Rules {
                 Bytes(limit)
             )
         });
-        let [mut words, mut buffers, mut unstamped, mut checked_words, mut checked_wide] =
-            [Slots::default(); 5];
-        for (slot, rule) in slots.iter().enumerate() {
-            let (is_value, is_apart) = (rule.takes == Takes::Value, Slots::tells_apart(slot));
-            let is_word = is_value && rule.size <= WORD && is_apart;
-            let is_wide = is_value && !is_word;
-            let is_checked = kernel.facts.checks.iter().any(|check| check.reads_value(slot));
-            words.add_if(slot, is_word);
-            buffers.add_if(slot, rule.is_buffer() && is_apart);
-            unstamped.add_if(slot, is_wide || !is_apart || rule.takes == Takes::Sampler);
-            checked_words.add_if(slot, is_word && is_checked);
-            checked_wide.add_if(slot, is_wide && is_checked);
+        for (slot, rule) in slots.iter_mut().enumerate() {
+            rule.is_checked = kernel.facts.checks.iter().any(|check| check.reads_value(slot));
         }
         Self {
-            words,
-            buffers,
-            unstamped,
-            checked_words,
-            checked_wide,
             checklist: Checklist::new(&kernel.facts.checks),
             has_size_limits: slots
                 .iter()

@@ -156,8 +156,20 @@ impl Launch {
             .try_fold(1usize, |groups, (global, local)| groups.checked_mul(global.div_ceil(local)))
     }
 
+    /// Whether it is well formed, has work-items, and is too small to meet any device's limits on ids.
+    #[inline(always)]
+    pub(super) fn is_modest(&self) -> bool {
+        let ([x, y, z], [a, b, c]) = (self.global, self.offset);
+        let [p, q, r] = self.local.unwrap_or([1; 3]);
+        let less_one = |side: usize| side.wrapping_sub(1);
+        let sides =
+            less_one(x) | less_one(y) | less_one(z) | less_one(p) | less_one(q) | less_one(r);
+        (sides | a | b | c) < 1 << 30
+            && x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).is_some()
+            && self.flaw.is_none()
+    }
+
     /// The number of work-items, if the shape is well formed and the device can count its ids.
-    #[inline]
     pub(super) fn items(&self, address_bits: u32) -> Result<usize> {
         let largest = if address_bits == 32 { u32::MAX as usize } else { usize::MAX };
         let ends_fit = (0..3)

@@ -43,7 +43,8 @@ impl Kernel {
     pub fn launch<'a>(&self, shape: impl Into<Launch>, args: impl Arguments<'a>) -> Result<()> {
         let mut list = ArgList::default();
         args.push_to(&mut list);
-        self.launch_args(&shape.into(), list.as_slice())
+        let (args, has_names) = list.contents();
+        self.launch_args(&shape.into(), args, has_names)
     }
 
     /// As [`launch`](Self::launch), for arguments that are put together at run time.
@@ -51,12 +52,12 @@ impl Kernel {
     /// Those that are [named](Arg::named) may stand anywhere; the others take the remaining
     /// parameters in order. The list is left as it is, so it can be used again.
     pub fn launch_with(&self, shape: impl Into<Launch>, args: &mut [Arg<'_>]) -> Result<()> {
-        self.launch_args(&shape.into(), args)
+        self.launch_args(&shape.into(), args, args.iter().any(|arg| arg.name().is_some()))
     }
 
-    fn launch_args(&self, shape: &Launch, args: &[Arg<'_>]) -> Result<()> {
+    fn launch_args(&self, shape: &Launch, args: &[Arg<'_>], has_names: bool) -> Result<()> {
         let Program { built, queue } = &self.program;
-        if args.iter().all(|arg| arg.name().is_none()) {
+        if !has_names {
             return launch(built, self.index, queue, shape, args);
         }
         let ordered = self
@@ -65,6 +66,7 @@ impl Kernel {
         launch(built, self.index, queue, shape, &ordered)
     }
 
+    #[inline(never)]
     fn in_slot_order<'s, 'a>(&self, args: &'s [Arg<'a>]) -> Result<SmallVec<[&'s Arg<'a>; 24]>> {
         let slots = &self.declaration().slots;
         let mut placed: SmallVec<[Option<&Arg<'_>>; 24]> = smallvec![None; slots.len()];

@@ -75,7 +75,7 @@ impl Schedule {
 
 impl Lane<'_> {
     /// Enqueues a command.
-    #[inline]
+    #[inline(always)]
     pub fn enqueue<'u>(
         self,
         work: Work<'_>,
@@ -112,7 +112,7 @@ impl Lane<'_> {
 }
 
 impl Context {
-    #[inline]
+    #[inline(always)]
     fn submit<'u>(
         &self,
         line: &Arc<Line>,
