@@ -10,6 +10,7 @@ Both programs start from one file of positions and velocities, take turns, and m
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -39,7 +40,9 @@ class Timing:
 
 def run_clinch(program: Path, options: list[str]) -> Any:
     """Runs clinch-md, and returns its JSON."""
-    done = subprocess.run([str(program), "run", "--json", *options], capture_output=True, text=True, check=False)
+    command = [str(program), "run", "--json", *options]
+    # Khronos's loader cuts OCL_ICD_FILENAMES short in place. Python's copy of it is whole.
+    done = subprocess.run(command, env=os.environ, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)
     return json.loads(done.stdout)

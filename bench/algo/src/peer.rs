@@ -3,10 +3,12 @@
 //! One prints `ready`, and then answers each line with a number: `load FILE`, `time JOB` and
 //! `result JOB` do what the methods of [`Contestant`] do.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
 
 use harness::Result;
 
@@ -15,6 +17,11 @@ use crate::job::{Contestant, Job};
 pub const CUB: &str = "CUB";
 pub const BOOST: &str = "Boost.Compute";
 pub const PYOPENCL: &str = "PyOpenCL";
+
+/// Khronos's loader cuts this list at its first colon, in place, so a peer would lose drivers.
+/// Force it before OpenCL is loaded.
+pub static DRIVER_FILES: LazyLock<Option<OsString>> =
+    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
 
 pub struct Peer {
     name: &'static str,
@@ -44,6 +51,7 @@ impl Peer {
                 python
             }
         };
+        command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
         let mut child = command.arg(device).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or("it has no output")?);
         let mut peer = Self { name, child, answers };
