@@ -63,7 +63,7 @@ impl Checklist {
     }
 
     /// Whether every check allows the launch. It does not allocate.
-    #[inline]
+    #[inline(always)]
     pub fn allows(&self, values: &impl LaunchValues) -> bool {
         let lengths_suffice = self.lengths.iter().all(|(needed, members)| {
             let enough = needed.usual(values).and_then(|count| usize::try_from(count).ok());

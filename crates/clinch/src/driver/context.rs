@@ -18,6 +18,10 @@ pub(crate) struct RawContext {
 /// A buffer or an image.
 pub(crate) struct Mem(pub(super) Handle, u64);
 
+/// A memory object as a kernel argument. It does not keep the object alive, and is null by default.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MemAddress(pub(super) usize);
+
 pub(crate) struct RawSampler(pub(super) Handle);
 
 /// A channel order and a channel type.
@@ -173,6 +177,10 @@ impl RawContext {
 }
 
 impl Mem {
+    pub fn address(&self) -> MemAddress {
+        MemAddress(self.0.raw.expose_provenance())
+    }
+
     fn new(handle: Handle) -> Self {
         // Zero stands for the null pointer.
         static NEXT: AtomicU64 = AtomicU64::new(1);

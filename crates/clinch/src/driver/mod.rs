@@ -13,7 +13,7 @@ mod status;
 mod table;
 
 pub(crate) use command::{Command, CommandQueue, Grid, Rect};
-pub(crate) use context::{ImageDescription, ImageFormat, Mem, RawContext, RawSampler};
+pub(crate) use context::{ImageDescription, ImageFormat, Mem, MemAddress, RawContext, RawSampler};
 pub(crate) use event::{Event, Signal};
 pub(crate) use load::{install_advice, library};
 pub(crate) use platform::DeviceId;

@@ -8,7 +8,7 @@ use opencl_sys as cl;
 
 use super::handle::{self, Handle};
 use super::table::{Api, Raw};
-use super::{Answer, DeviceId, Mem, RawContext, RawSampler};
+use super::{Answer, DeviceId, MemAddress, RawContext, RawSampler};
 
 pub(crate) struct RawProgram {
     handle: Handle,
@@ -180,12 +180,11 @@ impl RawKernel {
     }
 
     /// # Safety
-    /// The parameter must be a pointer, or an image of this object's kind.
+    /// The parameter must be a pointer, or an image of this object's kind. The object must be alive.
     #[inline]
-    pub unsafe fn set_memory(&mut self, index: usize, memory: Option<&Mem>) -> Answer {
-        let raw = memory.map_or(null_mut(), Mem::as_raw);
+    pub unsafe fn set_memory(&mut self, index: usize, memory: MemAddress) -> Answer {
         // SAFETY: the value is one handle, live or null.
-        unsafe { self.set(index, size_of::<Raw>(), (&raw const raw).cast()) }
+        unsafe { self.set(index, size_of::<Raw>(), (&raw const memory.0).cast()) }
     }
 
     /// # Safety

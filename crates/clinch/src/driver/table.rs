@@ -47,7 +47,7 @@ macro_rules! functions {
             }
 
             $(
-                #[inline]
+                #[inline(always)]
                 pub(super) unsafe fn $call(&self, $($arg: $ty),*) -> Answer {
                     let _turn = self.enter(stringify!($call))?;
                     // SAFETY: the caller upholds the C function's conditions.

@@ -54,13 +54,11 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         slot: usize,
         local: Option<[usize; 3]>,
     ) -> Answer {
-        // SAFETY: `check_arguments` matched the payload with its slot, and the driver confirmed the
+        // SAFETY: `check_arguments` matched the live payload with its slot, and the driver confirmed the
         // slots when the program was built.
         unsafe {
             match &self.arg(slot).payload {
-                Payload::Buffer { region, .. } => {
-                    kernel.set_memory(slot, region.block().map(|block| &block.mem))
-                }
+                Payload::Buffer { region, .. } => kernel.set_memory(slot, region.digest().mem),
                 Payload::Word { len, bits } => {
                     kernel.set_value(slot, &bits.to_ne_bytes()[..usize::from(*len)])
                 }
@@ -72,7 +70,9 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
                     // Drivers refuse an empty array.
                     kernel.set_local(slot, (len * element_size).max(self.rules.slots[slot].size))
                 }
-                Payload::Image { storage, .. } => kernel.set_memory(slot, Some(&storage.block.mem)),
+                Payload::Image { storage, .. } => {
+                    kernel.set_memory(slot, storage.block.mem.address())
+                }
                 Payload::Sampler(sampler) => kernel.set_sampler(slot, &sampler.raw),
             }
         }

@@ -12,6 +12,19 @@ use crate::text::Bytes;
 use crate::{Error, Result};
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
+    /// Whether the launch names a local size that passes every check. It explains nothing, which
+    /// keeps it short.
+    #[inline(always)]
+    pub(super) fn given_group_passes(&self, entry: &Entry, summary: &Summary) -> bool {
+        self.shape.local.is_some_and(|local| {
+            self.kernel.required_group.is_none()
+                && self.group_fits(local, entry)
+                && self.undivided_dimension(local).is_none()
+                && self.fits_local_memory(Some(local), entry, summary)
+                && self.passes_checks(Some(local))
+        })
+    }
+
     /// The local size that the launch passed its checks with. `None` if they hold for any.
     #[inline]
     pub(super) fn settle_local_size(
@@ -94,18 +107,23 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn group_fits(&self, [x, y, z]: [usize; 3], entry: &Entry) -> bool {
+        let [most_x, most_y, most_z] = self.built.device.info().max_group_shape();
+        x <= most_x && y <= most_y && z <= most_z && x * y * z <= entry.group_limit
+    }
+
+    #[inline(always)]
+    fn undivided_dimension(&self, local: [usize; 3]) -> Option<usize> {
+        (0..3).find(|&d| local[d] != 1 && !self.shape.global[d].is_multiple_of(local[d]))
+    }
+
     fn check_group(&self, local: [usize; 3], entry: &Entry) -> Result<()> {
-        let largest_shape = self.built.device.info().max_group_shape();
-        if (0..3).any(|d| local[d] > largest_shape[d])
-            || local[0] * local[1] * local[2] > entry.group_limit
-        {
+        if !self.group_fits(local, entry) {
             return Err(self.group_too_large(local, entry));
         }
-        match (0..3).find(|&d| local[d] != 1 && !self.shape.global[d].is_multiple_of(local[d])) {
-            Some(dimension) => Err(self.does_not_divide(local, dimension, entry)),
-            None => Ok(()),
-        }
+        self.undivided_dimension(local)
+            .map_or(Ok(()), |dimension| Err(self.does_not_divide(local, dimension, entry)))
     }
 
     #[cold]
@@ -169,7 +187,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         )
     }
 
-    #[inline]
+    #[inline(never)]
     fn local_memory(local: Option<[usize; 3]>, entry: &Entry, summary: &Summary) -> u128 {
         let items = local.map_or(1, |local| local[0] * local[1] * local[2]) as u128;
         summary.local_bytes.saturating_add(
@@ -177,7 +195,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn fits_local_memory(
         &self,
         local: Option<[usize; 3]>,

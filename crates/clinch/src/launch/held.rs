@@ -16,6 +16,8 @@ pub(super) struct Held {
     words: Vec<Word>,
     buffers: Vec<Buffer>,
     others: Vec<Other>,
+    /// The bytes of the wide values that checks read, end to end.
+    checked_bytes: Vec<u8>,
 }
 
 struct Word {
@@ -43,8 +45,8 @@ struct Other {
     kind: OtherKind,
     /// A `Local`'s elements.
     len: Option<usize>,
-    /// A value's bytes, if a check reads them.
-    checked_bytes: Option<Vec<u8>>,
+    /// Where its bytes start in `checked_bytes`, if they are there.
+    checked_at: Option<usize>,
 }
 
 /// All that `check_arguments` sees of an [`Other`], except its type and its length.
@@ -73,8 +75,7 @@ fn type_address(arg: &Arg<'_>) -> usize {
 impl Buffer {
     #[inline(always)]
     fn new(slot: usize, arg: &Arg<'_>, region: &Region<'_>, mutable: bool) -> Self {
-        let Digest { traits, serial } =
-            region.allocation.map_or(Digest::default(), |allocation| allocation.digest);
+        let Digest { traits, serial, .. } = region.digest();
         let kind = traits << 2 | u64::from(region.aliased) << 1 | u64::from(mutable);
         let Region { offset, bytes, .. } = *region;
         Self { slot, ty: type_address(arg), kind, serial, offset, bytes }
@@ -117,6 +118,7 @@ impl Held {
         self.words.clear();
         self.buffers.clear();
         self.others.clear();
+        self.checked_bytes.clear();
         for (slot, (arg, &SlotRule { is_checked, .. })) in call.each_arg().enumerate() {
             let ty = type_address(arg);
             match arg.payload {
@@ -127,8 +129,11 @@ impl Held {
                     self.buffers.push(Buffer::new(slot, arg, region, mutable))
                 }
                 ref payload => self.others.extend(OtherKind::of(payload).map(|(kind, len)| {
-                    let checked_bytes = payload.bytes().filter(|_| is_checked).map(<[u8]>::to_vec);
-                    Other { slot, ty, kind, len, checked_bytes }
+                    let checked_at = payload.bytes().filter(|_| is_checked).map(|bytes| {
+                        self.checked_bytes.extend_from_slice(bytes);
+                        self.checked_bytes.len() - bytes.len()
+                    });
+                    Other { slot, ty, kind, len, checked_at }
                 })),
             }
         }
@@ -163,9 +168,8 @@ impl Held {
             }
             if new.serial != held.serial {
                 held.serial = new.serial;
-                // SAFETY: the parameter took a buffer of this device before.
-                unsafe { kernel.set_memory(held.slot, region.block().map(|block| &block.mem)) }
-                    .ok()?;
+                // SAFETY: the parameter took a buffer of this device before, and this one is alive.
+                unsafe { kernel.set_memory(held.slot, region.digest().mem) }.ok()?;
             }
         }
         for held in &mut self.words {
@@ -202,7 +206,8 @@ impl Held {
                 return None;
             }
             difference.in_sizes |= std::mem::replace(&mut held.len, len) != len;
-            if let Some((old, new)) = held.checked_bytes.as_deref_mut().zip(arg.payload.bytes()) {
+            if let Some((start, new)) = held.checked_at.zip(arg.payload.bytes()) {
+                let old = self.checked_bytes.get_mut(start..start + new.len())?;
                 difference.in_values |= old != new;
                 old.copy_from_slice(new);
             }

@@ -104,6 +104,16 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     /// Checks the shape and the contracts, and notes the grid. False if it has no work-items.
     #[inline(never)]
     fn settle(&self, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+        if !(self.shape.is_modest() && self.given_group_passes(entry, &latest.summary)) {
+            return self.settle_in_full(entry, latest);
+        }
+        let Launch { dimensions, offset, global, local, .. } = *self.shape;
+        latest.grid = Grid { dimensions, offset, global, local };
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn settle_in_full(&self, entry: &Entry, latest: &mut Latest) -> Result<bool> {
         if !self.shape.is_modest() && !self.check_unusual_shape()? {
             return Ok(false);
         }

@@ -8,6 +8,7 @@ use opencl_sys as cl;
 
 use super::mirror::Mirror;
 use super::{Block, Region};
+use crate::driver::MemAddress;
 use crate::error::error;
 use crate::text::Bytes;
 use crate::{Device, Result};
@@ -36,11 +37,13 @@ pub(crate) struct Allocation {
 
 /// What every launch reads of an allocation, gathered so that it touches one cache line.
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 pub(crate) struct Digest {
     /// Its device, its access and whether it has a host side. It is never zero.
     pub traits: u64,
     /// Which memory object it is, or zero if it is empty.
     pub serial: u64,
+    pub mem: MemAddress,
 }
 
 impl Allocation {
@@ -50,6 +53,7 @@ impl Allocation {
                 | (self.access as u64) << 1
                 | u64::from(self.has_host_side()),
             serial: self.block.as_ref().map_or(0, |block| block.mem.serial()),
+            mem: self.block.as_ref().map_or(MemAddress::default(), |block| block.mem.address()),
         };
     }
 

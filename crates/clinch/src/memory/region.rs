@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Allocation, Block, KernelAccess, Owner};
+use super::{Allocation, Block, Digest, KernelAccess, Owner};
 use crate::queue::{Lane, Work};
 use crate::sync::lock;
 use crate::{Device, Result};
@@ -32,6 +32,11 @@ impl<'a> Region<'a> {
     #[inline]
     pub fn block(self) -> Option<&'a Block> {
         self.allocation?.block.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn digest(self) -> Digest {
+        self.allocation.map_or(Digest::default(), |allocation| allocation.digest)
     }
 
     pub fn range(self) -> Range<usize> {

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use clinch::{BuildOptions, DeviceOptions, Launch, Local, Memory};
+use clinch::{Arg, BuildOptions, DeviceOptions, ErrorKind, Launch, Local, Memory, Program};
 
 use crate::shapes::kernels;
 use crate::support::device;
@@ -51,4 +51,26 @@ fn a_warm_launch_allocates_nothing() {
     assert!(round() > 0, "the first round builds the form for views");
     assert_eq!(round(), 0);
     assert_eq!(partial.to_vec().unwrap(), [18]);
+}
+
+#[test]
+fn a_launch_that_is_checked_afresh_allocates_nothing() {
+    let device = device().with_options(&DeviceOptions::new().check(false));
+    let source = "/// @clinch len(x) >= size.n
+        kernel void last(global int* x, Size size) { x[size.n - 1] = size.a; }";
+    let source = format!("typedef struct {{ int a, b, n; }} Size;\n{source}");
+    // SAFETY: the contract covers the one element that is written.
+    let last = unsafe { Program::build(&device, &source) }.unwrap().kernel("last").unwrap();
+    let mut x = clinch::Buffer::<i32>::zeroed(&device, 2).unwrap();
+    let mut launch = |items: usize, size: [i32; 3]| {
+        last.launch(items, (&mut x, Arg::from_bytes(clinch::bytemuck::bytes_of(&size))))
+    };
+    launch(1, [5, 0, 1]).unwrap();
+    assert_eq!(launch(1, [5, 0, 3]).unwrap_err().kind(), ErrorKind::Contract);
+    let before = ALLOCATIONS.get();
+    for items in [1, 0, 1] {
+        launch(items, [7, 0, 2]).unwrap();
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(x.to_vec().unwrap(), [5, 7]);
 }
