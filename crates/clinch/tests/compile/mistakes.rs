@@ -49,6 +49,8 @@ fn summary(diagnostic: &Value) -> Option<(usize, String)> {
         Some("E0308") => message += &format!(": {label}"),
         // Where rustc puts the text of a failed assertion depends on its version.
         Some("E0080") if !message.contains("must") => message = label.to_owned(),
+        // An older rustc goes on to miss what a failed macro did not generate.
+        Some("E0425") if message.contains("`load`") => return None,
         _ => {}
     }
     (diagnostic["level"] == "error").then_some((line as usize, message))
