@@ -21,24 +21,36 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         latest: &mut Latest,
     ) -> Result<()> {
         let Latest { kernel, summary, grid, .. } = latest;
-        self.refresh_host_sides(lane, summary)?;
-        (0..self.args.len())
+        self.set_slots(lane, kernel, summary, grid, 0..self.args.len(), entry.takes_offsets)
+    }
+
+    /// As `set_arguments`, for some slots, and for every buffer's offset if `with_offsets`.
+    pub(super) fn set_slots(
+        &self,
+        lane: Lane<'_>,
+        kernel: &mut RawKernel,
+        summary: &Summary,
+        grid: &Grid,
+        mut slots: impl Iterator<Item = usize>,
+        with_offsets: bool,
+    ) -> Result<()> {
+        if summary.has_host_sides {
+            self.refresh_host_sides(lane)?;
+        }
+        slots
             .try_for_each(|slot| self.set_argument(kernel, slot, grid.local))
-            .and_then(|()| if entry.takes_offsets { self.set_offsets(kernel) } else { Ok(()) })
+            .and_then(|()| if with_offsets { self.set_offsets(kernel) } else { Ok(()) })
             .map_err(|fault| lane.context.explain(fault, lane.line, false))
     }
 
-    pub(super) fn refresh_host_sides(&self, lane: Lane<'_>, summary: &Summary) -> Result<()> {
-        if !summary.has_host_sides {
-            return Ok(());
-        }
+    fn refresh_host_sides(&self, lane: Lane<'_>) -> Result<()> {
         self.each_arg().try_for_each(|(arg, rule)| {
             arg.region().map_or(Ok(()), |region| region.prepare(lane, rule.writes))
         })
     }
 
     /// `kernel` must be of the form that takes offsets.
-    pub(super) fn set_offsets(&self, kernel: &mut RawKernel) -> Answer {
+    fn set_offsets(&self, kernel: &mut RawKernel) -> Answer {
         self.each_arg().try_for_each(|(arg, rule)| {
             let Some(region) = arg.region() else { return Ok(()) };
             // SAFETY: this form takes each buffer's offset as a `ulong`.
@@ -48,7 +60,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         })
     }
 
-    pub(super) fn set_argument(
+    fn set_argument(
         &self,
         kernel: &mut RawKernel,
         slot: usize,

@@ -83,12 +83,6 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     #[inline(never)]
     fn set_the_rest(&self, lane: Lane<'_>, latest: &mut Latest, has_moved: bool) -> Result<()> {
         let Latest { kernel, held, summary, grid, .. } = latest;
-        self.refresh_host_sides(lane, summary)?;
-        let offsets = if has_moved { self.set_offsets(kernel) } else { Ok(()) };
-        offsets
-            .and_then(|()| {
-                held.other_slots().try_for_each(|slot| self.set_argument(kernel, slot, grid.local))
-            })
-            .map_err(|fault| lane.context.explain(fault, lane.line, false))
+        self.set_slots(lane, kernel, summary, grid, held.other_slots(), has_moved)
     }
 }
