@@ -36,6 +36,11 @@ fn check(case: &str) {
     scratch.build_and_run(&source);
 }
 
+fn is_oldest_rustc() -> bool {
+    let version = std::process::Command::new("rustc").arg("--version").output().unwrap().stdout;
+    version.starts_with(concat!("rustc ", env!("CARGO_PKG_RUST_VERSION"), ".").as_bytes())
+}
+
 /// An error's line, and its message with the label under the caret.
 fn summary(diagnostic: &Value) -> Option<(usize, String)> {
     let span = diagnostic["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
@@ -49,8 +54,8 @@ fn summary(diagnostic: &Value) -> Option<(usize, String)> {
         Some("E0308") => message += &format!(": {label}"),
         // Where rustc puts the text of a failed assertion depends on its version.
         Some("E0080") if !message.contains("must") => message = label.to_owned(),
-        // An older rustc goes on to miss what a failed macro did not generate.
-        Some("E0425") if message.contains("`load`") => return None,
+        // The oldest rustc goes on to miss what a failed macro did not generate.
+        Some("E0425") if message.contains("`load`") && is_oldest_rustc() => return None,
         _ => {}
     }
     (diagnostic["level"] == "error").then_some((line as usize, message))
