@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::driver::Fault;
+use crate::driver::DriverError;
 
 /// The result of a clinch call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -95,9 +95,9 @@ macro_rules! error {
 }
 pub(crate) use error;
 
-impl From<Fault> for Error {
+impl From<DriverError> for Error {
     #[cold]
-    fn from(fault: Fault) -> Self {
+    fn from(fault: DriverError) -> Self {
         let kind =
             if fault.is_out_of_memory() { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
         Self(Box::new(Details { kind, message: fault.to_string(), status: Some(fault.status) }))

@@ -28,7 +28,7 @@ use crate::device::adapters;
 use crate::driver::{self, Mem, RawContext};
 use crate::error::error;
 use crate::memory::{Block, KernelAccess, Owner};
-use crate::queue::{Lane, Use, Work};
+use crate::queue::{QueueRef, Use, Work};
 use crate::{Buffer, Device, Queue, Result, Slice};
 
 /// The name under which the OpenCL library was found. It loads the library if need be.
@@ -116,7 +116,7 @@ pub fn with<'a, R>(
     queue: &'a Queue,
     work: impl FnOnce(&mut Handles<'a>) -> Result<R>,
 ) -> Result<R> {
-    let mut handles = Handles { queue, lane: queue.lane()?, uses: Vec::new() };
+    let mut handles = Handles { queue, borrowed: queue.borrowed()?, uses: Vec::new() };
     let result = work(&mut handles);
     let returned = handles.give_back();
     result.and_then(|value| returned.map(|()| value))
@@ -125,7 +125,7 @@ pub fn with<'a, R>(
 /// The source of raw handles inside [`with`].
 pub struct Handles<'a> {
     queue: &'a Queue,
-    lane: Lane<'a>,
+    borrowed: QueueRef<'a>,
     uses: Vec<Use<'a>>,
 }
 
@@ -144,7 +144,7 @@ pub struct RawSlice {
 impl<'a> Handles<'a> {
     /// The `cl_command_queue`.
     pub fn queue(&self) -> *mut c_void {
-        self.lane.line.raw.as_raw()
+        self.borrowed.state.raw.as_raw()
     }
 
     /// Lends a slice that the other code only reads.
@@ -158,7 +158,7 @@ impl<'a> Handles<'a> {
     }
 
     fn lend<T: Pod>(&mut self, slice: &'a Slice<T>, writes: bool) -> Result<RawSlice> {
-        let (lane, region) = (self.queue.lane_for(slice.device())?, slice.region());
+        let (queue, region) = (self.queue.borrowed_for(slice.device())?, slice.region());
         let (Some(allocation), Some(block)) = (region.allocation, region.block()) else {
             return Ok(RawSlice { mem: null_mut(), offset: 0, len: 0 });
         };
@@ -171,9 +171,9 @@ impl<'a> Handles<'a> {
         }
         // The other library may keep a reference of its own.
         allocation.forbid_reuse();
-        region.prepare(lane, writes)?;
+        region.prepare(queue, writes)?;
         let used = Use { order: &block.order, writes };
-        lane.enqueue(Work::Bookkeeping, [used], |command| command.marker())?;
+        queue.enqueue(Work::Bookkeeping, [used], |command| command.marker())?;
         self.uses.push(used);
         Ok(RawSlice {
             mem: block.mem.as_raw(),
@@ -187,7 +187,7 @@ impl<'a> Handles<'a> {
         if uses.is_empty() {
             Ok(())
         } else {
-            self.lane.enqueue(Work::Bookkeeping, uses, |command| command.marker())
+            self.borrowed.enqueue(Work::Bookkeeping, uses, |command| command.marker())
         }
     }
 }

@@ -10,9 +10,9 @@ use std::time::Instant;
 
 use opencl_sys as cl;
 
-use crate::driver::Answer;
+use crate::driver::DriverResult;
 use crate::error::error;
-use crate::queue::{Ticket, Work};
+use crate::queue::{Submission, Work};
 use crate::sync::lock;
 use crate::{DeviceInfo, Result};
 
@@ -43,7 +43,7 @@ struct State {
 }
 
 struct Command {
-    ticket: Arc<Ticket>,
+    submission: Arc<Submission>,
     name: Arc<str>,
     bytes: Option<usize>,
     enqueued: Instant,
@@ -103,14 +103,19 @@ impl Tracer {
         Ok(Some(Self { output, process, state: Mutex::default() }))
     }
 
-    pub fn record(&self, work: Work<'_>, ticket: &Arc<Ticket>, enqueued: Instant) {
+    pub fn record(&self, work: Work<'_>, submission: &Arc<Submission>, enqueued: Instant) {
         let (name, bytes) = match work {
             Work::Kernel(name) => (Arc::clone(name), None),
             Work::Transfer(name, bytes) => (name.into(), Some(bytes)),
             Work::Bookkeeping => return,
         };
         let mut state = lock(&self.state);
-        state.unwritten.push_back(Command { ticket: Arc::clone(ticket), name, bytes, enqueued });
+        state.unwritten.push_back(Command {
+            submission: Arc::clone(submission),
+            name,
+            bytes,
+            enqueued,
+        });
         if state.unwritten.len().is_multiple_of(BACKLOG) {
             drop(state);
             self.write_finished();
@@ -122,14 +127,14 @@ impl Tracer {
         let mut state = lock(&self.state);
         let (mut events, mut busy_queues) = (String::new(), Vec::new());
         for command in std::mem::take(&mut state.unwritten) {
-            let queue = command.ticket.line.number;
+            let queue = command.submission.queue.number;
             if busy_queues.contains(&queue) {
                 state.unwritten.push_back(command);
-            } else if command.ticket.event.is_complete() == Ok(false) {
+            } else if command.submission.event.is_complete() == Ok(false) {
                 busy_queues.push(queue);
                 state.unwritten.push_back(command);
-            } else if let Err(fault) = self.describe(&command, &mut state, &mut events) {
-                tracing::warn!("`{}` is missing from the timeline: {fault}", command.name);
+            } else if let Err(failure) = self.describe(&command, &mut state, &mut events) {
+                tracing::warn!("`{}` is missing from the timeline: {failure}", command.name);
             }
         }
         if !events.is_empty() {
@@ -137,8 +142,8 @@ impl Tracer {
         }
     }
 
-    fn describe(&self, command: &Command, state: &mut State, events: &mut String) -> Answer {
-        let time = |name| command.ticket.event.time(name).map(i128::from);
+    fn describe(&self, command: &Command, state: &mut State, events: &mut String) -> DriverResult {
+        let time = |name| command.submission.event.time(name).map(i128::from);
         let (queued, start, end) = (
             time(cl::CL_PROFILING_COMMAND_QUEUED)?,
             time(cl::CL_PROFILING_COMMAND_START)?,
@@ -147,7 +152,7 @@ impl Tracer {
         let on_host =
             command.enqueued.saturating_duration_since(self.output.start).as_nanos() as i128;
         let offset = *state.clock_offset.get_or_insert(on_host - queued);
-        let queue = command.ticket.line.number;
+        let queue = command.submission.queue.number;
         // Viewers give thread 0 a meaning of their own.
         let track = format!("\"pid\":{},\"tid\":{}", self.process, queue + 1);
         if !state.named_queues.contains(&queue) {

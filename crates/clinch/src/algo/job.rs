@@ -133,8 +133,8 @@ impl Job<'_> {
 
     /// Waits for the first element of `slot`.
     pub fn read<T: Pod>(&self, slot: &Slice<T>) -> Result<T> {
-        let (mut value, lane) = ([T::zeroed()], self.queue.lane()?);
-        slot.slice(..1)?.region().read(lane, bytemuck::cast_slice_mut(&mut value))?;
+        let (mut value, queue) = ([T::zeroed()], self.queue.borrowed()?);
+        slot.slice(..1)?.region().read(queue, bytemuck::cast_slice_mut(&mut value))?;
         Ok(value[0])
     }
 }

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::driver::RawContext;
 use crate::image::Samplers;
 use crate::memory::{Pool, Ring};
-use crate::queue::{Line, Schedule};
+use crate::queue::{QueueState, Schedule};
 
 /// A driver context with its default queue, its ordering and its memory.
 pub(crate) struct Context {
@@ -19,7 +19,7 @@ pub(crate) struct Context {
     pub pool: Pool,
     pub ring: Ring,
     pub samplers: Samplers,
-    pub default_line: Arc<Line>,
+    pub default_state: Arc<QueueState>,
     pub raw: RawContext,
 }
 
@@ -40,7 +40,7 @@ impl Context {
             shares_host_memory: options.share_host_memory.unwrap_or(shares),
             pool: Pool::new(memory_limit, options.pool_limit.unwrap_or(memory_limit / 16)),
             ring: Ring::default(),
-            default_line: Line::new(&raw, info, 0, schedule.is_traced())?,
+            default_state: QueueState::new(&raw, info, 0, schedule.is_traced())?,
             schedule,
             samplers: Samplers::default(),
             raw,
@@ -52,7 +52,7 @@ impl Drop for Context {
     fn drop(&mut self) {
         // A driver that is still compiling or running a kernel when the process exits may crash.
         self.ring.clear();
-        if let Err(error) = self.finish(&self.default_line) {
+        if let Err(error) = self.finish(&self.default_state) {
             tracing::warn!("{error}");
         }
     }

@@ -33,8 +33,8 @@ pub(crate) fn discover() -> Result<Vec<Adapter>> {
                 continue;
             }
             Ok(ids) => ids,
-            Err(fault) => {
-                notes.push(format!("`{}`: {fault}", platform.name));
+            Err(failure) => {
+                notes.push(format!("`{}`: {failure}", platform.name));
                 continue;
             }
         };
@@ -46,7 +46,7 @@ pub(crate) fn discover() -> Result<Vec<Adapter>> {
                     info,
                     shared: Mutex::default(),
                 }),
-                Err(fault) => notes.push(format!("a device of `{}`: {fault}", platform.name)),
+                Err(failure) => notes.push(format!("a device of `{}`: {failure}", platform.name)),
             }
         }
     }

@@ -3,7 +3,7 @@
 use opencl_sys as cl;
 
 use super::vendor::{self, Quirks};
-use crate::driver::{Answer, DeviceId};
+use crate::driver::{DeviceId, DriverResult};
 
 /// The broad class of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,7 +141,7 @@ impl DeviceInfo {
             .unwrap_or(120)
     }
 
-    pub(super) fn query(id: DeviceId, platform: &str) -> Answer<Self> {
+    pub(super) fn query(id: DeviceId, platform: &str) -> DriverResult<Self> {
         const CL_DEVICE_COMPUTE_CAPABILITY_NV: (u32, u32) = (0x4000, 0x4001);
 
         let quirks = vendor::quirks(platform);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::handle::Handle;
 use super::table::{Api, Raw};
-use super::{Answer, Event, Mem, RawContext, RawKernel};
+use super::{DriverResult, Event, Mem, RawContext, RawKernel};
 
 /// An in-order queue.
 pub(crate) struct CommandQueue {
@@ -51,7 +51,7 @@ pub(crate) struct Command<'a> {
 impl RawContext {
     /// Makes a queue. If it is `timed` its events carry times, and on NVIDIA each event, transfer
     /// and fill costs several microseconds more.
-    pub fn queue(&self, timed: bool, needs_marker_to_finish: bool) -> Answer<CommandQueue> {
+    pub fn queue(&self, timed: bool, needs_marker_to_finish: bool) -> DriverResult<CommandQueue> {
         let Handle { api, raw, .. } = self.handle;
         let properties = if timed { cl::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: the device belongs to the context, and the new reference is ours.
@@ -70,12 +70,12 @@ impl CommandQueue {
         self.handle.raw
     }
 
-    pub fn flush(&self) -> Answer {
+    pub fn flush(&self) -> DriverResult {
         // SAFETY: the queue is alive.
         unsafe { self.handle.api.clFlush(self.handle.raw) }
     }
 
-    pub fn finish(&self) -> Answer {
+    pub fn finish(&self) -> DriverResult {
         if self.needs_marker_to_finish {
             self.command().marker()?;
         }
@@ -118,8 +118,8 @@ impl<'a> Command<'a> {
     #[inline(always)]
     fn enqueue<R>(
         self,
-        call: impl FnOnce(Raw, u32, *const Raw, *mut Raw) -> Answer<R>,
-    ) -> Answer<R> {
+        call: impl FnOnce(Raw, u32, *const Raw, *mut Raw) -> DriverResult<R>,
+    ) -> DriverResult<R> {
         let after = if self.after.is_empty() { null() } else { self.after.as_ptr() };
         let mut raw = null_mut();
         let place = if self.event.is_some() { &raw mut raw } else { null_mut() };
@@ -131,7 +131,7 @@ impl<'a> Command<'a> {
         Ok(result)
     }
 
-    pub fn marker(self) -> Answer {
+    pub fn marker(self) -> DriverResult {
         let api = self.api;
         // SAFETY: the queue and the events are alive.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -142,11 +142,11 @@ impl<'a> Command<'a> {
     /// # Safety
     /// Every argument must be set to a live object, and the kernel must stay within them.
     #[inline(always)]
-    pub unsafe fn run(self, kernel: &RawKernel, grid: &Grid) -> Answer {
+    pub unsafe fn run(self, kernel: &RawKernel, grid: &Grid) -> DriverResult {
         let api = self.api;
         let offset = if grid.offset == [0; 3] { null() } else { grid.offset.as_ptr() };
         let local = grid.local.as_ref().map_or(null(), |local| local.as_ptr());
-        // SAFETY: each array has three entries; the caller vouches for the kernel.
+        // SAFETY: each array has three entries; the caller guarantees the kernel.
         self.enqueue(
             #[inline(always)]
             |queue, n, after, event| unsafe {
@@ -169,7 +169,13 @@ impl<'a> Command<'a> {
     /// # Safety
     /// `host` must stay writable for `bytes`, and otherwise untouched, until the command has run.
     #[inline]
-    pub unsafe fn read(self, memory: &Mem, offset: usize, host: *mut u8, bytes: usize) -> Answer {
+    pub unsafe fn read(
+        self,
+        memory: &Mem,
+        offset: usize,
+        host: *mut u8,
+        bytes: usize,
+    ) -> DriverResult {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller; the driver checks the range.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -196,7 +202,7 @@ impl<'a> Command<'a> {
         offset: usize,
         host: *const u8,
         bytes: usize,
-    ) -> Answer {
+    ) -> DriverResult {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller; the driver checks the range.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -216,7 +222,7 @@ impl<'a> Command<'a> {
 
     /// # Safety
     /// As [`read`](Self::read), for the bytes of `rect` counted from `host`.
-    pub unsafe fn read_rect(self, memory: &Mem, rect: &Rect, host: *mut u8) -> Answer {
+    pub unsafe fn read_rect(self, memory: &Mem, rect: &Rect, host: *mut u8) -> DriverResult {
         let (api, blocking) = (self.api, self.blocking.into());
         let (origin, size) = rect.origin_and_size();
         let (origin, size, pitch) = (origin.as_ptr(), size.as_ptr(), rect.pitch);
@@ -243,7 +249,7 @@ impl<'a> Command<'a> {
 
     /// # Safety
     /// As [`write`](Self::write), for the bytes of `rect` counted from `host`.
-    pub unsafe fn write_rect(self, memory: &Mem, rect: &Rect, host: *const u8) -> Answer {
+    pub unsafe fn write_rect(self, memory: &Mem, rect: &Rect, host: *const u8) -> DriverResult {
         let (api, blocking) = (self.api, self.blocking.into());
         let (origin, size) = rect.origin_and_size();
         let (origin, size, pitch) = (origin.as_ptr(), size.as_ptr(), rect.pitch);
@@ -276,7 +282,7 @@ impl<'a> Command<'a> {
         origin: [usize; 3],
         size: [usize; 3],
         host: *mut u8,
-    ) -> Answer {
+    ) -> DriverResult {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -304,7 +310,7 @@ impl<'a> Command<'a> {
         origin: [usize; 3],
         size: [usize; 3],
         host: *const u8,
-    ) -> Answer {
+    ) -> DriverResult {
         let (api, blocking) = (self.api, self.blocking.into());
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -331,7 +337,7 @@ impl<'a> Command<'a> {
         to: &Mem,
         to_offset: usize,
         bytes: usize,
-    ) -> Answer {
+    ) -> DriverResult {
         let api = self.api;
         // SAFETY: both objects are alive, and the driver checks the ranges.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -350,7 +356,7 @@ impl<'a> Command<'a> {
     }
 
     /// The pattern's size must be a power of two up to 128 that divides `offset` and `bytes`.
-    pub fn fill(self, memory: &Mem, pattern: &[u8], offset: usize, bytes: usize) -> Answer {
+    pub fn fill(self, memory: &Mem, pattern: &[u8], offset: usize, bytes: usize) -> DriverResult {
         let api = self.api;
         // SAFETY: the driver copies the pattern before it returns, and checks the range.
         self.enqueue(|queue, n, after, event| unsafe {
@@ -369,7 +375,7 @@ impl<'a> Command<'a> {
     }
 
     /// Maps the first `bytes` of a buffer. The pointer is usable once the command has run.
-    pub fn map(self, memory: &Mem, bytes: usize, writable: bool) -> Answer<NonNull<u8>> {
+    pub fn map(self, memory: &Mem, bytes: usize, writable: bool) -> DriverResult<NonNull<u8>> {
         let (api, blocking) = (self.api, self.blocking.into());
         let flags = if writable { cl::CL_MAP_READ | cl::CL_MAP_WRITE } else { cl::CL_MAP_READ };
         // SAFETY: the driver checks the range, and the table refuses a null answer.
@@ -391,7 +397,7 @@ impl<'a> Command<'a> {
 
     /// # Safety
     /// `mapped` must come from mapping `memory`, and must not be used again.
-    pub unsafe fn unmap(self, memory: &Mem, mapped: NonNull<u8>) -> Answer {
+    pub unsafe fn unmap(self, memory: &Mem, mapped: NonNull<u8>) -> DriverResult {
         let api = self.api;
         // SAFETY: passed on to the caller.
         self.enqueue(|queue, n, after, event| unsafe {

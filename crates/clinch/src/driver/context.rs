@@ -7,7 +7,7 @@ use opencl_sys as cl;
 
 use super::handle::{self, Handle};
 use super::table::{Api, Raw};
-use super::{Answer, DeviceId};
+use super::{DeviceId, DriverResult};
 
 /// A context, used for one device.
 pub(crate) struct RawContext {
@@ -39,7 +39,7 @@ pub(crate) struct ImageDescription {
 }
 
 impl RawContext {
-    pub fn new(device: DeviceId) -> Answer<Self> {
+    pub fn new(device: DeviceId) -> DriverResult<Self> {
         let api = device.api;
         let properties = [cl::CL_CONTEXT_PLATFORM, device.platform as isize, 0];
         // SAFETY: the list ends in zero, one valid device is named, and the new reference is ours.
@@ -64,9 +64,9 @@ impl RawContext {
         api: &'static Api,
         queue: Raw,
         devices: &[DeviceId],
-    ) -> Answer<Option<Self>> {
+    ) -> DriverResult<Option<Self>> {
         let object = |name| {
-            // SAFETY: the caller vouches for the queue, and both answers are one pointer.
+            // SAFETY: the caller guarantees the queue, and both answers are one pointer.
             handle::value::<usize>(|size, out, needed| unsafe {
                 api.clGetCommandQueueInfo(queue, name, size, out, needed)
             })
@@ -93,7 +93,7 @@ impl RawContext {
     }
 
     /// Makes a buffer whose contents are undefined. `flags` must not name a host pointer.
-    pub fn buffer(&self, flags: u64, bytes: usize) -> Answer<Mem> {
+    pub fn buffer(&self, flags: u64, bytes: usize) -> DriverResult<Mem> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: no host pointer is passed, and the new reference is ours.
         unsafe {
@@ -106,7 +106,7 @@ impl RawContext {
     }
 
     /// Makes an image whose contents are undefined.
-    pub fn image(&self, format: ImageFormat, description: &ImageDescription) -> Answer<Mem> {
+    pub fn image(&self, format: ImageFormat, description: &ImageDescription) -> DriverResult<Mem> {
         let Handle { api, raw, .. } = self.handle;
         let format = cl::cl_image_format {
             image_channel_order: format.order,
@@ -130,7 +130,7 @@ impl RawContext {
         }
     }
 
-    pub fn image_formats(&self, kind: u32) -> Answer<Vec<ImageFormat>> {
+    pub fn image_formats(&self, kind: u32) -> DriverResult<Vec<ImageFormat>> {
         let Handle { api, raw, .. } = self.handle;
         let flags = cl::CL_MEM_READ_WRITE;
         let mut count = 0;
@@ -153,7 +153,12 @@ impl RawContext {
         Ok(pairs.into_iter().map(|[order, channel]| ImageFormat { order, channel }).collect())
     }
 
-    pub fn sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Answer<RawSampler> {
+    pub fn sampler(
+        &self,
+        normalized: bool,
+        addressing: u32,
+        filter: u32,
+    ) -> DriverResult<RawSampler> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: only plain values are passed, and the new reference is ours.
         unsafe {
@@ -166,9 +171,9 @@ impl RawContext {
     ///
     /// # Safety
     /// `memory` must be a live `cl_mem` of the loaded library.
-    pub unsafe fn retain(&self, memory: Raw) -> Answer<Mem> {
+    pub unsafe fn retain(&self, memory: Raw) -> DriverResult<Mem> {
         let api = self.handle.api;
-        // SAFETY: the caller vouches for the object, and the retained reference is ours.
+        // SAFETY: the caller guarantees the object, and the retained reference is ours.
         unsafe {
             api.clRetainMemObject(memory)?;
             Ok(Mem::new(Handle::own(api, memory, Api::clReleaseMemObject)))
@@ -197,7 +202,7 @@ impl Mem {
         self.0.raw
     }
 
-    pub fn info<T: bytemuck::Pod>(&self, name: u32) -> Answer<T> {
+    pub fn info<T: bytemuck::Pod>(&self, name: u32) -> DriverResult<T> {
         // SAFETY: the object is alive, and `value` passes a place of the size it names.
         handle::value(|size, out, needed| unsafe {
             self.0.api.clGetMemObjectInfo(self.0.raw, name, size, out, needed)

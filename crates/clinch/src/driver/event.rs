@@ -11,7 +11,7 @@ use opencl_sys as cl;
 
 use super::handle::{self, Handle};
 use super::table::Raw;
-use super::{Answer, Fault};
+use super::{DriverError, DriverResult};
 use crate::sync::lock;
 
 pub(crate) struct Event(pub(super) Handle);
@@ -24,13 +24,13 @@ pub(crate) struct Signal {
 }
 
 impl Event {
-    pub fn wait(&self) -> Answer {
+    pub fn wait(&self) -> DriverResult {
         // SAFETY: one live event is named.
         unsafe { self.0.api.clWaitForEvents(1, &raw const self.0.raw) }
     }
 
     /// Whether the command has run. A command that failed is a fault.
-    pub fn is_complete(&self) -> Answer<bool> {
+    pub fn is_complete(&self) -> DriverResult<bool> {
         // SAFETY: the event is alive, and `value` passes a place of the size it names.
         let status: i32 = handle::value(|size, out, needed| unsafe {
             self.0.api.clGetEventInfo(
@@ -42,14 +42,14 @@ impl Event {
             )
         })?;
         if status < 0 {
-            Err(Fault { call: "a queued command", status })
+            Err(DriverError { call: "a queued command", status })
         } else {
             Ok(status == cl::CL_COMPLETE)
         }
     }
 
     /// One of the `CL_PROFILING_COMMAND_*` times, in nanoseconds of the device's clock.
-    pub fn time(&self, name: u32) -> Answer<u64> {
+    pub fn time(&self, name: u32) -> DriverResult<u64> {
         // SAFETY: the event is alive, and `value` passes a place of the size it names.
         handle::value(|size, out, needed| unsafe {
             self.0.api.clGetEventProfilingInfo(self.0.raw, name, size, out, needed)
@@ -57,16 +57,16 @@ impl Event {
     }
 
     /// Fires `signal` when the command has run or failed.
-    pub fn signal_when_done(&self, signal: &Arc<Mutex<Signal>>) -> Answer {
+    pub fn signal_when_done(&self, signal: &Arc<Mutex<Signal>>) -> DriverResult {
         waking_thread()
-            .ok_or(Fault { call: "starting a thread", status: cl::CL_OUT_OF_HOST_MEMORY })?;
+            .ok_or(DriverError { call: "starting a thread", status: cl::CL_OUT_OF_HOST_MEMORY })?;
         let data = Arc::into_raw(Arc::clone(signal)).cast_mut();
         // SAFETY: the driver calls `fire` once, which takes over the reference in `data`. If it
         // refuses the callback, the reference is still ours to drop.
         unsafe {
-            let answer =
+            let result =
                 self.0.api.clSetEventCallback(self.0.raw, cl::CL_COMPLETE, fire, data.cast());
-            answer.inspect_err(|_| drop(Arc::from_raw(data)))
+            result.inspect_err(|_| drop(Arc::from_raw(data)))
         }
     }
 }

@@ -67,10 +67,10 @@ fn open(name: OsString) -> Result<Loaded, String> {
     // SAFETY: loading runs the library's initialisers; this is the system's or the user's driver.
     match unsafe { Library::new(&name) } {
         Ok(library) => adopt(library, &shown),
-        Err(fault) => Err(match std::error::Error::source(&fault) {
+        Err(failure) => Err(match std::error::Error::source(&failure) {
             Some(cause) if cause.to_string().contains(&shown) => cause.to_string(),
             Some(cause) => format!("{shown}: {cause}"),
-            None => format!("{shown}: {fault}"),
+            None => format!("{shown}: {failure}"),
         }),
     }
 }

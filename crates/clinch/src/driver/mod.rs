@@ -18,7 +18,7 @@ pub(crate) use event::{Event, Signal};
 pub(crate) use load::{install_advice, library};
 pub(crate) use platform::DeviceId;
 pub(crate) use program::{ArgInfo, RawKernel, RawProgram};
-pub(crate) use status::Fault;
+pub(crate) use status::DriverError;
 
 /// The result of one driver call.
-pub(crate) type Answer<T = ()> = Result<T, Fault>;
+pub(crate) type DriverResult<T = ()> = Result<T, DriverError>;

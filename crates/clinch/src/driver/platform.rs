@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use opencl_sys as cl;
 
 use super::table::{Api, Raw};
-use super::{Answer, handle};
+use super::{DriverResult, handle};
 
 /// A root device. These are not reference-counted, and live as long as the library.
 #[derive(Clone, Copy)]
@@ -24,15 +24,18 @@ unsafe impl Sync for DeviceId {}
 /// What one platform offers.
 pub(crate) struct Platform {
     pub name: String,
-    pub devices: Answer<Vec<DeviceId>>,
+    pub devices: DriverResult<Vec<DeviceId>>,
 }
 
 /// Runs a query that is given a capacity, a place for ids and a place for their count.
-fn ids(none: i32, query: impl Fn(u32, *mut Raw, *mut u32) -> Answer) -> Answer<Vec<Raw>> {
+fn ids(
+    none: i32,
+    query: impl Fn(u32, *mut Raw, *mut u32) -> DriverResult,
+) -> DriverResult<Vec<Raw>> {
     let mut count = 0;
     match query(0, null_mut(), &raw mut count) {
-        Err(fault) if fault.status == none => return Ok(Vec::new()),
-        answer => answer?,
+        Err(failure) if failure.status == none => return Ok(Vec::new()),
+        result => result?,
     }
     let mut ids = vec![null_mut(); count as usize];
     if count > 0 {
@@ -43,7 +46,7 @@ fn ids(none: i32, query: impl Fn(u32, *mut Raw, *mut u32) -> Answer) -> Answer<V
 }
 
 impl Api {
-    pub(crate) fn platforms(&'static self) -> Answer<Vec<Platform>> {
+    pub(crate) fn platforms(&'static self) -> DriverResult<Vec<Platform>> {
         // SAFETY: `ids` passes room for as many ids as it names.
         let platforms = ids(cl::CL_PLATFORM_NOT_FOUND_KHR, |n, out, count| unsafe {
             self.clGetPlatformIDs(n, out, count)
@@ -74,22 +77,22 @@ impl DeviceId {
         self.raw
     }
 
-    fn query(self, name: u32) -> impl Fn(usize, Raw, *mut usize) -> Answer {
+    fn query(self, name: u32) -> impl Fn(usize, Raw, *mut usize) -> DriverResult {
         // SAFETY: the id is valid, and the `handle` helpers pass a place of the size they name.
         move |size, out, needed| unsafe {
             self.api.clGetDeviceInfo(self.raw, name, size, out, needed)
         }
     }
 
-    pub fn value<T: Pod>(self, name: u32) -> Answer<T> {
+    pub fn value<T: Pod>(self, name: u32) -> DriverResult<T> {
         handle::value(self.query(name))
     }
 
-    pub fn list<T: Pod>(self, name: u32) -> Answer<Vec<T>> {
+    pub fn list<T: Pod>(self, name: u32) -> DriverResult<Vec<T>> {
         handle::list(self.query(name))
     }
 
-    pub fn text(self, name: u32) -> Answer<String> {
+    pub fn text(self, name: u32) -> DriverResult<String> {
         handle::text(self.query(name))
     }
 }

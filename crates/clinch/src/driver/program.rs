@@ -8,7 +8,7 @@ use opencl_sys as cl;
 
 use super::handle::{self, Handle};
 use super::table::{Api, Raw};
-use super::{Answer, DeviceId, MemAddress, RawContext, RawSampler};
+use super::{DeviceId, DriverResult, MemAddress, RawContext, RawSampler};
 
 pub(crate) struct RawProgram {
     handle: Handle,
@@ -28,7 +28,7 @@ pub(crate) struct ArgInfo {
 }
 
 impl RawContext {
-    pub fn program_from_source(&self, text: &str) -> Answer<RawProgram> {
+    pub fn program_from_source(&self, text: &str) -> DriverResult<RawProgram> {
         // A length of zero would mean "up to a NUL", which a `str` does not have.
         let text = if text.is_empty() { "\n" } else { text };
         let Handle { api, raw, .. } = self.handle;
@@ -45,7 +45,7 @@ impl RawContext {
 
     /// # Safety
     /// `binary` must be what this driver returned for this device: drivers do not validate it.
-    pub unsafe fn program_from_binary(&self, binary: &[u8]) -> Answer<RawProgram> {
+    pub unsafe fn program_from_binary(&self, binary: &[u8]) -> DriverResult<RawProgram> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: one device, one binary and its length are passed, and the new reference is ours.
         unsafe {
@@ -73,7 +73,7 @@ impl RawContext {
 }
 
 impl RawProgram {
-    pub fn build(&self, options: &CStr) -> Answer {
+    pub fn build(&self, options: &CStr) -> DriverResult {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: one device of the program's context is named, and the call blocks.
         unsafe {
@@ -88,7 +88,7 @@ impl RawProgram {
         }
     }
 
-    pub fn log(&self) -> Answer<String> {
+    pub fn log(&self) -> DriverResult<String> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the program is alive, and `text` passes a place of the size it names.
         handle::text(|size, out, needed| unsafe {
@@ -103,7 +103,7 @@ impl RawProgram {
         })
     }
 
-    pub fn binary(&self) -> Answer<Vec<u8>> {
+    pub fn binary(&self) -> DriverResult<Vec<u8>> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the program is alive, and `list` passes a place of the size it names.
         let sizes: Vec<usize> = handle::list(|size, out, needed| unsafe {
@@ -128,7 +128,7 @@ impl RawProgram {
         Ok(binaries.into_iter().find(|binary| !binary.is_empty()).unwrap_or_default())
     }
 
-    pub fn kernel(&self, name: &CStr) -> Answer<RawKernel> {
+    pub fn kernel(&self, name: &CStr) -> DriverResult<RawKernel> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the name is a C string, and the new reference is ours.
         let handle = unsafe {
@@ -139,7 +139,7 @@ impl RawProgram {
 }
 
 impl RawKernel {
-    pub fn arg_count(&self) -> Answer<u32> {
+    pub fn arg_count(&self) -> DriverResult<u32> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the kernel is alive, and `value` passes a place of the size it names.
         handle::value(|size, out, needed| unsafe {
@@ -147,7 +147,7 @@ impl RawKernel {
         })
     }
 
-    pub fn arg_info(&self, index: u32) -> Answer<ArgInfo> {
+    pub fn arg_info(&self, index: u32) -> DriverResult<ArgInfo> {
         let Handle { api, raw, .. } = self.handle;
         let query = |name| {
             // SAFETY: the kernel is alive, and the `handle` helpers pass a place of the size they name.
@@ -163,7 +163,7 @@ impl RawKernel {
         })
     }
 
-    pub fn group_info<T: Pod>(&self, name: u32) -> Answer<T> {
+    pub fn group_info<T: Pod>(&self, name: u32) -> DriverResult<T> {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: the kernel is alive, and `value` passes a place of the size it names.
         handle::value(|size, out, needed| unsafe {
@@ -174,7 +174,7 @@ impl RawKernel {
     /// # Safety
     /// As `set`. The parameter must be plain data: a driver follows a handle that it expects.
     #[inline]
-    pub unsafe fn set_value(&mut self, index: usize, bytes: &[u8]) -> Answer {
+    pub unsafe fn set_value(&mut self, index: usize, bytes: &[u8]) -> DriverResult {
         // SAFETY: the slice is readable for its length.
         unsafe { self.set(index, bytes.len(), bytes.as_ptr().cast()) }
     }
@@ -182,21 +182,21 @@ impl RawKernel {
     /// # Safety
     /// The parameter must be a pointer, or an image of this object's kind. The object must be alive.
     #[inline]
-    pub unsafe fn set_memory(&mut self, index: usize, memory: MemAddress) -> Answer {
+    pub unsafe fn set_memory(&mut self, index: usize, memory: MemAddress) -> DriverResult {
         // SAFETY: the value is one handle, live or null.
         unsafe { self.set(index, size_of::<Raw>(), (&raw const memory.0).cast()) }
     }
 
     /// # Safety
     /// The parameter must be a `local` pointer.
-    pub unsafe fn set_local(&mut self, index: usize, bytes: usize) -> Answer {
+    pub unsafe fn set_local(&mut self, index: usize, bytes: usize) -> DriverResult {
         // SAFETY: local memory is given as a size with no value.
         unsafe { self.set(index, bytes, null()) }
     }
 
     /// # Safety
     /// The parameter must be a sampler.
-    pub unsafe fn set_sampler(&mut self, index: usize, sampler: &RawSampler) -> Answer {
+    pub unsafe fn set_sampler(&mut self, index: usize, sampler: &RawSampler) -> DriverResult {
         // SAFETY: the value is one live handle.
         unsafe { self.set(index, size_of::<Raw>(), (&raw const sampler.0.raw).cast()) }
     }
@@ -204,7 +204,7 @@ impl RawKernel {
     /// # Safety
     /// `value` must be what the parameter takes, and readable for `size` bytes.
     #[inline]
-    unsafe fn set(&mut self, index: usize, size: usize, value: *const c_void) -> Answer {
+    unsafe fn set(&mut self, index: usize, size: usize, value: *const c_void) -> DriverResult {
         let Handle { api, raw, .. } = self.handle;
         // SAFETY: passed on to the caller; `&mut self` keeps other threads off this kernel.
         unsafe { api.clSetKernelArg(raw, index as u32, size, value) }

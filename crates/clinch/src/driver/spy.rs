@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{Answer, Fault};
+use super::{DriverError, DriverResult};
 
 #[derive(Default)]
 struct Spy {
@@ -25,7 +25,7 @@ thread_local! {
     static SPY: RefCell<Spy> = RefCell::default();
 }
 
-pub(super) fn intercept(call: &'static str) -> Answer {
+pub(super) fn intercept(call: &'static str) -> DriverResult {
     // A release cannot fail on a valid object, and refusing one would be the leak itself.
     if call.starts_with("clRelease") {
         SPY.with_borrow_mut(|spy| spy.released += 1);
@@ -41,7 +41,7 @@ pub(super) fn intercept(call: &'static str) -> Answer {
             Some(Failure { first, status, lasting })
                 if index == first || (lasting && index > first) =>
             {
-                Err(Fault { call, status })
+                Err(DriverError { call, status })
             }
             _ => Ok(()),
         }

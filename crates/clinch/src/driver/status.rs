@@ -4,12 +4,12 @@ use std::fmt;
 
 use opencl_sys as cl;
 
-use super::Answer;
+use super::DriverResult;
 use super::table::Raw;
 
 /// A driver call that failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
+pub(crate) struct DriverError {
     pub call: &'static str,
     pub status: i32,
 }
@@ -89,14 +89,18 @@ const STATUSES: &[(i32, &str, &str)] = &[
     (NVIDIA_ILLEGAL_ACCESS, "NVIDIA's illegal access", "a kernel read or wrote out of bounds"),
 ];
 
-impl Fault {
+impl DriverError {
     #[inline]
-    pub(super) fn check(call: &'static str, status: i32) -> Answer {
+    pub(super) fn check(call: &'static str, status: i32) -> DriverResult {
         if status == cl::CL_SUCCESS { Ok(()) } else { Err(Self { call, status }) }
     }
 
     /// A null object with a good status would crash a later call, so it is a fault too.
-    pub(super) fn check_pointer(call: &'static str, status: i32, pointer: Raw) -> Answer<Raw> {
+    pub(super) fn check_pointer(
+        call: &'static str,
+        status: i32,
+        pointer: Raw,
+    ) -> DriverResult<Raw> {
         Self::check(call, status)?;
         if pointer.is_null() {
             Err(Self { call, status: cl::CL_OUT_OF_HOST_MEMORY })
@@ -122,7 +126,7 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for DriverError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { call, status } = self;
         match STATUSES.iter().find(|(code, ..)| code == status) {

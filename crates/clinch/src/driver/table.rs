@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use opencl_sys::{cl_image_desc, cl_image_format};
 
-use super::{Answer, Fault};
+use super::{DriverError, DriverResult};
 use crate::sync::lock;
 
 /// Any OpenCL object.
@@ -48,20 +48,20 @@ macro_rules! functions {
 
             $(
                 #[inline(always)]
-                pub(super) unsafe fn $call(&self, $($arg: $ty),*) -> Answer {
+                pub(super) unsafe fn $call(&self, $($arg: $ty),*) -> DriverResult {
                     let _turn = self.enter(stringify!($call))?;
                     // SAFETY: the caller upholds the C function's conditions.
-                    Fault::check(stringify!($call), unsafe { (self.$call)($($arg),*) })
+                    DriverError::check(stringify!($call), unsafe { (self.$call)($($arg),*) })
                 }
             )*
 
             $(
-                pub(super) unsafe fn $make(&self, $($make_arg: $make_ty),*) -> Answer<Raw> {
+                pub(super) unsafe fn $make(&self, $($make_arg: $make_ty),*) -> DriverResult<Raw> {
                     let _turn = self.enter(stringify!($make))?;
                     let mut status = 0;
                     // SAFETY: the caller upholds the C function's conditions.
                     let pointer = unsafe { (self.$make)($($make_arg,)* &mut status) };
-                    Fault::check_pointer(stringify!($make), status, pointer)
+                    DriverError::check_pointer(stringify!($make), status, pointer)
                 }
             )*
         }
@@ -75,7 +75,7 @@ impl Api {
     }
 
     #[inline]
-    fn enter(&self, _call: &'static str) -> Answer<Option<MutexGuard<'_, ()>>> {
+    fn enter(&self, _call: &'static str) -> DriverResult<Option<MutexGuard<'_, ()>>> {
         #[cfg(test)]
         super::spy::intercept(_call)?;
         Ok(self.one_at_a_time.load(Ordering::Relaxed).then(|| lock(&self.turn)))

@@ -162,7 +162,7 @@ impl Storage {
         };
         let work = Work::Transfer("download image", size_of_val(host));
         // SAFETY: `host` has exactly the region's pixels, and `complete` returns when they are written.
-        self.device.context()?.default_lane().complete(
+        self.device.context()?.default_queue().complete(
             work,
             [self.block.order.read()],
             |command| unsafe {
@@ -183,7 +183,7 @@ impl Storage {
         };
         let work = Work::Transfer("upload image", size_of_val(host));
         // SAFETY: `host` has exactly the region's pixels, and `complete` returns when they are read.
-        self.device.context()?.default_lane().complete(
+        self.device.context()?.default_queue().complete(
             work,
             [self.block.order.write()],
             |command| unsafe {

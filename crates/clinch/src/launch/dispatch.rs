@@ -4,30 +4,30 @@ use std::borrow::Borrow;
 
 use super::arg::Payload;
 use super::arguments::Summary;
-use super::grids::{Taste, body_and_tails, fast_group};
+use super::grids::{GroupPolicy, body_and_tails, fast_group};
 use super::repeat::Latest;
 use super::{Arg, Call};
 use crate::Result;
-use crate::driver::{Answer, Grid, RawKernel};
+use crate::driver::{DriverResult, Grid, RawKernel};
 use crate::program::Entry;
-use crate::queue::{Lane, Work};
+use crate::queue::{QueueRef, Work};
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     /// Refreshes any `Memory`, and sets every argument. They must have passed their checks.
     pub(super) fn set_arguments(
         &self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         entry: &Entry,
         latest: &mut Latest,
     ) -> Result<()> {
         let Latest { kernel, summary, grid, .. } = latest;
-        self.set_slots(lane, kernel, summary, grid, 0..self.args.len(), entry.takes_offsets)
+        self.set_slots(queue, kernel, summary, grid, 0..self.args.len(), entry.takes_offsets)
     }
 
     /// As `set_arguments`, for some slots, and for every buffer's offset if `with_offsets`.
     pub(super) fn set_slots(
         &self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         kernel: &mut RawKernel,
         summary: &Summary,
         grid: &Grid,
@@ -35,22 +35,22 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         with_offsets: bool,
     ) -> Result<()> {
         if summary.has_host_sides {
-            self.refresh_host_sides(lane)?;
+            self.refresh_host_sides(queue)?;
         }
         slots
             .try_for_each(|slot| self.set_argument(kernel, slot, grid.local))
             .and_then(|()| if with_offsets { self.set_offsets(kernel) } else { Ok(()) })
-            .map_err(|fault| lane.context.explain(fault, lane.line, false))
+            .map_err(|fault| queue.context.explain(fault, queue.state, false))
     }
 
-    fn refresh_host_sides(&self, lane: Lane<'_>) -> Result<()> {
+    fn refresh_host_sides(&self, queue: QueueRef<'_>) -> Result<()> {
         self.each_arg().try_for_each(|(arg, rule)| {
-            arg.region().map_or(Ok(()), |region| region.prepare(lane, rule.writes))
+            arg.region().map_or(Ok(()), |region| region.prepare(queue, rule.writes))
         })
     }
 
     /// `kernel` must be of the form that takes offsets.
-    fn set_offsets(&self, kernel: &mut RawKernel) -> Answer {
+    fn set_offsets(&self, kernel: &mut RawKernel) -> DriverResult {
         self.each_arg().try_for_each(|(arg, rule)| {
             let Some(region) = arg.region() else { return Ok(()) };
             // SAFETY: this form takes each buffer's offset as a `ulong`.
@@ -65,7 +65,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         kernel: &mut RawKernel,
         slot: usize,
         local: Option<[usize; 3]>,
-    ) -> Answer {
+    ) -> DriverResult {
         // SAFETY: `check_arguments` matched the live payload with its slot, and the driver confirmed the
         // slots when the program was built.
         unsafe {
@@ -92,25 +92,30 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     /// `latest` must hold this launch's arguments.
     #[inline(always)]
-    pub(super) fn enqueue(&self, lane: Lane<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
+    pub(super) fn enqueue(
+        &self,
+        queue: QueueRef<'_>,
+        entry: &Entry,
+        latest: &Latest,
+    ) -> Result<()> {
         if latest.grid.local.is_none() && self.kernel.facts.splittable {
-            return self.enqueue_in_parts(lane, entry, latest);
+            return self.enqueue_in_parts(queue, entry, latest);
         }
-        self.enqueue_grid(lane, &latest.kernel, &latest.grid)
+        self.enqueue_grid(queue, &latest.kernel, &latest.grid)
     }
 
     #[inline(never)]
-    fn enqueue_in_parts(&self, lane: Lane<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
-        let (group, taste) = self.free_group(entry);
-        body_and_tails(latest.grid, group, taste.unit_tails)
-            .try_for_each(|part| self.enqueue_grid(lane, &latest.kernel, &part))
+    fn enqueue_in_parts(&self, queue: QueueRef<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
+        let (group, policy) = self.free_group(entry);
+        body_and_tails(latest.grid, group, policy.unit_tails)
+            .try_for_each(|part| self.enqueue_grid(queue, &latest.kernel, &part))
     }
 
     #[inline(always)]
-    fn enqueue_grid(&self, lane: Lane<'_>, kernel: &RawKernel, grid: &Grid) -> Result<()> {
+    fn enqueue_grid(&self, queue: QueueRef<'_>, kernel: &RawKernel, grid: &Grid) -> Result<()> {
         let uses = (0..self.args.len())
             .filter_map(|slot| self.arg(slot).used(self.rules.slots[slot].writes));
-        lane.enqueue(
+        queue.enqueue(
             Work::Kernel(&self.rules.name),
             uses,
             // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The
@@ -122,10 +127,10 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     /// The best group for a kernel that cannot tell which it gets. It need not divide the launch.
     #[inline(never)]
-    pub(super) fn free_group(&self, entry: &Entry) -> ([usize; 3], Taste) {
+    pub(super) fn free_group(&self, entry: &Entry) -> ([usize; 3], GroupPolicy) {
         let (info, global) = (self.built.device.info(), self.shape.global);
         let items = global.iter().product();
-        let taste = Taste::of(info, self.shape.dimensions, items, entry.safe_group);
-        (fast_group(global, items, taste, info.max_group_shape()), taste)
+        let policy = GroupPolicy::of(info, self.shape.dimensions, items, entry.safe_group);
+        (fast_group(global, items, policy, info.max_group_shape()), policy)
     }
 }

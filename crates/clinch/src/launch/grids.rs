@@ -14,7 +14,7 @@ const SMALL_LAUNCH: usize = 1 << 20;
 
 /// What suits a device, for a launch whose groups clinch is free to choose.
 #[derive(Clone, Copy)]
-pub(super) struct Taste {
+pub(super) struct GroupPolicy {
     /// The most work-items in a group.
     pub most: usize,
     /// The width to give a group before its height.
@@ -23,7 +23,7 @@ pub(super) struct Taste {
     pub unit_tails: bool,
 }
 
-impl Taste {
+impl GroupPolicy {
     #[inline]
     pub fn of(info: &DeviceInfo, dimensions: u8, items: usize, safe_group: usize) -> Self {
         if info.kind() == DeviceKind::Cpu {
@@ -98,12 +98,12 @@ pub(super) fn power_of_two_groups(
 pub(super) fn fast_group(
     global: [usize; 3],
     items: usize,
-    taste: Taste,
+    policy: GroupPolicy,
     largest_shape: [usize; 3],
 ) -> [usize; 3] {
-    let mut room = taste.most;
+    let mut room = policy.most;
     [0, 1, 2].map(|d| {
-        let cap = share(global, d, room, taste.row).min(largest_shape[d]);
+        let cap = share(global, d, room, policy.row).min(largest_shape[d]);
         let side = if global[d] <= cap {
             global[d]
         } else if global[d].is_multiple_of(cap) {
@@ -172,10 +172,11 @@ mod tests {
             let (items, most) = (global.iter().product(), random.usize(1..=256));
             let whole = Grid { dimensions: 3, offset: [5, 6, 7], global, local: None };
             let claimed = if random.bool() { items } else { SMALL_LAUNCH };
-            let taste = Taste { most, row: [WARP, most][case / 4 % 2], unit_tails: random.bool() };
+            let policy =
+                GroupPolicy { most, row: [WARP, most][case / 4 % 2], unit_tails: random.bool() };
             let mut visits = vec![0; items];
             for part in
-                body_and_tails(whole, fast_group(global, claimed, taste, SHAPE), taste.unit_tails)
+                body_and_tails(whole, fast_group(global, claimed, policy, SHAPE), policy.unit_tails)
             {
                 let local = part.local.unwrap();
                 assert!(local.iter().product::<usize>() <= most && local[2] <= SHAPE[2]);
@@ -203,7 +204,7 @@ mod tests {
     fn a_cpu_gets_long_rows_and_work_for_every_core() {
         let fast = |global: [usize; 3]| {
             let items = global.iter().product();
-            fast_group(global, items, Taste::of_cpu(16, 3, items, 4096), [4096; 3])
+            fast_group(global, items, GroupPolicy::of_cpu(16, 3, items, 4096), [4096; 3])
         };
         assert_eq!(fast([100_000_007, 1, 1]), [4096, 1, 1]);
         assert_eq!(fast([1920, 1080, 1]), [1920, 2, 1]);
@@ -222,7 +223,7 @@ mod tests {
 
     #[test]
     fn usual_sizes_get_usual_groups() {
-        let gpu = Taste { most: 256, row: WARP, unit_tails: false };
+        let gpu = GroupPolicy { most: 256, row: WARP, unit_tails: false };
         let fast = |global: [usize; 3]| fast_group(global, global.iter().product(), gpu, SHAPE);
         assert_eq!(fast([100_000_007, 1, 1]), [256, 1, 1]);
         assert_eq!(fast([1000, 1, 1]), [250, 1, 1]);

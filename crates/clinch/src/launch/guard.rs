@@ -12,7 +12,7 @@ use super::{Arg, Call};
 use crate::error::error;
 use crate::memory::{KernelAccess, Owner, Region};
 use crate::program::Entry;
-use crate::queue::Lane;
+use crate::queue::QueueRef;
 use crate::text::counted;
 use crate::{Device, Error, Result};
 
@@ -50,7 +50,7 @@ fn differences<'b>(a: &'b [u8], b: &'b [u8]) -> impl DoubleEndedIterator<Item = 
 impl<'a> Shadow<'a> {
     fn new(
         device: &Device,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         original: Region<'a>,
         slots: Vec<usize>,
     ) -> Result<Self> {
@@ -64,9 +64,9 @@ impl<'a> Shadow<'a> {
             false,
             |copy| {
                 for (seed, zone) in Self::zones(slots[0], front, original.bytes, copy.bytes) {
-                    copy.part(zone.start, zone.len()).write(lane, &pattern(seed, zone.len()))?;
+                    copy.part(zone.start, zone.len()).write(queue, &pattern(seed, zone.len()))?;
                 }
-                copy.part(front, original.bytes).copy_from(lane, original)
+                copy.part(front, original.bytes).copy_from(queue, original)
             },
         )?;
         Ok(Self { original, slots, front, copy })
@@ -82,12 +82,12 @@ impl<'a> Shadow<'a> {
     }
 
     /// The changed guard byte nearest to the data, counted from the original allocation's start.
-    fn stray_write(&self, lane: Lane<'_>) -> Result<Option<i128>> {
+    fn stray_write(&self, queue: QueueRef<'_>) -> Result<Option<i128>> {
         let copy = self.copy.region();
         for (seed, zone) in Self::zones(self.slots[0], self.front, self.original.bytes, copy.bytes)
         {
             let (expected, mut found) = (pattern(seed, zone.len()), vec![0; zone.len()]);
-            copy.part(zone.start, zone.len()).read(lane, &mut found)?;
+            copy.part(zone.start, zone.len()).read(queue, &mut found)?;
             let mut changed = differences(&expected, &found);
             if let Some(index) = if zone.start == 0 { changed.next_back() } else { changed.next() }
             {
@@ -100,12 +100,12 @@ impl<'a> Shadow<'a> {
     }
 
     /// The first byte of `region` that differs in the copy.
-    fn first_change(&self, lane: Lane<'_>, region: Region<'_>) -> Result<Option<usize>> {
+    fn first_change(&self, queue: QueueRef<'_>, region: Region<'_>) -> Result<Option<usize>> {
         for start in (0..region.bytes).step_by(COMPARED_AT_ONCE) {
             let part = region.part(start, COMPARED_AT_ONCE.min(region.bytes - start));
             let (mut before, mut after) = (vec![0; part.bytes], vec![0; part.bytes]);
-            part.read(lane, &mut before)?;
-            self.stand_in_for(part).read(lane, &mut after)?;
+            part.read(queue, &mut before)?;
+            self.stand_in_for(part).read(queue, &mut after)?;
             if let Some(index) = differences(&before, &after).next() {
                 return Ok(Some(start + index));
             }
@@ -119,18 +119,18 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     #[cold]
     pub(super) fn run_guarded(
         &self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         entry: &Entry,
         latest: &mut Latest,
     ) -> Result<()> {
         latest.summary = self.check_arguments()?;
         if !self.settle(entry, latest)? {
-            return lane.context.check_alive();
+            return queue.context.check_alive();
         }
         let shadows = self
             .overlapping_sets()
             .into_iter()
-            .map(|(region, slots)| Shadow::new(&self.built.device, lane, region, slots));
+            .map(|(region, slots)| Shadow::new(&self.built.device, queue, region, slots));
         let shadows: Vec<Shadow<'_>> = shadows
             .collect::<Result<_>>()
             .map_err(|error| error.during("guard mode needs a copy of each buffer"))?;
@@ -142,17 +142,17 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         let Call { built, index, kernel, rules, shape, .. } = *self;
         let guarded = Call { built, index, kernel, rules, shape, args: &args };
-        guarded.set_arguments(lane, entry, latest)?;
-        guarded.enqueue(lane, entry, latest)?;
-        lane.context.finish(lane.line)?;
+        guarded.set_arguments(queue, entry, latest)?;
+        guarded.enqueue(queue, entry, latest)?;
+        queue.context.finish(queue.state)?;
 
         // What the kernel wrote in bounds is kept, also when it wrote elsewhere too.
         for shadow in &shadows {
             let mut written = self.members(shadow).filter(|&(slot, _)| rules.slots[slot].writes);
             written
-                .try_for_each(|(_, region)| region.copy_from(lane, shadow.stand_in_for(region)))?;
+                .try_for_each(|(_, region)| region.copy_from(queue, shadow.stand_in_for(region)))?;
         }
-        shadows.iter().try_for_each(|shadow| self.verify(lane, shadow))
+        shadows.iter().try_for_each(|shadow| self.verify(queue, shadow))
     }
 
     /// The `global` arguments, joined where they overlap. Nothing can write `constant` memory.
@@ -188,9 +188,9 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         shadow.slots.iter().filter_map(|&slot| Some((slot, self.arg(slot).region()?)))
     }
 
-    fn verify(&self, lane: Lane<'_>, shadow: &Shadow<'_>) -> Result<()> {
+    fn verify(&self, queue: QueueRef<'_>, shadow: &Shadow<'_>) -> Result<()> {
         let writes = |slot: usize| self.rules.slots[slot].writes;
-        if let Some(byte) = shadow.stray_write(lane)?
+        if let Some(byte) = shadow.stray_write(queue)?
             && let Some((slot, region)) =
                 self.members(shadow).min_by_key(|&(slot, _)| !writes(slot))
         {
@@ -198,7 +198,7 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         // The outputs are already copied back, so bytes that an alias may write compare equal.
         for (slot, region) in self.members(shadow).filter(|&(slot, _)| !writes(slot)) {
-            if let Some(byte) = shadow.first_change(lane, region)? {
+            if let Some(byte) = shadow.first_change(queue, region)? {
                 let (kernel, name, index) = (
                     &self.kernel.name,
                     &self.kernel.slots[slot].name,

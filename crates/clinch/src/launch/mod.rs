@@ -86,18 +86,18 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         if *queue.device() != self.built.device {
             return Err(self.foreign_queue(queue));
         }
-        let lane = queue.lane()?;
+        let queue = queue.borrowed()?;
         let has_offsets =
             self.args.iter().any(|arg| arg.borrow().region().is_some_and(|view| view.offset != 0));
-        let entry = self.built.entry(self.index, has_offsets || lane.context.guards)?;
+        let entry = self.built.entry(self.index, has_offsets || queue.context.guards)?;
         let mut latest = lock(&entry.latest);
-        if lane.context.guards {
-            return self.run_guarded(lane, entry, &mut latest);
+        if queue.context.guards {
+            return self.run_guarded(queue, entry, &mut latest);
         }
-        if self.load(lane, entry, &mut latest)? {
-            self.enqueue(lane, entry, &latest)
+        if self.load(queue, entry, &mut latest)? {
+            self.enqueue(queue, entry, &latest)
         } else {
-            lane.context.check_alive()
+            queue.context.check_alive()
         }
     }
 

@@ -11,7 +11,7 @@ use super::{Arg, Call, Launch};
 use crate::Result;
 use crate::driver::{Grid, RawKernel};
 use crate::program::Entry;
-use crate::queue::Lane;
+use crate::queue::QueueRef;
 
 /// A driver kernel, with what is known of its latest launch.
 pub(crate) struct Latest {
@@ -41,13 +41,18 @@ impl Latest {
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     /// Checks the launch and gives the kernel its arguments. False if there are no work-items to run.
     #[inline(always)]
-    pub(super) fn load(&self, lane: Lane<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+    pub(super) fn load(
+        &self,
+        queue: QueueRef<'_>,
+        entry: &Entry,
+        latest: &mut Latest,
+    ) -> Result<bool> {
         let difference = match std::mem::take(&mut latest.is_known) {
             // SAFETY: the held arguments are those of a launch that passed.
             true => unsafe { latest.held.exchange(self.args, &mut latest.kernel) },
             false => None,
         };
-        let Some(difference) = difference else { return self.load_afresh(lane, entry, latest) };
+        let Some(difference) = difference else { return self.load_afresh(queue, entry, latest) };
         let sizes_matter = self.rules.has_size_limits | entry.takes_offsets;
         // Whether aliases overlap depends on which memory they are.
         if latest.summary.has_aliases | (difference.in_sizes & sizes_matter) {
@@ -61,19 +66,19 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         }
         let has_moved = difference.in_sizes & entry.takes_offsets;
         if latest.summary.has_host_sides | has_moved | (latest.held.other_slots().len() > 0) {
-            self.set_the_rest(lane, latest, has_moved)?;
+            self.set_the_rest(queue, latest, has_moved)?;
         }
         latest.is_known = true;
         Ok(true)
     }
 
     #[cold]
-    fn load_afresh(&self, lane: Lane<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
+    fn load_afresh(&self, queue: QueueRef<'_>, entry: &Entry, latest: &mut Latest) -> Result<bool> {
         latest.summary = self.check_arguments()?;
         if !self.settle(entry, latest)? {
             return Ok(false);
         }
-        self.set_arguments(lane, entry, latest)?;
+        self.set_arguments(queue, entry, latest)?;
         latest.held.remember(self);
         (latest.shape, latest.is_known) = (*self.shape, true);
         Ok(true)
@@ -81,8 +86,13 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     /// Does what [`Held::exchange`] leaves until the checks have passed.
     #[inline(never)]
-    fn set_the_rest(&self, lane: Lane<'_>, latest: &mut Latest, has_moved: bool) -> Result<()> {
+    fn set_the_rest(
+        &self,
+        queue: QueueRef<'_>,
+        latest: &mut Latest,
+        has_moved: bool,
+    ) -> Result<()> {
         let Latest { kernel, held, summary, grid, .. } = latest;
-        self.set_slots(lane, kernel, summary, grid, held.other_slots(), has_moved)
+        self.set_slots(queue, kernel, summary, grid, held.other_slots(), has_moved)
     }
 }

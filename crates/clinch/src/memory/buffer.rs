@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::slice::holds_slice;
 use super::{KernelAccess, Owner, Region};
-use crate::queue::Lane;
+use crate::queue::QueueRef;
 use crate::{Device, Result};
 
 /// An array on a device. It dereferences to [`Slice`](crate::Slice), which has its transfers and views.
@@ -63,8 +63,8 @@ impl<T: Pod> Buffer<T> {
 
     /// As [`from_slice`](Self::from_slice), with options.
     pub fn from_slice_with(device: &Device, host: &[T], options: &BufferOptions) -> Result<Self> {
-        Self::create(device, host.len(), options, |region, lane| {
-            region.write(lane, bytemuck::cast_slice(host))
+        Self::create(device, host.len(), options, |region, queue| {
+            region.write(queue, bytemuck::cast_slice(host))
         })
     }
 
@@ -75,13 +75,13 @@ impl<T: Pod> Buffer<T> {
 
     /// As [`zeroed`](Self::zeroed), with options.
     pub fn zeroed_with(device: &Device, len: usize, options: &BufferOptions) -> Result<Self> {
-        Self::create(device, len, options, |region, lane| region.fill(lane, &[0]))
+        Self::create(device, len, options, |region, queue| region.fill(queue, &[0]))
     }
 
     /// `len` copies of `value`.
     pub fn filled(device: &Device, len: usize, value: T) -> Result<Self> {
-        Self::create(device, len, &BufferOptions::new(), |region, lane| {
-            region.fill(lane, bytemuck::bytes_of(&value))
+        Self::create(device, len, &BufferOptions::new(), |region, queue| {
+            region.fill(queue, bytemuck::bytes_of(&value))
         })
     }
 
@@ -90,10 +90,10 @@ impl<T: Pod> Buffer<T> {
     /// # Safety
     /// Each element must be written before the host or a kernel reads it.
     pub unsafe fn uninit(device: &Device, len: usize) -> Result<Self> {
-        Self::create(device, len, &BufferOptions::new(), |region, lane| match region.block() {
+        Self::create(device, len, &BufferOptions::new(), |region, queue| match region.block() {
             Some(block) if block.is_recycled => Ok(()),
-            _ if !lane.context.info.quirks.fills_initialize => Ok(()),
-            _ => region.part(0, 1).fill(lane, &[0]),
+            _ if !queue.context.info.quirks.fills_initialize => Ok(()),
+            _ => region.part(0, 1).fill(queue, &[0]),
         })
     }
 
@@ -101,10 +101,10 @@ impl<T: Pod> Buffer<T> {
         device: &Device,
         len: usize,
         options: &BufferOptions,
-        initialize: impl Fn(Region<'_>, Lane<'_>) -> Result<()>,
+        initialize: impl Fn(Region<'_>, QueueRef<'_>) -> Result<()>,
     ) -> Result<Self> {
         let initialize =
-            |region: Region<'_>| region.on_default_lane(|lane| initialize(region, lane));
+            |region: Region<'_>| region.on_default_queue(|queue| initialize(region, queue));
         Owner::new(device, len, size_of::<T>(), options.access, options.for_mapping, initialize)
             .map(Self::from_owner)
     }

@@ -12,7 +12,7 @@ use super::pinned::{Mapped, Pinned};
 use super::ranges::{Ranges, rectangles};
 use crate::Result;
 use crate::device::Context;
-use crate::queue::{Lane, Ticket, Use, Work};
+use crate::queue::{QueueRef, Submission, Use, Work};
 
 pub(super) enum Mirror {
     /// One array, which the host maps.
@@ -33,7 +33,7 @@ pub(super) struct Copies {
     stale_on_host: Ranges,
     stale_on_device: Ranges,
     /// The latest transfer on each queue that may still be using `pinned`.
-    pending: Vec<Arc<Ticket>>,
+    pending: Vec<Arc<Submission>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,16 +61,16 @@ impl Mirror {
 
     pub fn before_device_use(
         &mut self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         block: &Block,
         range: Range<usize>,
         writes: bool,
     ) -> Result<()> {
         match self {
-            Self::Shared(mapping) if writes => unmap(mapping, lane, block),
-            Self::Shared(_) => self.refresh(Towards::Device, lane, block, [range]),
+            Self::Shared(mapping) if writes => unmap(mapping, queue, block),
+            Self::Shared(_) => self.refresh(Towards::Device, queue, block, [range]),
             Self::Copied(copies) => {
-                copies.refresh(Towards::Device, lane, block, [range.clone()])?;
+                copies.refresh(Towards::Device, queue, block, [range.clone()])?;
                 if writes {
                     copies.stale_on_host.insert(range);
                 }
@@ -79,9 +79,9 @@ impl Mirror {
         }
     }
 
-    pub fn before_overwrite(&mut self, lane: Lane<'_>, block: &Block) -> Result<()> {
+    pub fn before_overwrite(&mut self, queue: QueueRef<'_>, block: &Block) -> Result<()> {
         match self {
-            Self::Shared(mapping) => unmap(mapping, lane, block),
+            Self::Shared(mapping) => unmap(mapping, queue, block),
             Self::Copied(_) => Ok(()),
         }
     }
@@ -97,7 +97,7 @@ impl Mirror {
     pub fn refresh(
         &mut self,
         towards: Towards,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         block: &Block,
         ranges: impl IntoIterator<Item = Range<usize>>,
     ) -> Result<()> {
@@ -105,21 +105,21 @@ impl Mirror {
             Self::Shared(mapping @ Some(Mapping { writable: true, .. }))
                 if towards == Towards::Device =>
             {
-                unmap(mapping, lane, block)
+                unmap(mapping, queue, block)
             }
             Self::Shared(_) => Ok(()),
-            Self::Copied(copies) => copies.refresh(towards, lane, block, ranges),
+            Self::Copied(copies) => copies.refresh(towards, queue, block, ranges),
         }
     }
 
     /// Waits for the transfers that were started, or for the device if the host is to read shared memory.
-    pub fn settle(&mut self, towards: Towards, context: &Context, block: &Block) -> Result<()> {
+    pub fn wait(&mut self, towards: Towards, context: &Context, block: &Block) -> Result<()> {
         match self {
             Self::Shared(None) if towards == Towards::Host => {
                 self.host(context, block, 0..0, false).map(drop)
             }
             Self::Shared(_) => Ok(()),
-            Self::Copied(copies) => copies.settle(context),
+            Self::Copied(copies) => copies.wait(context),
         }
     }
 
@@ -131,19 +131,19 @@ impl Mirror {
         range: Range<usize>,
         writable: bool,
     ) -> Result<Mapped> {
-        let lane = context.default_lane();
+        let queue = context.default_queue();
         match self {
             Self::Shared(Some(mapping)) if mapping.writable == writable => Ok(mapping.host),
             Self::Shared(mapping) => {
-                unmap(mapping, lane, block)?;
+                unmap(mapping, queue, block)?;
                 let used = Use { order: &block.order, writes: writable };
-                let host = Mapped::new(lane, &block.mem, block.bytes, writable, Some(used))?;
+                let host = Mapped::new(queue, &block.mem, block.bytes, writable, Some(used))?;
                 *mapping = Some(Mapping { host, writable });
                 Ok(host)
             }
             Self::Copied(copies) => {
-                copies.refresh(Towards::Host, lane, block, [range.clone()])?;
-                copies.settle(context)?;
+                copies.refresh(Towards::Host, queue, block, [range.clone()])?;
+                copies.wait(context)?;
                 if writable {
                     copies.stale_on_device.insert(range);
                 }
@@ -155,20 +155,20 @@ impl Mirror {
     /// Lets go of the block. What only the host side holds is not moved.
     pub fn detach(&mut self, context: &Context, block: &Block) -> Result<()> {
         match self {
-            Self::Shared(mapping) => unmap(mapping, context.default_lane(), block),
-            Self::Copied(copies) => copies.settle(context),
+            Self::Shared(mapping) => unmap(mapping, context.default_queue(), block),
+            Self::Copied(copies) => copies.wait(context),
         }
     }
 }
 
-fn unmap(mapping: &mut Option<Mapping>, lane: Lane<'_>, block: &Block) -> Result<()> {
+fn unmap(mapping: &mut Option<Mapping>, queue: QueueRef<'_>, block: &Block) -> Result<()> {
     let Some(Mapping { host, writable }) = *mapping else {
         return Ok(());
     };
     let used = Use { order: &block.order, writes: writable };
     // SAFETY: a read mapping is ended only under `&mut`, and a write mapping's `&mut [T]` is gone
     // before anything else can reach the memory, so no reference into it is alive.
-    lane.enqueue(Work::Bookkeeping, [used], |command| unsafe {
+    queue.enqueue(Work::Bookkeeping, [used], |command| unsafe {
         command.unmap(&block.mem, host.0).map(|()| *mapping = None)
     })
 }
@@ -177,7 +177,7 @@ impl Copies {
     fn refresh(
         &mut self,
         towards: Towards,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         block: &Block,
         ranges: impl IntoIterator<Item = Range<usize>>,
     ) -> Result<()> {
@@ -196,7 +196,7 @@ impl Copies {
             // SAFETY: the host side is as large as the block, and every host access and the drop
             // wait for `pending`. No reference covers bytes that are stale on the host, and none
             // that can write is alive during an upload.
-            let ticket = lane.start(
+            let submission = queue.start(
                 Work::Transfer(name, rect.width * rect.rows),
                 [used],
                 |command| unsafe {
@@ -213,19 +213,20 @@ impl Copies {
                 },
             )?;
             self.pending.retain(|earlier| {
-                earlier.line.number != lane.line.number && !earlier.line.is_closed()
+                earlier.queue.number != queue.state.number && !earlier.queue.is_closed()
             });
-            self.pending.push(ticket);
+            self.pending.push(submission);
             rect.row_ranges().for_each(|row| stale.remove(row));
         }
         Ok(())
     }
 
     /// A transfer whose wait failed stays pending, so its bytes are never taken for fresh.
-    fn settle(&mut self, context: &Context) -> Result<()> {
+    fn wait(&mut self, context: &Context) -> Result<()> {
         let mut result = Ok(());
-        self.pending
-            .retain(|ticket| context.wait(ticket).map_err(|error| result = Err(error)).is_err());
+        self.pending.retain(|submission| {
+            context.wait(submission).map_err(|error| result = Err(error)).is_err()
+        });
         result
     }
 }

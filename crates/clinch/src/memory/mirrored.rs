@@ -9,7 +9,7 @@ use super::mirror::{Mirror, Towards};
 use super::slice::holds_slice;
 use super::{Allocation, Buffer, BufferOptions};
 use crate::error::error;
-use crate::queue::Lane;
+use crate::queue::QueueRef;
 use crate::sync::lock;
 use crate::text::{Bytes, counted};
 use crate::{Device, ErrorWith, Queue, Result};
@@ -238,17 +238,17 @@ impl<T: Pod> Memory<T> {
             return Ok(());
         };
         let (context, mut mirror) = (device.context()?, lock(mirror));
-        mirror.refresh(towards, context.default_lane(), block, ranges)?;
-        mirror.settle(towards, context, block)
+        mirror.refresh(towards, context.default_queue(), block, ranges)?;
+        mirror.wait(towards, context, block)
     }
 
-    fn start_refresh(&self, towards: Towards, lane: Lane<'_>) -> Result<()> {
+    fn start_refresh(&self, towards: Towards, queue: QueueRef<'_>) -> Result<()> {
         let Allocation { mirror: Some(mirror), block: Some(block), .. } =
             self.buffer.owner.allocation()
         else {
             return Ok(());
         };
-        lock(mirror).refresh(towards, lane, block, [self.region().range()])
+        lock(mirror).refresh(towards, queue, block, [self.region().range()])
     }
 }
 
@@ -257,7 +257,7 @@ impl Queue {
     ///
     /// On a queue of its own, the transfer overlaps with kernels on another.
     pub fn upload<T: Pod>(&self, memory: &Memory<T>) -> Result<()> {
-        memory.start_refresh(Towards::Device, self.lane_for(Some(memory.device()))?)?;
+        memory.start_refresh(Towards::Device, self.borrowed_for(Some(memory.device()))?)?;
         self.flush()
     }
 
@@ -265,7 +265,7 @@ impl Queue {
     ///
     /// [`Memory::host`] waits for it.
     pub fn download<T: Pod>(&self, memory: &Memory<T>) -> Result<()> {
-        memory.start_refresh(Towards::Host, self.lane_for(Some(memory.device()))?)?;
+        memory.start_refresh(Towards::Host, self.borrowed_for(Some(memory.device()))?)?;
         self.flush()
     }
 }

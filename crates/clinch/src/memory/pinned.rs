@@ -8,7 +8,7 @@ use opencl_sys as cl;
 use crate::Result;
 use crate::device::Context;
 use crate::driver::Mem;
-use crate::queue::{Lane, Line, Use, Work};
+use crate::queue::{QueueRef, QueueState, Use, Work};
 
 /// The host address of a mapped buffer.
 #[derive(Clone, Copy)]
@@ -22,20 +22,20 @@ unsafe impl Sync for Mapped {}
 impl Mapped {
     /// Maps a whole buffer, and waits until the mapping is usable.
     pub fn new(
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         mem: &Mem,
         bytes: usize,
         writable: bool,
         used: Option<Use<'_>>,
     ) -> Result<Self> {
         let mut address = None;
-        let mapped = lane.complete(Work::Bookkeeping, used, |command| {
+        let mapped = queue.complete(Work::Bookkeeping, used, |command| {
             command.map(mem, bytes, writable).map(|mapped| address = Some(mapped))
         });
         // If only the wait failed, the buffer is mapped, and a kernel's use of it would be undefined.
         if let (Err(_), Some(address)) = (&mapped, address) {
             // SAFETY: the address is this buffer's mapping, and is given to nobody.
-            let _ = lane
+            let _ = queue
                 .enqueue(Work::Bookkeeping, used, |command| unsafe { command.unmap(mem, address) });
         }
         mapped.map(|()| Self(address.unwrap_or(NonNull::dangling())))
@@ -52,23 +52,23 @@ impl Mapped {
 pub(super) struct Pinned {
     pub host: Mapped,
     mem: Mem,
-    line: Arc<Line>,
+    queue: Arc<QueueState>,
 }
 
 impl Pinned {
     pub fn new(context: &Context, bytes: usize) -> Result<Self> {
         let mem = context.raw.buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
-        let host = Mapped::new(context.default_lane(), &mem, bytes, true, None)?;
-        Ok(Self { host, mem, line: Arc::clone(&context.default_line) })
+        let host = Mapped::new(context.default_queue(), &mem, bytes, true, None)?;
+        Ok(Self { host, mem, queue: Arc::clone(&context.default_state) })
     }
 }
 
 impl Drop for Pinned {
     fn drop(&mut self) {
         // SAFETY: `host` is this buffer's mapping, and goes away with `self`.
-        let unmapped = unsafe { self.line.raw.command().unmap(&self.mem, self.host.0) };
-        if let Err(fault) = unmapped.and_then(|()| self.line.raw.flush()) {
-            tracing::warn!("{fault}");
+        let unmapped = unsafe { self.queue.raw.command().unmap(&self.mem, self.host.0) };
+        if let Err(failure) = unmapped.and_then(|()| self.queue.raw.flush()) {
+            tracing::warn!("{failure}");
         }
     }
 }

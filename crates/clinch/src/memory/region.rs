@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Allocation, Block, Digest, KernelAccess, Owner};
-use crate::queue::{Lane, Work};
+use crate::queue::{QueueRef, Work};
 use crate::sync::lock;
 use crate::{Device, Result};
 
@@ -61,19 +61,19 @@ impl<'a> Region<'a> {
 
     /// Runs `work` on the default queue, unless there are no bytes to work on.
     #[inline]
-    pub fn on_default_lane(self, work: impl FnOnce(Lane<'a>) -> Result<()>) -> Result<()> {
+    pub fn on_default_queue(self, work: impl FnOnce(QueueRef<'a>) -> Result<()>) -> Result<()> {
         match self.device() {
-            Some(device) if self.bytes > 0 => work(device.context()?.default_lane()),
+            Some(device) if self.bytes > 0 => work(device.context()?.default_queue()),
             _ => Ok(()),
         }
     }
 
     /// Brings a `Memory`'s device side up to date for a command that reads it, and may write it.
     #[inline]
-    pub fn prepare(self, lane: Lane<'_>, writes: bool) -> Result<()> {
+    pub fn prepare(self, queue: QueueRef<'_>, writes: bool) -> Result<()> {
         match self.allocation {
             Some(Allocation { mirror: Some(mirror), block: Some(block), .. }) => {
-                lock(mirror).before_device_use(lane, block, self.range(), writes)
+                lock(mirror).before_device_use(queue, block, self.range(), writes)
             }
             _ => Ok(()),
         }
@@ -83,7 +83,7 @@ impl<'a> Region<'a> {
     #[inline]
     pub(super) fn overwriting<R>(
         self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         block: &Block,
         command: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
@@ -92,7 +92,7 @@ impl<'a> Region<'a> {
         };
         // Held throughout, or a thread that reads an alias could upload old bytes over the new.
         let mut mirror = lock(mirror);
-        mirror.before_overwrite(lane, block)?;
+        mirror.before_overwrite(queue, block)?;
         let result = command()?;
         mirror.after_overwrite(self.range());
         Ok(result)
@@ -100,41 +100,43 @@ impl<'a> Region<'a> {
 
     /// # Safety
     /// `host` must be writable for the region's bytes. It need not be initialised.
-    pub unsafe fn read_into(self, lane: Lane<'_>, host: *mut u8) -> Result<()> {
+    pub unsafe fn read_into(self, queue: QueueRef<'_>, host: *mut u8) -> Result<()> {
         let Some(block) = self.block().filter(|_| self.bytes > 0) else {
             return Ok(());
         };
-        self.prepare(lane, false)?;
-        // SAFETY: the caller vouches for `host`, and both ways return only when they are done with it.
+        self.prepare(queue, false)?;
+        // SAFETY: the caller guarantees `host`, and both ways return only when they are done with it.
         unsafe {
-            if let Some(mut ring) = lane.context.ring.claim(lane.context, self.bytes) {
-                return ring.download(lane, block, self.range(), host);
+            if let Some(mut ring) = queue.context.ring.claim(queue.context, self.bytes) {
+                return ring.download(queue, block, self.range(), host);
             }
-            lane.complete(Work::Transfer("download", self.bytes), [block.order.read()], |command| {
-                command.read(&block.mem, self.offset, host, self.bytes)
-            })
+            queue.complete(
+                Work::Transfer("download", self.bytes),
+                [block.order.read()],
+                |command| command.read(&block.mem, self.offset, host, self.bytes),
+            )
         }
     }
 
     /// Fills the start of `host`, which is at least as long as the region.
-    pub fn read(self, lane: Lane<'_>, host: &mut [u8]) -> Result<()> {
+    pub fn read(self, queue: QueueRef<'_>, host: &mut [u8]) -> Result<()> {
         let host = &mut host[..self.bytes];
         // SAFETY: `host` has exactly the region's bytes.
-        unsafe { self.read_into(lane, host.as_mut_ptr()) }
+        unsafe { self.read_into(queue, host.as_mut_ptr()) }
     }
 
     /// Writes the start of `host`, which is at least as long as the region.
-    pub fn write(self, lane: Lane<'_>, host: &[u8]) -> Result<()> {
+    pub fn write(self, queue: QueueRef<'_>, host: &[u8]) -> Result<()> {
         let Some(block) = self.block().filter(|_| self.bytes > 0) else {
             return Ok(());
         };
         let host = &host[..self.bytes];
-        self.overwriting(lane, block, || {
-            if let Some(mut ring) = lane.context.ring.claim(lane.context, self.bytes) {
-                return ring.upload(lane, block, self.offset, host);
+        self.overwriting(queue, block, || {
+            if let Some(mut ring) = queue.context.ring.claim(queue.context, self.bytes) {
+                return ring.upload(queue, block, self.offset, host);
             }
             // SAFETY: `complete` returns only when the driver is done with `host`.
-            lane.complete(
+            queue.complete(
                 Work::Transfer("upload", self.bytes),
                 [block.order.write()],
                 |command| unsafe {
@@ -145,15 +147,15 @@ impl<'a> Region<'a> {
     }
 
     /// Repeats `element`, whose size divides the region's.
-    pub fn fill(self, lane: Lane<'_>, element: &[u8]) -> Result<()> {
+    pub fn fill(self, queue: QueueRef<'_>, element: &[u8]) -> Result<()> {
         let (Some(block), Some(&first)) =
             (self.block().filter(|_| self.bytes > 0), element.first())
         else {
             return Ok(());
         };
-        let quirks = lane.context.info.quirks;
+        let quirks = queue.context.info.quirks;
         if !quirks.fills_initialize {
-            return self.write(lane, &element.repeat(self.bytes / element.len()));
+            return self.write(queue, &element.repeat(self.bytes / element.len()));
         }
         let word = [first; 4];
         let pattern = match element.iter().all(|&byte| byte == first) {
@@ -166,12 +168,12 @@ impl<'a> Region<'a> {
             && self.offset.is_multiple_of(pattern.len())
             && (quirks.fills_far || self.range().end < 1 << 31))
         {
-            return self.fill_by_doubling(lane, element);
+            return self.fill_by_doubling(queue, element);
         }
-        self.overwriting(lane, block, || {
+        self.overwriting(queue, block, || {
             self.range().step_by(LARGEST_FILL).try_for_each(|start| {
                 let bytes = LARGEST_FILL.min(self.range().end - start);
-                lane.enqueue(Work::Transfer("fill", bytes), [block.order.write()], |command| {
+                queue.enqueue(Work::Transfer("fill", bytes), [block.order.write()], |command| {
                     command.fill(&block.mem, pattern, start, bytes)
                 })
             })
@@ -179,37 +181,37 @@ impl<'a> Region<'a> {
     }
 
     /// For the element sizes and the places that a driver's fill does not take.
-    fn fill_by_doubling(self, lane: Lane<'_>, element: &[u8]) -> Result<()> {
-        self.part(0, element.len()).write(lane, element)?;
+    fn fill_by_doubling(self, queue: QueueRef<'_>, element: &[u8]) -> Result<()> {
+        self.part(0, element.len()).write(queue, element)?;
         let mut done = element.len();
         while done < self.bytes {
             let bytes = done.min(self.bytes - done);
-            self.part(done, bytes).copy_from(lane, self.part(0, bytes))?;
+            self.part(done, bytes).copy_from(queue, self.part(0, bytes))?;
             done += bytes;
         }
         Ok(())
     }
 
     /// Copies from a region of the same size, on any device. They may overlap.
-    pub fn copy_from(self, lane: Lane<'_>, source: Region<'_>) -> Result<()> {
+    pub fn copy_from(self, queue: QueueRef<'_>, source: Region<'_>) -> Result<()> {
         let (Some(to), Some(from), Some(device)) =
             (self.block().filter(|_| self.bytes > 0), source.block(), source.device())
         else {
             return Ok(());
         };
         if self.device() != Some(device) {
-            return self.copy_through_host(lane, source, device.context()?.default_lane());
+            return self.copy_through_host(queue, source, device.context()?.default_queue());
         }
         if self.overlaps(source) {
             let spare =
                 Owner::new(device, self.bytes, 1, KernelAccess::ReadWrite, false, |spare| {
-                    spare.copy_from(lane, source)
+                    spare.copy_from(queue, source)
                 })?;
-            return self.copy_from(lane, spare.region());
+            return self.copy_from(queue, spare.region());
         }
-        source.prepare(lane, false)?;
-        self.overwriting(lane, to, || {
-            lane.enqueue(
+        source.prepare(queue, false)?;
+        self.overwriting(queue, to, || {
+            queue.enqueue(
                 Work::Transfer("copy", self.bytes),
                 [from.order.read(), to.order.write()],
                 |command| command.copy(&from.mem, source.offset, &to.mem, self.offset, self.bytes),
@@ -219,15 +221,15 @@ impl<'a> Region<'a> {
 
     fn copy_through_host(
         self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         source: Region<'_>,
-        source_lane: Lane<'_>,
+        source_queue: QueueRef<'_>,
     ) -> Result<()> {
         let mut staging = vec![0; self.bytes.min(STAGING_BYTES)];
         (0..self.bytes).step_by(STAGING_BYTES).try_for_each(|start| {
             let bytes = STAGING_BYTES.min(self.bytes - start);
-            source.part(start, bytes).read(source_lane, &mut staging)?;
-            self.part(start, bytes).write(lane, &staging)
+            source.part(start, bytes).read(source_queue, &mut staging)?;
+            self.part(start, bytes).write(queue, &staging)
         })
     }
 }

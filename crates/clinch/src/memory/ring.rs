@@ -14,7 +14,7 @@ use super::pinned::Pinned;
 use crate::Result;
 use crate::device::Context;
 use crate::error::error;
-use crate::queue::{Lane, Ticket, Work};
+use crate::queue::{QueueRef, Submission, Work};
 use crate::sync::lock;
 
 /// Below this the plain driver call is as fast.
@@ -81,27 +81,27 @@ impl Chunks {
 struct Slot<'a> {
     context: &'a Context,
     host: *mut u8,
-    busy: Option<(Arc<Ticket>, Range<usize>)>,
+    busy: Option<(Arc<Submission>, Range<usize>)>,
 }
 
 impl Slot<'_> {
     /// Waits for the slot's transfer, and gives its chunk.
-    fn settle(&mut self) -> Result<Option<Range<usize>>> {
+    fn wait(&mut self) -> Result<Option<Range<usize>>> {
         self.busy
             .take()
-            .map(|(ticket, chunk)| self.context.wait(&ticket).map(|()| chunk))
+            .map(|(submission, chunk)| self.context.wait(&submission).map(|()| chunk))
             .transpose()
     }
 
-    fn occupy(&mut self, ticket: Arc<Ticket>, chunk: Range<usize>) {
-        ticket.start();
-        self.busy = Some((ticket, chunk));
+    fn occupy(&mut self, submission: Arc<Submission>, chunk: Range<usize>) {
+        submission.start();
+        self.busy = Some((submission, chunk));
     }
 }
 
 impl Drop for Slot<'_> {
     fn drop(&mut self) {
-        let _ = self.settle();
+        let _ = self.wait();
     }
 }
 
@@ -120,23 +120,23 @@ impl Destination {
 impl Claimed<'_> {
     pub fn upload(
         &mut self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         block: &Block,
         offset: usize,
         host: &[u8],
     ) -> Result<()> {
-        self.run(lane.context, host.len(), |slot, next| {
-            slot.settle()?;
+        self.run(queue.context, host.len(), |slot, next| {
+            slot.wait()?;
             let Some(chunk) = next else { return Ok(()) };
             let (from, bytes) = (&host[chunk.clone()], chunk.len());
-            // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
-            let ticket = unsafe {
+            // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is waited for.
+            let submission = unsafe {
                 copy_past_cache(from.as_ptr(), slot.host, bytes);
-                lane.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
+                queue.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
                     command.write(&block.mem, offset + chunk.start, slot.host, bytes)
                 })?
             };
-            slot.occupy(ticket, chunk);
+            slot.occupy(submission, chunk);
             Ok(())
         })
     }
@@ -145,27 +145,27 @@ impl Claimed<'_> {
     /// `host` must be writable for the bytes of `range`.
     pub unsafe fn download(
         &mut self,
-        lane: Lane<'_>,
+        queue: QueueRef<'_>,
         block: &Block,
         range: Range<usize>,
         host: *mut u8,
     ) -> Result<()> {
         let destination = Destination(host);
-        self.run(lane.context, range.len(), |slot, next| {
-            if let Some(arrived) = slot.settle()? {
+        self.run(queue.context, range.len(), |slot, next| {
+            if let Some(arrived) = slot.wait()? {
                 // SAFETY: the slot holds this chunk, which lies within the caller's range.
                 unsafe { copy_past_cache(slot.host, destination.at(arrived.start), arrived.len()) };
             }
             let Some(chunk) = next else { return Ok(()) };
-            // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is settled.
-            let ticket = lane.start(
+            // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is waited for.
+            let submission = queue.start(
                 Work::Transfer("download", chunk.len()),
                 [block.order.read()],
                 |command| unsafe {
                     command.read(&block.mem, range.start + chunk.start, slot.host, chunk.len())
                 },
             )?;
-            slot.occupy(ticket, chunk);
+            slot.occupy(submission, chunk);
             Ok(())
         })
     }

@@ -161,7 +161,7 @@ impl<T: Pod> Slice<T> {
         host::reserve(&mut vec, self.len())?;
         // SAFETY: the vector has room for the region, the read fills all of it, and any bytes are a `T`.
         unsafe {
-            region.on_default_lane(|lane| region.read_into(lane, vec.as_mut_ptr().cast()))?;
+            region.on_default_queue(|queue| region.read_into(queue, vec.as_mut_ptr().cast()))?;
             vec.set_len(self.len());
         }
         Ok(vec)
@@ -171,7 +171,7 @@ impl<T: Pod> Slice<T> {
     pub fn read(&self, host: &mut [T]) -> Result<()> {
         self.require_len(host.len(), "the host's slice")?;
         let region = self.region();
-        region.on_default_lane(|lane| region.read(lane, bytemuck::cast_slice_mut(host)))
+        region.on_default_queue(|queue| region.read(queue, bytemuck::cast_slice_mut(host)))
     }
 
     /// Copies one element to the host.
@@ -185,13 +185,13 @@ impl<T: Pod> Slice<T> {
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         self.require_len(host.len(), "the host's slice")?;
         let region = self.region();
-        region.on_default_lane(|lane| region.write(lane, bytemuck::cast_slice(host)))
+        region.on_default_queue(|queue| region.write(queue, bytemuck::cast_slice(host)))
     }
 
     /// Sets every element to `value`.
     pub fn fill(&mut self, value: T) -> Result<()> {
         let region = self.region();
-        region.on_default_lane(|lane| region.fill(lane, bytemuck::bytes_of(&value)))
+        region.on_default_queue(|queue| region.fill(queue, bytemuck::bytes_of(&value)))
     }
 
     /// Replaces the elements with those of `source`, which must have the same length.
@@ -200,7 +200,7 @@ impl<T: Pod> Slice<T> {
     pub fn copy_from(&mut self, source: &Slice<T>) -> Result<()> {
         self.require_len(source.len(), "the source")?;
         let region = self.region();
-        region.on_default_lane(|lane| region.copy_from(lane, source.region()))
+        region.on_default_queue(|queue| region.copy_from(queue, source.region()))
     }
 
     /// All the elements, as a value that a bundle can hold.

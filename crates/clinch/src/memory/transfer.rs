@@ -9,7 +9,7 @@ use bytemuck::Pod;
 
 use super::{Slice, host};
 use crate::driver::Signal;
-use crate::queue::{Ticket, Work};
+use crate::queue::{Submission, Work};
 use crate::sync::lock;
 use crate::{Device, ErrorWith, Queue, Result};
 
@@ -20,7 +20,7 @@ use crate::{Device, ErrorWith, Queue, Result};
 #[must_use = "dropping a transfer waits for it"]
 pub struct Transfer<T> {
     host: Vec<T>,
-    running: Option<(Arc<Ticket>, Device)>,
+    running: Option<(Arc<Submission>, Device)>,
     signal: Option<Arc<Mutex<Signal>>>,
 }
 
@@ -35,18 +35,18 @@ impl Queue {
     ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
         Transfer::start(self, host, |host| {
             target.require_len(host.len(), "the vector")?;
-            let (lane, region) = (self.lane_for(target.device())?, target.region());
+            let (queue, region) = (self.borrowed_for(target.device())?, target.region());
             let Some(block) = region.block().filter(|_| region.bytes > 0) else {
                 return Ok(None);
             };
             let work = Work::Transfer("upload", region.bytes);
             // SAFETY: the `Transfer` owns the vector, and neither changes nor frees it before it has waited.
-            let ticket = region.overwriting(lane, block, || unsafe {
-                lane.start(work, [block.order.write()], |command| {
+            let submission = region.overwriting(queue, block, || unsafe {
+                queue.start(work, [block.order.write()], |command| {
                     command.write(&block.mem, region.offset, host.as_ptr().cast(), region.bytes)
                 })
             });
-            ticket.map(Some)
+            submission.map(Some)
         })
     }
 
@@ -59,51 +59,51 @@ impl Queue {
         host: Vec<T>,
     ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
         Transfer::start(self, host, |host| {
-            let (lane, region) = (self.lane_for(source.device())?, source.region());
+            let (queue, region) = (self.borrowed_for(source.device())?, source.region());
             host::reserve(host, source.len())?;
             let kept = host.len().min(source.len());
             // SAFETY: there is room for `source.len()` elements.
             unsafe { host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept) };
-            let ticket = region.block().filter(|_| region.bytes > 0).map(|block| {
-                region.prepare(lane, false)?;
+            let submission = region.block().filter(|_| region.bytes > 0).map(|block| {
+                region.prepare(queue, false)?;
                 let work = Work::Transfer("download", region.bytes);
                 // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
-                lane.start(work, [block.order.read()], |command| unsafe {
+                queue.start(work, [block.order.read()], |command| unsafe {
                     command.read(&block.mem, region.offset, host.as_mut_ptr().cast(), region.bytes)
                 })
             });
-            let ticket = ticket.transpose()?;
+            let submission = submission.transpose()?;
             // SAFETY: the new elements were zeroed, and zero bytes are a `T`.
             unsafe { host.set_len(source.len()) };
-            Ok(ticket)
+            Ok(submission)
         })
     }
 
     /// [`Slice::fill`], on this queue.
     pub fn fill<T: Pod>(&self, target: &mut Slice<T>, value: T) -> Result<()> {
-        let (lane, region) = (self.lane_for(target.device())?, target.region());
-        if region.bytes == 0 { Ok(()) } else { region.fill(lane, bytemuck::bytes_of(&value)) }
+        let (queue, region) = (self.borrowed_for(target.device())?, target.region());
+        if region.bytes == 0 { Ok(()) } else { region.fill(queue, bytemuck::bytes_of(&value)) }
     }
 
     /// [`Slice::copy_from`], on this queue, which must be of `target`'s device.
     pub fn copy<T: Pod>(&self, source: &Slice<T>, target: &mut Slice<T>) -> Result<()> {
         target.require_len(source.len(), "the source")?;
-        target.region().copy_from(self.lane_for(target.device())?, source.region())
+        target.region().copy_from(self.borrowed_for(target.device())?, source.region())
     }
 }
 
 impl<T> Transfer<T> {
-    /// `enqueue` gives no ticket if there is nothing to move, and leaves nothing running if it fails.
+    /// `enqueue` gives no submission if there is nothing to move, and leaves nothing running if it fails.
     fn start(
         queue: &Queue,
         mut host: Vec<T>,
-        enqueue: impl FnOnce(&mut Vec<T>) -> Result<Option<Arc<Ticket>>>,
+        enqueue: impl FnOnce(&mut Vec<T>) -> Result<Option<Arc<Submission>>>,
     ) -> Result<Self, ErrorWith<Vec<T>>> {
-        let ticket = match enqueue(&mut host) {
-            Ok(ticket) => ticket.inspect(|ticket| ticket.start()),
+        let submission = match enqueue(&mut host) {
+            Ok(submission) => submission.inspect(|submission| submission.start()),
             Err(error) => return Err(error.with(host)),
         };
-        let running = ticket.map(|ticket| (ticket, queue.device().clone()));
+        let running = submission.map(|submission| (submission, queue.device().clone()));
         Ok(Self { host, running, signal: None })
     }
 
@@ -115,10 +115,10 @@ impl<T> Transfer<T> {
     }
 
     fn finish(&mut self) -> Result<Vec<T>> {
-        if let Some((ticket, device)) = self.running.take() {
-            device.context()?.wait(&ticket).inspect_err(|_| {
+        if let Some((submission, device)) = self.running.take() {
+            device.context()?.wait(&submission).inspect_err(|_| {
                 // A driver that can finish nothing may still be using the vector.
-                if ticket.line.raw.finish().is_err() {
+                if submission.queue.raw.finish().is_err() {
                     std::mem::forget(std::mem::take(&mut self.host));
                 }
             })?;
@@ -135,16 +135,16 @@ impl<T> Future for Transfer<T> {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = &mut *self;
-        if let Some((ticket, _)) = &this.running {
+        if let Some((submission, _)) = &this.running {
             let is_first = this.signal.is_none();
             let signal = this.signal.get_or_insert_default();
             let waker = context.waker().clone();
             let previous = lock(signal).waker.replace(waker);
             drop(previous);
             // Without a flush or a callback nothing would wake the task, so then it blocks instead.
-            let will_wake = ticket.flush().is_ok()
-                && (!is_first || ticket.event.signal_when_done(signal).is_ok());
-            if will_wake && ticket.event.is_complete() == Ok(false) && !lock(signal).fired {
+            let will_wake = submission.flush().is_ok()
+                && (!is_first || submission.event.signal_when_done(signal).is_ok());
+            if will_wake && submission.event.is_complete() == Ok(false) && !lock(signal).fired {
                 return Poll::Pending;
             }
         }

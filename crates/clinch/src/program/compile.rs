@@ -9,7 +9,7 @@ use opencl_sys as cl;
 use super::built::excerpt;
 use super::{confirm, sources};
 use crate::cache::{Cache, Compiled, Key};
-use crate::driver::{Answer, Fault, RawContext, RawKernel, RawProgram};
+use crate::driver::{DriverError, DriverResult, RawContext, RawKernel, RawProgram};
 use crate::error::error;
 use crate::launch::{Latest, Rules};
 use crate::{Device, Error, ErrorKind, Result};
@@ -70,7 +70,7 @@ impl Job<'_> {
         let built = program.build(&options);
         let log = program.log().unwrap_or_default();
         built.map_err(|fault| match fault.may_follow_a_crash() {
-            true => context.explain(fault, &context.default_line, false),
+            true => context.explain(fault, &context.default_state, false),
             false => self.explain(fault, &source, &log),
         })?;
         let entries = self.entries(&program, &source, self.variant == Variant::Plain)?;
@@ -209,7 +209,7 @@ impl Job<'_> {
         )
     }
 
-    fn explain(&self, fault: Fault, source: &DriverSource, log: &str) -> Error {
+    fn explain(&self, fault: DriverError, source: &DriverSource, log: &str) -> Error {
         let layout_faults = source.layout_faults(log);
         if !layout_faults.is_empty() {
             return self.mismatch(&layout_faults);
@@ -231,7 +231,7 @@ impl Job<'_> {
 }
 
 /// PoCL renames the built-in functions with macros, and so a kernel called `step` or `rotate` too.
-fn find_kernel(program: &RawProgram, name: &CStr) -> Answer<RawKernel> {
+fn find_kernel(program: &RawProgram, name: &CStr) -> DriverResult<RawKernel> {
     program.kernel(name).or_else(|fault| {
         let renamed = CString::new([b"_cl_", name.to_bytes()].concat()).ok();
         let kernel = renamed.and_then(|name| program.kernel(&name).ok());

@@ -3,7 +3,7 @@
 use clinch_syntax::{Interface, Kernel, Slot, SlotKind, Space, Type};
 use opencl_sys as cl;
 
-use crate::driver::{Answer, ArgInfo, RawKernel};
+use crate::driver::{ArgInfo, DriverResult, RawKernel};
 use crate::text::counted;
 
 /// The first way in which the device's kernel differs from the front end's.
@@ -11,7 +11,7 @@ pub(super) fn difference(
     raw: &RawKernel,
     kernel: &Kernel,
     interface: &Interface,
-) -> Answer<Option<String>> {
+) -> DriverResult<Option<String>> {
     let count = raw.arg_count()?;
     if count as usize != kernel.slots.len() {
         let (name, expected) = (&kernel.name, kernel.slots.len());

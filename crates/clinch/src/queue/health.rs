@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Line;
-use crate::driver::Fault;
+use super::QueueState;
+use crate::driver::DriverError;
 use crate::sync::lock;
 use crate::text::quoted;
 use crate::{Error, ErrorKind, Result};
@@ -24,7 +24,7 @@ pub(super) struct Health {
 
 struct Launched {
     kernel: Arc<str>,
-    line: u64,
+    queue: u64,
     /// The count of launches just after its latest.
     latest: u64,
 }
@@ -46,21 +46,21 @@ impl Health {
     }
 
     #[inline]
-    pub fn note_launch(&self, kernel: &Arc<str>, line: &Line) {
-        let address = if line.number == 0 { kernel.as_ptr().addr() } else { 0 };
+    pub fn note_launch(&self, kernel: &Arc<str>, queue: &QueueState) {
+        let address = if queue.number == 0 { kernel.as_ptr().addr() } else { 0 };
         if address == 0 || address != self.just_noted.load(Ordering::Relaxed) {
-            self.note_another(kernel, line, address);
+            self.note_another(kernel, queue, address);
         }
     }
 
-    fn note_another(&self, kernel: &Arc<str>, line: &Line, address: usize) {
+    fn note_another(&self, kernel: &Arc<str>, queue: &QueueState, address: usize) {
         let mut unconfirmed = lock(&self.unconfirmed);
         let latest = self.launches() + 1;
         self.just_noted.store(address, Ordering::Relaxed);
         self.launches.store(latest, Ordering::Relaxed);
         match unconfirmed
             .iter_mut()
-            .find(|seen| Arc::ptr_eq(&seen.kernel, kernel) && seen.line == line.number)
+            .find(|seen| Arc::ptr_eq(&seen.kernel, kernel) && seen.queue == queue.number)
         {
             Some(seen) => seen.latest = latest,
             None => {
@@ -69,23 +69,29 @@ impl Health {
                 }
                 unconfirmed.push(Launched {
                     kernel: Arc::clone(kernel),
-                    line: line.number,
+                    queue: queue.number,
                     latest,
                 });
             }
         }
     }
 
-    /// Notes that what was on `line` when the count was `launches` has run well.
-    pub fn confirm(&self, line: &Line, launches: u64) {
-        lock(&self.unconfirmed).retain(|seen| seen.line != line.number || seen.latest > launches);
+    /// Notes that what was on `queue` when the count was `launches` has run well.
+    pub fn confirm(&self, queue: &QueueState, launches: u64) {
+        lock(&self.unconfirmed).retain(|seen| seen.queue != queue.number || seen.latest > launches);
     }
 
-    /// Turns a fault on `line` into an error, and finds out whether the device is lost.
+    /// Turns a fault on `queue` into an error, and finds out whether the device is lost.
     #[cold]
-    pub fn explain(&self, fault: Fault, line: &Line, waited: bool, device: &str) -> Error {
-        let error = Error::from(fault);
-        if !waited && !fault.may_follow_a_crash() {
+    pub fn explain(
+        &self,
+        failure: DriverError,
+        queue: &QueueState,
+        waited: bool,
+        device: &str,
+    ) -> Error {
+        let error = Error::from(failure);
+        if !waited && !failure.may_follow_a_crash() {
             return error;
         }
         let kernels: Vec<Arc<str>> =
@@ -98,14 +104,14 @@ impl Health {
                 quoted(kernels)
             )
         };
-        // These codes have harmless causes too; a queue that cannot be finished settles it.
-        if fault.may_follow_a_crash() && line.raw.finish().is_err() {
+        // These codes have harmless causes too; a queue that cannot be finished tells them apart.
+        if failure.may_follow_a_crash() && queue.raw.finish().is_err() {
             let message = format!(
-                "the device `{device}` is lost, and stays so until the process restarts: {fault}{suspects}"
+                "the device `{device}` is lost, and stays so until the process restarts: {failure}{suspects}"
             );
             return self.lost.get_or_init(|| error.retold(ErrorKind::DeviceLost, message)).clone();
         }
         let kind = error.kind();
-        error.retold(kind, format!("{fault}{suspects}"))
+        error.retold(kind, format!("{failure}{suspects}"))
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use opencl_sys::CL_PROFILING_COMMAND_END;
 
-use super::{Lane, Ticket, Work};
-use crate::driver::{Answer, Event};
+use super::{QueueRef, Submission, Work};
+use crate::driver::{DriverResult, Event};
 use crate::error::error;
 use crate::{Device, Result};
 
@@ -24,19 +24,22 @@ use crate::{Device, Result};
 /// ```
 #[derive(Clone)]
 pub struct Mark {
-    ticket: Arc<Ticket>,
-    /// A command on the queue's clock, which has run once the ticket has.
+    submission: Arc<Submission>,
+    /// A command on the queue's clock, which has run once the submission has.
     stamp: Arc<Event>,
     device: Device,
 }
 
 /// Has the queue's clock note the time once `point` is reached.
-fn stamp(Lane { context, line }: Lane<'_>, point: &Ticket) -> Answer<Option<Event>> {
-    let clock = match line.clock.get() {
+fn stamp(
+    QueueRef { context, state }: QueueRef<'_>,
+    point: &Submission,
+) -> DriverResult<Option<Event>> {
+    let clock = match state.clock.get() {
         Some(clock) => clock,
         None => {
             let clock = context.raw.queue(true, false)?;
-            line.clock.get_or_init(|| clock)
+            state.clock.get_or_init(|| clock)
         }
     };
     point.flush()?;
@@ -48,29 +51,29 @@ fn stamp(Lane { context, line }: Lane<'_>, point: &Ticket) -> Answer<Option<Even
 }
 
 impl Mark {
-    pub(super) fn new(lane: Lane<'_>, device: &Device) -> Result<Self> {
-        let Lane { context, line } = lane;
-        let point = lane.start(Work::Bookkeeping, [], |command| command.marker())?;
-        let stamp = stamp(lane, &point)
-            .map_err(|fault| context.explain(fault, line, false))?
-            .ok_or_else(|| context.missing_event(line))?;
+    pub(super) fn new(queue: QueueRef<'_>, device: &Device) -> Result<Self> {
+        let QueueRef { context, state } = queue;
+        let point = queue.start(Work::Bookkeeping, [], |command| command.marker())?;
+        let stamp = stamp(queue, &point)
+            .map_err(|failure| context.explain(failure, state, false))?
+            .ok_or_else(|| context.missing_event(state))?;
         // Later work waits for the stamp, which it could otherwise keep from running.
-        let ticket = lane
+        let submission = queue
             .start(Work::Bookkeeping, [], |command| command.after([&stamp].into_iter()).marker())?;
-        Ok(Self { ticket, stamp: Arc::new(stamp), device: device.clone() })
+        Ok(Self { submission, stamp: Arc::new(stamp), device: device.clone() })
     }
 
     /// Waits until everything before the mark has run.
     pub fn wait(&self) -> Result<()> {
-        self.device.context()?.wait(&self.ticket)
+        self.device.context()?.wait(&self.submission)
     }
 
     /// Whether everything before the mark has run. It does not wait.
     pub fn is_reached(&self) -> Result<bool> {
         let context = self.device.context()?;
         context.check_alive()?;
-        let answer = self.ticket.flush().and_then(|()| self.ticket.event.is_complete());
-        answer.map_err(|fault| context.explain(fault, &self.ticket.line, true))
+        let result = self.submission.flush().and_then(|()| self.submission.event.is_complete());
+        result.map_err(|failure| context.explain(failure, &self.submission.queue, true))
     }
 
     /// Waits for both marks, and gives the time between them on the device's clock.
@@ -103,6 +106,6 @@ impl Mark {
 
 impl fmt::Debug for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mark").field("queue", &self.ticket.line.number).finish_non_exhaustive()
+        f.debug_struct("Mark").field("queue", &self.submission.queue.number).finish_non_exhaustive()
     }
 }

@@ -1,24 +1,24 @@
 //! Queues, and the order of work across them.
 
 mod health;
-mod line;
 mod mark;
 mod order;
 mod schedule;
+mod state;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use line::{Line, Ticket};
 pub use mark::Mark;
 pub(crate) use order::{Order, Use};
 pub(crate) use schedule::{Schedule, Work};
+pub(crate) use state::{QueueState, Submission};
 
 use crate::device::Context;
 use crate::error::error;
 use crate::{Device, Result};
 
-/// A line of work on a device. Commands on one queue run in order; queues run side by side.
+/// A sequence of commands on a device. Commands on one queue run in order; queues run side by side.
 ///
 /// Where two queues use the same buffer, and one of them writes it, the later command waits for
 /// the earlier one. That takes a driver event for each command, so it starts with a device's
@@ -43,21 +43,21 @@ pub struct Queue {
 }
 
 struct Extra {
-    line: Arc<Line>,
+    state: Arc<QueueState>,
     device: Device,
 }
 
 /// Where a command goes: a context and one of its queues.
 #[derive(Clone, Copy)]
-pub(crate) struct Lane<'a> {
+pub(crate) struct QueueRef<'a> {
     pub context: &'a Context,
-    pub line: &'a Arc<Line>,
+    pub state: &'a Arc<QueueState>,
 }
 
 impl Context {
     #[inline]
-    pub fn default_lane(&self) -> Lane<'_> {
-        Lane { context: self, line: &self.default_line }
+    pub fn default_queue(&self) -> QueueRef<'_> {
+        QueueRef { context: self, state: &self.default_state }
     }
 }
 
@@ -65,9 +65,9 @@ impl Queue {
     /// Makes a further queue. The first one waits for the work on the default queue, and dropping
     /// a queue waits for its own.
     pub fn new(device: &Device) -> Result<Self> {
-        let line = device.context()?.open_line()?;
+        let state = device.context()?.open_queue()?;
         Ok(Self {
-            extra: Some(Arc::new(Extra { line, device: device.clone() })),
+            extra: Some(Arc::new(Extra { state, device: device.clone() })),
             device: device.clone(),
         })
     }
@@ -83,33 +83,33 @@ impl Queue {
 
     /// Marks the present end of the queue.
     pub fn mark(&self) -> Result<Mark> {
-        Mark::new(self.lane()?, &self.device)
+        Mark::new(self.borrowed()?, &self.device)
     }
 
     /// Makes the driver start what is queued, without waiting for it.
     pub fn flush(&self) -> Result<()> {
-        let Lane { context, line } = self.lane()?;
+        let QueueRef { context, state } = self.borrowed()?;
         context.check_alive()?;
-        line.raw.flush().map_err(|fault| context.explain(fault, line, false))
+        state.raw.flush().map_err(|failure| context.explain(failure, state, false))
     }
 
     /// Waits until everything on this queue has run.
     pub fn finish(&self) -> Result<()> {
-        let Lane { context, line } = self.lane()?;
-        context.finish(line)
+        let QueueRef { context, state } = self.borrowed()?;
+        context.finish(state)
     }
 
     #[inline]
-    pub(crate) fn lane(&self) -> Result<Lane<'_>> {
+    pub(crate) fn borrowed(&self) -> Result<QueueRef<'_>> {
         let context = self.device.context()?;
         Ok(self
             .extra
             .as_ref()
-            .map_or(context.default_lane(), |extra| Lane { context, line: &extra.line }))
+            .map_or(context.default_queue(), |extra| QueueRef { context, state: &extra.state }))
     }
 
-    /// The lane for work on memory of `owner`, which must be this queue's device.
-    pub(crate) fn lane_for(&self, owner: Option<&Device>) -> Result<Lane<'_>> {
+    /// The queue for work on memory of `owner`, which must be this queue's device.
+    pub(crate) fn borrowed_for(&self, owner: Option<&Device>) -> Result<QueueRef<'_>> {
         match owner {
             Some(owner) if *owner != self.device => Err(error!(
                 Argument,
@@ -117,7 +117,7 @@ impl Queue {
                 self.device,
                 self.device.contrast(owner)
             )),
-            _ => self.lane(),
+            _ => self.borrowed(),
         }
     }
 }
@@ -125,14 +125,14 @@ impl Queue {
 impl Drop for Extra {
     fn drop(&mut self) {
         if let Ok(context) = self.device.context() {
-            context.close_line(&self.line);
+            context.close_queue(&self.state);
         }
     }
 }
 
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number = self.extra.as_ref().map_or(0, |extra| extra.line.number);
+        let number = self.extra.as_ref().map_or(0, |extra| extra.state.number);
         f.debug_struct("Queue").field("number", &number).field("device", &self.device).finish()
     }
 }

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::{Line, Ticket};
+use super::{QueueState, Submission};
 use crate::sync::lock;
 
-pub(super) type Tickets = SmallVec<[Arc<Ticket>; 4]>;
+pub(super) type Submissions = SmallVec<[Arc<Submission>; 4]>;
 
 /// The latest commands on one memory object. Empty while the device has one queue.
 #[derive(Default)]
@@ -15,9 +15,9 @@ pub(crate) struct Order(Mutex<Uses>);
 
 #[derive(Default)]
 struct Uses {
-    write: Option<Arc<Ticket>>,
+    write: Option<Arc<Submission>>,
     /// The latest read on each queue since that write.
-    reads: Vec<Arc<Ticket>>,
+    reads: Vec<Arc<Submission>>,
 }
 
 /// One command's use of one memory object.
@@ -39,26 +39,28 @@ impl Order {
 
 impl Use<'_> {
     /// Adds the commands on other queues that this use must come after.
-    pub(super) fn add_waits(self, line: &Line, waits: &mut Tickets) {
+    pub(super) fn add_waits(self, queue: &QueueState, waits: &mut Submissions) {
         let uses = lock(&self.order.0);
         let reads = if self.writes { &uses.reads[..] } else { &[] };
-        for ticket in uses.write.iter().chain(reads) {
-            let elsewhere = ticket.line.number != line.number && !ticket.line.is_closed();
-            if elsewhere && !waits.iter().any(|wait| Arc::ptr_eq(wait, ticket)) {
-                waits.push(Arc::clone(ticket));
+        for submission in uses.write.iter().chain(reads) {
+            let elsewhere =
+                submission.queue.number != queue.number && !submission.queue.is_closed();
+            if elsewhere && !waits.iter().any(|wait| Arc::ptr_eq(wait, submission)) {
+                waits.push(Arc::clone(submission));
             }
         }
     }
 
-    pub(super) fn record(self, ticket: &Arc<Ticket>) {
+    pub(super) fn record(self, submission: &Arc<Submission>) {
         let mut uses = lock(&self.order.0);
         if self.writes {
             uses.reads.clear();
-            uses.write = Some(Arc::clone(ticket));
+            uses.write = Some(Arc::clone(submission));
         } else {
-            uses.reads
-                .retain(|read| read.line.number != ticket.line.number && !read.line.is_closed());
-            uses.reads.push(Arc::clone(ticket));
+            uses.reads.retain(|read| {
+                read.queue.number != submission.queue.number && !read.queue.is_closed()
+            });
+            uses.reads.push(Arc::clone(submission));
         }
     }
 }

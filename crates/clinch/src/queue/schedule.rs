@@ -8,17 +8,17 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGua
 use std::time::Instant;
 
 use super::health::Health;
-use super::order::Tickets;
-use super::{Lane, Line, Ticket, Use};
+use super::order::Submissions;
+use super::{QueueRef, QueueState, Submission, Use};
 use crate::device::Context;
-use crate::driver::{Answer, Command, Fault};
+use crate::driver::{Command, DriverError, DriverResult};
 use crate::sync::lock;
 use crate::trace::Tracer;
 use crate::{DeviceInfo, Error, Result};
 
 pub(crate) struct Schedule {
     /// Every submission holds this shared, so none is under way when the first extra queue opens.
-    lines: RwLock<ExtraLines>,
+    queues: RwLock<ExtraQueues>,
     /// Makes reading the waits, enqueuing and recording one step.
     ordering: Mutex<()>,
     health: Health,
@@ -26,8 +26,8 @@ pub(crate) struct Schedule {
 }
 
 #[derive(Default)]
-struct ExtraLines {
-    open: Vec<Arc<Line>>,
+struct ExtraQueues {
+    open: Vec<Arc<QueueState>>,
     opened: u64,
 }
 
@@ -44,14 +44,14 @@ pub(crate) enum Work<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Until {
     Enqueued,
-    Ticketed,
+    Submitted,
     Done,
 }
 
 impl Schedule {
     pub fn new(info: &DeviceInfo) -> Result<Self> {
         Ok(Self {
-            lines: RwLock::default(),
+            queues: RwLock::default(),
             ordering: Mutex::new(()),
             health: Health::default(),
             tracer: Tracer::for_device(info)?,
@@ -64,25 +64,25 @@ impl Schedule {
     }
 
     #[inline]
-    fn lines(&self) -> RwLockReadGuard<'_, ExtraLines> {
-        self.lines.read().unwrap_or_else(PoisonError::into_inner)
+    fn queues(&self) -> RwLockReadGuard<'_, ExtraQueues> {
+        self.queues.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn lines_mut(&self) -> RwLockWriteGuard<'_, ExtraLines> {
-        self.lines.write().unwrap_or_else(PoisonError::into_inner)
+    fn queues_mut(&self) -> RwLockWriteGuard<'_, ExtraQueues> {
+        self.queues.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Lane<'_> {
+impl QueueRef<'_> {
     /// Enqueues a command.
     #[inline(always)]
     pub fn enqueue<'u>(
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> Answer,
+        command: impl FnOnce(Command<'_>) -> DriverResult,
     ) -> Result<()> {
-        self.context.submit(self.line, work, Until::Enqueued, uses, command).map(drop)
+        self.context.submit(self.state, work, Until::Enqueued, uses, command).map(drop)
     }
 
     /// Enqueues a command that can be waited for. After an error it is not running.
@@ -90,10 +90,10 @@ impl Lane<'_> {
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> Answer,
-    ) -> Result<Arc<Ticket>> {
-        let ticket = self.context.submit(self.line, work, Until::Ticketed, uses, command)?;
-        ticket.ok_or_else(|| self.context.missing_event(self.line))
+        command: impl FnOnce(Command<'_>) -> DriverResult,
+    ) -> Result<Arc<Submission>> {
+        let submission = self.context.submit(self.state, work, Until::Submitted, uses, command)?;
+        submission.ok_or_else(|| self.context.missing_event(self.state))
     }
 
     /// Runs a read, a write or a map to its end, so that the host's memory is free again.
@@ -102,10 +102,10 @@ impl Lane<'_> {
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> Answer,
+        command: impl FnOnce(Command<'_>) -> DriverResult,
     ) -> Result<()> {
-        match self.context.submit(self.line, work, Until::Done, uses, command)? {
-            Some(ticket) => self.context.wait(&ticket),
+        match self.context.submit(self.state, work, Until::Done, uses, command)? {
+            Some(submission) => self.context.wait(&submission),
             None => Ok(()),
         }
     }
@@ -115,49 +115,49 @@ impl Context {
     #[inline(always)]
     fn submit<'u>(
         &self,
-        line: &Arc<Line>,
+        queue: &Arc<QueueState>,
         work: Work<'_>,
         until: Until,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> Answer,
-    ) -> Result<Option<Arc<Ticket>>> {
+        command: impl FnOnce(Command<'_>) -> DriverResult,
+    ) -> Result<Option<Arc<Submission>>> {
         let schedule = &self.schedule;
         schedule.health.check()?;
-        let lines = schedule.lines();
-        let ordered = !lines.open.is_empty();
-        if !ordered && until != Until::Ticketed && schedule.tracer.is_none() {
+        let queues = schedule.queues();
+        let ordered = !queues.open.is_empty();
+        if !ordered && until != Until::Submitted && schedule.tracer.is_none() {
             let blocks = until == Until::Done;
             let launches = if blocks { schedule.health.launches() } else { 0 };
-            command(line.raw.command().blocking(blocks))
-                .map_err(|fault| self.explain(fault, line, blocks))?;
+            command(queue.raw.command().blocking(blocks))
+                .map_err(|failure| self.explain(failure, queue, blocks))?;
             match work {
-                Work::Kernel(name) => schedule.health.note_launch(name, line),
+                Work::Kernel(name) => schedule.health.note_launch(name, queue),
                 // A blocking write may return as soon as the driver has a copy of the data.
                 _ if blocks && uses.into_iter().any(|used| !used.writes) => {
-                    schedule.health.confirm(line, launches)
+                    schedule.health.confirm(queue, launches)
                 }
                 _ => {}
             }
             return Ok(None);
         }
-        self.submit_with_event(line, work, ordered, uses, command).map(Some)
+        self.submit_with_event(queue, work, ordered, uses, command).map(Some)
     }
 
-    /// The caller holds the lines. Being apart keeps the usual path short.
+    /// The caller holds the queues. Being apart keeps the usual path short.
     #[inline(never)]
     fn submit_with_event<'u>(
         &self,
-        line: &Arc<Line>,
+        queue: &Arc<QueueState>,
         work: Work<'_>,
         ordered: bool,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> Answer,
-    ) -> Result<Arc<Ticket>> {
+        command: impl FnOnce(Command<'_>) -> DriverResult,
+    ) -> Result<Arc<Submission>> {
         let schedule = &self.schedule;
         let _ordering = ordered.then(|| lock(&schedule.ordering));
-        let mut waits = Tickets::new();
+        let mut waits = Submissions::new();
         if ordered {
-            uses.clone().into_iter().for_each(|used| used.add_waits(line, &mut waits));
+            uses.clone().into_iter().for_each(|used| used.add_waits(queue, &mut waits));
         }
         let traced = schedule.tracer.as_ref().map(|tracer| (tracer, Instant::now()));
         let mut event = None;
@@ -166,55 +166,56 @@ impl Context {
             .try_for_each(|wait| wait.flush())
             .and_then(|()| {
                 command(
-                    line.raw
+                    queue
+                        .raw
                         .command()
                         .after(waits.iter().map(|wait| &wait.event))
                         .event_into(&mut event),
                 )
             })
-            .map_err(|fault| self.explain(fault, line, false))?;
+            .map_err(|failure| self.explain(failure, queue, false))?;
         if let Work::Kernel(name) = work {
-            schedule.health.note_launch(name, line);
+            schedule.health.note_launch(name, queue);
         }
-        let event = event.ok_or_else(|| self.missing_event(line))?;
+        let event = event.ok_or_else(|| self.missing_event(queue))?;
         let launches = schedule.health.launches();
-        let ticket = Arc::new(Ticket {
+        let submission = Arc::new(Submission {
             event,
-            line: Arc::clone(line),
+            queue: Arc::clone(queue),
             launches,
             flushed: AtomicBool::new(false),
         });
         if ordered {
-            uses.into_iter().for_each(|used| used.record(&ticket));
+            uses.into_iter().for_each(|used| used.record(&submission));
         }
         if let Some((tracer, enqueued)) = traced {
-            tracer.record(work, &ticket, enqueued);
+            tracer.record(work, &submission, enqueued);
         }
-        Ok(ticket)
+        Ok(submission)
     }
 
     /// Waits for one command. Even after an error it no longer uses the host's memory, unless the
     /// driver can finish nothing at all.
-    pub fn wait(&self, ticket: &Ticket) -> Result<()> {
-        let answer = ticket.event.wait().inspect_err(|_| _ = ticket.line.raw.finish());
-        self.after_wait(answer, &ticket.line, ticket.launches)
+    pub fn wait(&self, submission: &Submission) -> Result<()> {
+        let result = submission.event.wait().inspect_err(|_| _ = submission.queue.raw.finish());
+        self.after_wait(result, &submission.queue, submission.launches)
     }
 
     /// Waits for everything on one queue.
-    pub fn finish(&self, line: &Line) -> Result<()> {
+    pub fn finish(&self, queue: &QueueState) -> Result<()> {
         let launches = self.schedule.health.launches();
-        self.after_wait(line.raw.finish(), line, launches)
+        self.after_wait(queue.raw.finish(), queue, launches)
     }
 
     pub fn finish_all(&self) -> Result<()> {
-        let extra = self.schedule.lines().open.clone();
-        extra.iter().chain([&self.default_line]).try_for_each(|line| self.finish(line))
+        let extra = self.schedule.queues().open.clone();
+        extra.iter().chain([&self.default_state]).try_for_each(|queue| self.finish(queue))
     }
 
-    fn after_wait(&self, answer: Answer, line: &Line, launches: u64) -> Result<()> {
+    fn after_wait(&self, result: DriverResult, queue: &QueueState, launches: u64) -> Result<()> {
         self.schedule.health.check()?;
-        answer.map_err(|fault| self.explain(fault, line, true))?;
-        self.schedule.health.confirm(line, launches);
+        result.map_err(|failure| self.explain(failure, queue, true))?;
+        self.schedule.health.confirm(queue, launches);
         if let Some(tracer) = &self.schedule.tracer {
             tracer.write_finished();
         }
@@ -227,37 +228,39 @@ impl Context {
     }
 
     #[cold]
-    pub fn explain(&self, fault: Fault, line: &Line, waited: bool) -> Error {
-        self.schedule.health.explain(fault, line, waited, self.info.name())
+    pub fn explain(&self, failure: DriverError, queue: &QueueState, waited: bool) -> Error {
+        self.schedule.health.explain(failure, queue, waited, self.info.name())
     }
 
     #[cold]
-    pub(super) fn missing_event(&self, line: &Line) -> Error {
-        let _ = line.raw.finish();
-        Fault { call: "an enqueue that gave no event", status: opencl_sys::CL_INVALID_EVENT }.into()
+    pub(super) fn missing_event(&self, queue: &QueueState) -> Error {
+        let _ = queue.raw.finish();
+        DriverError { call: "an enqueue that gave no event", status: opencl_sys::CL_INVALID_EVENT }
+            .into()
     }
 
-    pub(super) fn open_line(&self) -> Result<Arc<Line>> {
+    pub(super) fn open_queue(&self) -> Result<Arc<QueueState>> {
         self.check_alive()?;
-        let mut lines = self.schedule.lines_mut();
+        let mut queues = self.schedule.queues_mut();
         // What was enqueued with one queue has no events to wait for.
-        if lines.open.is_empty() {
-            self.finish(&self.default_line)?;
+        if queues.open.is_empty() {
+            self.finish(&self.default_state)?;
         }
-        lines.opened += 1;
-        let line = Line::new(&self.raw, self.info, lines.opened, self.schedule.is_traced())?;
-        lines.open.push(Arc::clone(&line));
-        Ok(line)
+        queues.opened += 1;
+        let queue =
+            QueueState::new(&self.raw, self.info, queues.opened, self.schedule.is_traced())?;
+        queues.open.push(Arc::clone(&queue));
+        Ok(queue)
     }
 
-    pub(super) fn close_line(&self, line: &Line) {
+    pub(super) fn close_queue(&self, queue: &QueueState) {
         // A queue that twice fails to finish may still be running. It stays open, so that later
         // commands wait for it.
-        if let Err(error) = self.finish(line).or_else(|_| self.finish(line)) {
+        if let Err(error) = self.finish(queue).or_else(|_| self.finish(queue)) {
             tracing::warn!("{error}");
             return;
         }
-        line.closed.store(true, Ordering::Release);
-        self.schedule.lines_mut().open.retain(|open| open.number != line.number);
+        queue.closed.store(true, Ordering::Release);
+        self.schedule.queues_mut().open.retain(|open| open.number != queue.number);
     }
 }

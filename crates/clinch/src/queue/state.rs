@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::DeviceInfo;
-use crate::driver::{Answer, CommandQueue, Event, RawContext};
+use crate::driver::{CommandQueue, DriverResult, Event, RawContext};
 
 /// One in-order driver queue.
-pub(crate) struct Line {
+pub(crate) struct QueueState {
     pub raw: CommandQueue,
     /// Zero for the default queue, then counted up within a context.
     pub number: u64,
@@ -17,13 +17,13 @@ pub(crate) struct Line {
     pub(super) clock: OnceLock<CommandQueue>,
 }
 
-impl Line {
+impl QueueState {
     pub fn new(
         context: &RawContext,
         info: &DeviceInfo,
         number: u64,
         timed: bool,
-    ) -> Answer<Arc<Self>> {
+    ) -> DriverResult<Arc<Self>> {
         Ok(Arc::new(Self {
             raw: context.queue(timed, !info.quirks.finishes_flushed_work)?,
             number,
@@ -38,19 +38,19 @@ impl Line {
 }
 
 /// One enqueued command.
-pub(crate) struct Ticket {
+pub(crate) struct Submission {
     pub event: Event,
-    pub line: Arc<Line>,
+    pub queue: Arc<QueueState>,
     /// How many launches the device had been given when it was enqueued.
     pub(super) launches: u64,
     pub(super) flushed: AtomicBool,
 }
 
-impl Ticket {
+impl Submission {
     /// Makes sure that the command starts without anybody waiting on its own queue.
-    pub fn flush(&self) -> Answer {
+    pub fn flush(&self) -> DriverResult {
         if !self.flushed.load(Ordering::Relaxed) {
-            self.line.raw.flush()?;
+            self.queue.raw.flush()?;
             self.flushed.store(true, Ordering::Relaxed);
         }
         Ok(())
