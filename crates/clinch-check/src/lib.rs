@@ -3,3 +3,7 @@
 //! This crate is internal to clinch, and nothing in it is stable. It needs no driver.
 
 #![forbid(unsafe_code)]
+
+mod grid;
+
+pub use grid::Grid;

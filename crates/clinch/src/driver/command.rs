@@ -2,6 +2,7 @@
 
 use std::ptr::{NonNull, null, null_mut};
 
+use clinch_check::Grid;
 use opencl_sys as cl;
 use smallvec::SmallVec;
 
@@ -13,15 +14,6 @@ use super::{DriverResult, Event, Mem, RawContext, RawKernel};
 pub(crate) struct CommandQueue {
     handle: Handle,
     needs_marker_to_finish: bool,
-}
-
-/// The work-items of one enqueued kernel. Unused dimensions have size 1 and offset 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Grid {
-    pub dimensions: u8,
-    pub offset: [usize; 3],
-    pub global: [usize; 3],
-    pub local: Option<[usize; 3]>,
 }
 
 /// Equally spaced rows of bytes that lie at the same place in a buffer and in its host copy.

@@ -12,7 +12,8 @@ pub(crate) mod spy;
 mod status;
 mod table;
 
-pub(crate) use command::{Command, CommandQueue, Grid, Rect};
+pub(crate) use clinch_check::Grid;
+pub(crate) use command::{Command, CommandQueue, Rect};
 pub(crate) use context::{ImageDescription, ImageFormat, Mem, MemAddress, RawContext, RawSampler};
 pub(crate) use event::{Event, Signal};
 pub(crate) use load::{install_advice, library};
