@@ -81,6 +81,14 @@ test_examples() {
     "$built/examples/clblast"
 }
 
+test_released() {
+    has python3 || want python
+    has_driver pocl || want pocl
+    has_library libclblast.so || want clblast
+    need_device
+    checks/released
+}
+
 test_mpi() {
     need_mpi
     need_device
@@ -95,7 +103,7 @@ test_packages() {
 
 run_tests() {
     local part parts=("$@")
-    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples mpi packages)
+    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples released mpi packages)
     for part in "${parts[@]}"; do
         declare -F "test_$part" >/dev/null || {
             usage >&2
