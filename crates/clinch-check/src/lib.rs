@@ -4,6 +4,8 @@
 
 #![forbid(unsafe_code)]
 
+mod fault;
 mod grid;
 
+pub use fault::{Fault, FaultKind};
 pub use grid::Grid;

@@ -7,6 +7,7 @@
 
 mod analysis;
 mod body;
+pub mod checked;
 mod constant;
 mod contract;
 mod declare;

@@ -1,0 +1,212 @@
+//! A fault record from the device, as data.
+
+use std::fmt;
+
+use clinch_syntax::Location;
+use clinch_syntax::checked::{Checks, Legend, SiteKind, array_id, record};
+
+/// What a checked kernel did wrong. It displays as one sentence, without the source line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The kernel's name.
+    pub kernel: String,
+    /// What happened.
+    pub kind: FaultKind,
+    /// The array, image or divisor, if it has a name.
+    pub array: Option<String>,
+    /// Where it happened.
+    pub location: Location,
+    /// The global ids of one work-item that failed there, one for each dimension.
+    pub work_item: Vec<u64>,
+    /// How many work-items failed there before they failed anywhere else.
+    pub count: u32,
+}
+
+/// What happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the fields are named for what they hold")]
+pub enum FaultKind {
+    /// An element outside the array. For a wide access, it is the first one outside.
+    OutOfBounds { is_write: bool, index: i128, length: u64 },
+    /// An access at `offset` bytes into the array, which misses the alignment of its type.
+    Misaligned { is_write: bool, offset: i64, align: u64 },
+    /// A write to an array that is `const`.
+    WriteToConst,
+    /// An access through a null pointer, or one that points into no array of the kernel's.
+    Wild { is_write: bool, is_null: bool },
+    /// A coordinate outside an image, along the axis 0, 1 or 2.
+    OutsideImage { is_write: bool, axis: u32, coordinate: i64, size: u64 },
+    /// Only part of a group would have reached a barrier.
+    DivergentBarrier,
+    /// An integer division by zero.
+    DivisionByZero,
+    /// The most negative integer, divided by -1.
+    DivisionOverflow,
+}
+
+type Words = [u32; record::WORDS];
+
+fn wide(words: &Words, at: usize) -> u64 {
+    u64::from(words[at]) | u64::from(words[at + 1]) << 32
+}
+
+impl Fault {
+    /// Reads a record. `None` if it holds no fault, or none of this kernel's.
+    pub fn read(legend: &Legend, words: &Words) -> Option<Self> {
+        let site = legend.sites.get((words[record::SITE] as usize).checked_sub(1)?)?;
+        let (at, extent) = (wide(words, record::AT), wide(words, record::EXTENT));
+        let mut array = site.subject.clone();
+        let kind = match site.kind {
+            SiteKind::Index { is_write, is_signed } => {
+                let index = if is_signed { (at as i64).into() } else { at.into() };
+                FaultKind::OutOfBounds { is_write, index, length: extent }
+            }
+            SiteKind::Pointer { is_write, bytes, align } => {
+                let (id, offset) = (words[record::ARRAY], at as i64);
+                let origin = ((id >> array_id::SHIFT) as usize).checked_sub(1);
+                match origin.and_then(|index| legend.arrays.get(index)) {
+                    None => FaultKind::Wild { is_write, is_null: id & array_id::LOST == 0 },
+                    Some(origin) => {
+                        array = Some(origin.name.clone());
+                        let size = origin.element_size.max(1);
+                        let is_inside = at < extent && bytes != 0 && bytes <= extent - at;
+                        if !is_inside {
+                            let length = extent / size;
+                            let first = i128::from(offset).div_euclid(size.into());
+                            let index = if offset < 0 { first } else { first.max(length.into()) };
+                            FaultKind::OutOfBounds { is_write, index, length }
+                        } else if is_write && id & array_id::READ_ONLY != 0 {
+                            FaultKind::WriteToConst
+                        } else {
+                            FaultKind::Misaligned { is_write, offset, align }
+                        }
+                    }
+                }
+            }
+            SiteKind::Pixel { is_write } => {
+                let axis = words[record::DETAIL];
+                FaultKind::OutsideImage { is_write, axis, coordinate: at as i64, size: extent }
+            }
+            SiteKind::Barrier => FaultKind::DivergentBarrier,
+            SiteKind::Division if at == 0 => FaultKind::DivisionByZero,
+            SiteKind::Division => FaultKind::DivisionOverflow,
+        };
+        let mut work_item: Vec<u64> = words[record::WORK_ITEM..][..3]
+            .iter()
+            .take(words[record::DIMENSIONS].max(1) as usize)
+            .map(|&id| id.into())
+            .collect();
+        work_item[0] |= u64::from(words[record::WORK_ITEM_HIGH]) << 32;
+        Some(Self {
+            kernel: legend.kernel.clone(),
+            kind,
+            array,
+            location: site.location,
+            work_item,
+            count: words[record::COUNT].max(1),
+        })
+    }
+
+    /// The check that found it, which displays as its name.
+    pub fn check(&self) -> Checks {
+        match self.kind {
+            FaultKind::DivergentBarrier => Checks::BARRIERS,
+            FaultKind::DivisionByZero | FaultKind::DivisionOverflow => Checks::DIVISION,
+            _ => Checks::BOUNDS,
+        }
+    }
+
+    /// The index and the array's length, if an index is what failed.
+    pub fn index_and_length(&self) -> Option<(i128, u64)> {
+        match self.kind {
+            FaultKind::OutOfBounds { index, length, .. } => Some((index, length)),
+            FaultKind::OutsideImage { coordinate, size, .. } => Some((coordinate.into(), size)),
+            _ => None,
+        }
+    }
+
+    /// The usual fix, in the kernel's terms.
+    pub fn fix(&self) -> &'static str {
+        match self.kind {
+            FaultKind::OutOfBounds { .. } => "guard the access, or make the array longer",
+            FaultKind::Misaligned { .. } => "use `vloadN` and `vstoreN`, or pad the data",
+            FaultKind::WriteToConst => "drop `const` from the array's declaration",
+            FaultKind::Wild { .. } => "derive the pointer from a parameter or a variable",
+            FaultKind::OutsideImage { .. } => {
+                "guard the coordinates, or read through a sampler that clamps"
+            }
+            FaultKind::DivergentBarrier => {
+                "let every work-item reach the barrier, and put the condition around the work instead"
+            }
+            FaultKind::DivisionByZero | FaultKind::DivisionOverflow => "test the divisor first",
+        }
+    }
+
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = |is_write| if is_write { "wrote" } else { "read" };
+        let name = self.array.as_deref();
+        let array = name.map_or_else(|| "an array".to_owned(), |name| format!("`{name}`"));
+        match self.kind {
+            FaultKind::OutOfBounds { is_write, index, length } => {
+                let (verb, plural) = (verb(is_write), if length == 1 { "" } else { "s" });
+                match name {
+                    Some(name) => write!(f, "{verb} `{name}[{index}]`, but {array}")?,
+                    None => write!(f, "{verb} element {index} of an array that")?,
+                }
+                write!(f, " has {length} element{plural}")
+            }
+            FaultKind::Misaligned { is_write, offset, align } => write!(
+                f,
+                "{} {array} at byte {offset}, which is not aligned to the {align} bytes that the type needs",
+                verb(is_write)
+            ),
+            FaultKind::WriteToConst => write!(f, "wrote to {array}, which is `const`"),
+            FaultKind::Wild { is_write, is_null } => {
+                let pointer = name.map_or_else(|| "a pointer".to_owned(), |_| array);
+                let state = if is_null { "is null" } else { "points into none of its arrays" };
+                write!(f, "{} through {pointer}, which {state}", verb(is_write))
+            }
+            FaultKind::OutsideImage { is_write, axis, coordinate, size } => {
+                let image = name.map_or_else(|| "an image".to_owned(), |_| array);
+                let axis = ["x", "y", "z"].get(axis as usize).unwrap_or(&"a coordinate");
+                let verb = verb(is_write);
+                write!(f, "{verb} {image} at {axis} = {coordinate}, but its size that way is {size}")
+            }
+            FaultKind::DivergentBarrier => {
+                f.write_str("has a barrier that only part of a group reaches, because its work-items part ways here")
+            }
+            FaultKind::DivisionByZero => match name {
+                Some(_) => write!(f, "divided an integer by zero, taken from {array}"),
+                None => f.write_str("divided an integer by zero"),
+            },
+            FaultKind::DivisionOverflow => {
+                f.write_str("divided the most negative integer by -1, which overflows")
+            }
+        }
+    }
+}
+
+/// A work-item's ids: `41`, or `(3, 5)`.
+struct Ids<'a>(&'a [u64]);
+
+impl fmt::Display for Ids<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ids: Vec<String> = self.0.iter().map(u64::to_string).collect();
+        match &ids[..] {
+            [id] => f.write_str(id),
+            ids => write!(f, "({})", ids.join(", ")),
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` ", self.kernel)?;
+        self.describe(f)?;
+        write!(f, " (work-item {}", Ids(&self.work_item))?;
+        if self.count > 1 {
+            write!(f, "; {} work-items failed here", self.count)?;
+        }
+        f.write_str(")")
+    }
+}
