@@ -7,6 +7,8 @@
 
 mod analysis;
 mod body;
+#[allow(dead_code, unused_imports)]
+mod builtins;
 pub mod checked;
 mod constant;
 mod contract;
@@ -17,17 +19,22 @@ mod emit;
 mod interface;
 mod lexer;
 mod limits;
+#[allow(dead_code)]
+mod number;
 mod options;
 mod preprocess;
 mod render;
 mod source;
 mod symbol;
 mod token;
+#[allow(dead_code, unused_imports)]
+mod tree;
 mod unit;
 
 pub use contract::{Check, Checklist, Coverage, LaunchValues, Term};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use emit::{DriverSource, Variant};
 pub use interface::*;
+pub use number::{BinaryOp, Layout, Number, Scalar, UnaryOp, arithmetic};
 pub use options::{DeviceMacros, DiskFiles, Files, Options};
 pub use unit::{Unit, parse};

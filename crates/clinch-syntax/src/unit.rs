@@ -7,6 +7,7 @@ use crate::diagnostic::Faults;
 use crate::preprocess::{Preprocessed, preprocess};
 use crate::source::Source;
 use crate::symbol::Names;
+use crate::tree::Tree;
 use crate::{Diagnostic, Files, Interface, Options, Severity};
 
 /// Everything known about one source file and its includes. It is `Send + Sync`.
@@ -22,6 +23,8 @@ pub struct Unit {
     pub(crate) names: Names,
     pub(crate) preprocessed: Preprocessed,
     pub(crate) declarations: Declarations,
+    #[allow(dead_code)]
+    pub(crate) tree: Tree,
 }
 
 /// Reads the file at `path`. Faults, an unreadable file among them, end up in
@@ -35,6 +38,7 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
         names: Names::default(),
         preprocessed: Preprocessed::default(),
         declarations: Declarations::default(),
+        tree: Tree::default(),
     };
     let mut faults = Faults::default();
     if preprocess(&mut unit, path, files, &mut faults) {

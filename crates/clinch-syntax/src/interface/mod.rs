@@ -9,7 +9,7 @@ pub use facts::*;
 pub use kernel::*;
 pub use types::*;
 
-use crate::Location;
+use crate::{Location, Number, Scalar};
 
 /// The one description that the macro, the run-time API and the command line share.
 #[derive(Clone, Debug, Default)]
@@ -39,13 +39,4 @@ pub struct Constant {
     pub value: Number,
     /// The comment above it, without comment marks.
     pub doc: String,
-}
-
-/// A constant's value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Number {
-    /// Any integer type.
-    Integer(i128),
-    /// Any floating-point type.
-    Float(f64),
 }

@@ -2,65 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::Location;
-
-/// A built-in arithmetic type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "the variants are OpenCL C's own names")]
-pub enum Scalar {
-    Bool,
-    Char,
-    Uchar,
-    Short,
-    Ushort,
-    Int,
-    Uint,
-    Long,
-    Ulong,
-    Half,
-    Float,
-    Double,
-}
-
-impl Scalar {
-    /// The OpenCL C name.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::Char => "char",
-            Self::Uchar => "uchar",
-            Self::Short => "short",
-            Self::Ushort => "ushort",
-            Self::Int => "int",
-            Self::Uint => "uint",
-            Self::Long => "long",
-            Self::Ulong => "ulong",
-            Self::Half => "half",
-            Self::Float => "float",
-            Self::Double => "double",
-        }
-    }
-
-    /// The size in bytes, which is also the alignment.
-    pub const fn size(self) -> u64 {
-        match self {
-            Self::Bool | Self::Char | Self::Uchar => 1,
-            Self::Short | Self::Ushort | Self::Half => 2,
-            Self::Int | Self::Uint | Self::Float => 4,
-            Self::Long | Self::Ulong | Self::Double => 8,
-        }
-    }
-
-    /// Whether it is `half`, `float` or `double`.
-    pub const fn is_float(self) -> bool {
-        matches!(self, Self::Half | Self::Float | Self::Double)
-    }
-
-    /// Whether it is a signed integer.
-    pub const fn is_signed(self) -> bool {
-        matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
-    }
-}
+use crate::{Layout, Location, Scalar};
 
 /// An index into [`Interface::records`](crate::Interface::records).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -223,15 +165,6 @@ pub struct Record {
 pub(crate) struct FieldIndex {
     pub named: HashMap<String, usize>,
     pub anonymous: Vec<usize>,
-}
-
-/// A size and an alignment, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
-    /// `sizeof`.
-    pub size: u64,
-    /// `_Alignof`.
-    pub align: u64,
 }
 
 /// A member of a struct or union.

@@ -1,6 +1,7 @@
 //! Expressions.
 
 use super::{ExprId, FuncId, StmtId, TyId, VarId};
+use crate::number::{BinaryOp, UnaryOp};
 use crate::symbol::Symbol;
 use crate::{Location, Number};
 
@@ -11,6 +12,10 @@ pub struct Expr {
     pub ty: TyId,
     /// The text that people see: its own, or that of the macro invocation which it came from.
     pub location: Location,
+    /// Whether a device may see other text in it, or another type or constant behind a name in it.
+    pub device_dependent: bool,
+    /// The bits of what [`Tree::constant`](super::Tree::constant) answers.
+    pub(crate) folded: Option<u64>,
 }
 
 /// Parentheses leave no node. Operands are values unless a variant says "lvalue": reading an lvalue
@@ -164,34 +169,4 @@ pub enum Designator {
     Index(u64),
     /// GNU's `[first ... last]`.
     Range(u64, u64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    Plus,
-    Minus,
-    Not,
-    Complement,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Mul,
-    Div,
-    Rem,
-    Add,
-    Sub,
-    Shl,
-    Shr,
-    Lt,
-    Gt,
-    Le,
-    Ge,
-    Eq,
-    Ne,
-    BitAnd,
-    BitXor,
-    BitOr,
-    And,
-    Or,
 }

@@ -2,13 +2,18 @@
 //! implicit conversion made explicit. Nodes live in arenas, so an id can key what later stages learn.
 
 mod expression;
+mod query;
 mod statement;
 mod types;
 
 pub use expression::*;
+pub use query::{Node, with_stack};
 pub use statement::*;
 pub use types::*;
 
+use std::ops::Range;
+
+pub use crate::number::{BinaryOp, UnaryOp};
 use crate::symbol::Symbol;
 use crate::{Diagnostic, Location};
 
@@ -19,8 +24,13 @@ pub struct Tree {
     pub address_bits: u32,
     /// The language version: 120, 200 or 300.
     pub standard: u32,
+    /// Whether a pointer with no address space is `generic`, rather than `private`.
+    pub has_generic: bool,
+    /// Equal types have equal ids.
     pub types: Vec<Ty>,
     pub records: Vec<RecordDef>,
+    pub enums: Vec<EnumDef>,
+    pub typedefs: Vec<TypedefDef>,
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub expressions: Vec<Expr>,
@@ -28,6 +38,22 @@ pub struct Tree {
     /// The `#pragma OPENCL …` lines at file scope, without `#pragma`, each with the number of
     /// functions that were defined before it.
     pub pragmas: Vec<(usize, String)>,
+    /// The declarations of variables and functions at file scope, in order.
+    pub items: Vec<Item>,
+    /// The function of each of the interface's kernels.
+    pub kernels: Vec<FuncId>,
+    /// No path from a function's body or a variable's initializer down to a leaf is longer.
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// The declaration that defines it, or its first.
+    Variable(VarId),
+    /// A declaration before the one that defines it.
+    ExternalVariable(VarId),
+    Prototype(FuncId),
+    Definition(FuncId),
 }
 
 macro_rules! arenas {
@@ -49,6 +75,7 @@ macro_rules! arenas {
 arenas! {
     TyId => types: Ty,
     RecordDefId => records: RecordDef,
+    EnumDefId => enums: EnumDef,
     VarId => variables: Variable,
     FuncId => functions: Function,
     ExprId => expressions: Expr,
@@ -66,6 +93,12 @@ pub struct Variable {
     pub storage: Storage,
     /// An [`ExprKind::List`], or a value converted to the variable's type.
     pub init: Option<ExprId>,
+    /// For a variable at file scope.
+    pub linkage: Linkage,
+    /// Its attributes but `aligned`, which is in its type.
+    pub attributes: Vec<Attribute>,
+    /// Whether a device may lack it, or give it another type.
+    pub device_dependent: bool,
     /// Its name's place.
     pub location: Location,
 }
@@ -81,6 +114,15 @@ pub enum Storage {
     File,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    Plain,
+    Static,
+    /// A variable that is only declared, or an `inline` function that other files can call.
+    Extern,
+}
+
 /// A function. Its prototypes and its definition are one; each overload is another.
 #[derive(Debug)]
 pub struct Function {
@@ -88,16 +130,57 @@ pub struct Function {
     pub is_kernel: bool,
     pub result: TyId,
     pub params: Vec<VarId>,
+    pub is_variadic: bool,
+    pub linkage: Linkage,
+    pub is_inline: bool,
     pub body: Body,
+    /// Its prototypes and its definition, in order.
+    pub declarations: Vec<Declaration>,
+    /// Whether a device may lack it, or see one of its signatures differently.
+    pub device_dependent: bool,
     /// Those of all its declarations.
     pub attributes: Vec<Attribute>,
     /// Its name's place.
     pub location: Location,
 }
 
+impl Function {
+    /// The declaration that has the body.
+    pub fn definition(&self) -> Option<&Declaration> {
+        self.declarations.iter().find(|declaration| declaration.body.is_some())
+    }
+}
+
+/// A function's prototype or definition, as positions among the preprocessor's tokens.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    /// From the first specifier up to, and without, the body or the `;`.
+    pub signature: Range<usize>,
+    /// Where the specifiers end.
+    pub declarator_at: usize,
+    pub name_at: usize,
+    /// The parameter list with both parentheses.
+    pub param_list: Range<usize>,
+    pub params: Vec<WrittenParam>,
+    /// With both braces; `None` for a prototype.
+    pub body: Option<Range<usize>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WrittenParam {
+    /// Without the comma.
+    pub tokens: Range<usize>,
+    pub name_at: Option<usize>,
+    /// Whether it is an array that became a pointer.
+    pub is_array: bool,
+    /// An address space other than `private` that was given to the parameter itself.
+    pub misplaced_space: Option<AddressSpace>,
+}
+
 #[derive(Debug)]
 pub enum Body {
-    /// Only a prototype was seen.
+    /// Only a prototype was seen; or the body is in an included file and nothing that was read
+    /// calls it, so that reading it would only cost time.
     Missing,
     /// A [`StmtKind::Block`].
     Block(StmtId),

@@ -1,5 +1,7 @@
 //! Statements.
 
+use std::ops::Range;
+
 use super::{ExprId, StmtId, VarId};
 use crate::Location;
 use crate::symbol::Symbol;
@@ -7,7 +9,12 @@ use crate::symbol::Symbol;
 #[derive(Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
+    /// Its first token's place.
     pub location: Location,
+    /// Its positions among the preprocessor's tokens.
+    pub tokens: Range<usize>,
+    /// Whether a device may see it, or anything within it, differently, or more text right before it.
+    pub device_dependent: bool,
 }
 
 /// A condition keeps its own scalar or pointer type: it is not converted to `bool`.
@@ -28,6 +35,7 @@ pub enum StmtKind {
         value: ExprId,
         body: StmtId,
     },
+    /// Of several labels in a row in a block, all but the last have an empty body.
     Case {
         value: ExprId,
         body: StmtId,

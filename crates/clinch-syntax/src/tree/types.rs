@@ -1,6 +1,8 @@
 //! Types, with their qualifiers and address spaces. Typedefs are resolved.
 
-use super::{RecordDefId, TyId};
+use std::ops::Range;
+
+use super::{EnumDefId, RecordDefId, TyId};
 use crate::symbol::Symbol;
 use crate::{Layout, Location, Scalar};
 
@@ -15,6 +17,30 @@ pub struct Ty {
     pub is_restrict: bool,
     /// The alignment that an attribute of a typedef or a variable gave it, higher or lower.
     pub align: Option<u64>,
+    /// What a scalar was declared as. It matters only to the host.
+    pub alias: Option<Alias>,
+}
+
+impl Ty {
+    /// A type with no qualifiers and no address space.
+    pub const fn plain(kind: TyKind) -> Self {
+        Self {
+            kind,
+            space: None,
+            is_const: false,
+            is_volatile: false,
+            is_restrict: false,
+            align: None,
+            alias: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Alias {
+    Enum(EnumDefId),
+    /// `size_t` or one of its kin, by name.
+    AddressSized(Symbol),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +71,19 @@ pub enum AddressSpace {
     Generic,
 }
 
+impl AddressSpace {
+    /// The keyword, without its underscores.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Private => "private",
+            Self::Global => "global",
+            Self::Constant => "constant",
+            Self::Local => "local",
+            Self::Generic => "generic",
+        }
+    }
+}
+
 /// A struct or a union, of any scope.
 #[derive(Debug)]
 pub struct RecordDef {
@@ -54,6 +93,63 @@ pub struct RecordDef {
     pub members: Vec<Member>,
     /// For [`Tree::address_bits`](super::Tree); `None` if it is incomplete or cannot be known.
     pub layout: Option<Layout>,
+    /// Its own `packed` and `aligned` attributes.
+    pub packing: Packing,
+    /// What `#pragma pack` allowed.
+    pub max_align: Option<u64>,
+    /// Why it has no layout, if no member's type is the reason.
+    pub problem: Option<String>,
+    pub definition: Definition,
+    pub location: Location,
+}
+
+/// The `packed` and `aligned` attributes of a record or a member.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Packing {
+    pub is_packed: bool,
+    pub align: Option<u64>,
+}
+
+/// Where a struct, union or enum is defined.
+#[derive(Clone, Debug, Default)]
+pub struct Definition {
+    pub tag: Option<Symbol>,
+    pub scope: DefinitionScope,
+    /// From the keyword to the end; empty if it is only declared.
+    pub tokens: Range<usize>,
+    /// The position of the token that its comment is above.
+    pub doc_at: usize,
+    /// Whether a device may lack it or define it differently, also through a type that it uses.
+    pub device_dependent: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DefinitionScope {
+    #[default]
+    File,
+    /// A parameter list, out of reach of other code.
+    Parameters,
+    Block,
+}
+
+/// An enum whose values are known, of any scope.
+#[derive(Debug)]
+pub struct EnumDef {
+    pub repr: Scalar,
+    /// Whether `repr` was written, and so is the type of every constant.
+    pub is_fixed: bool,
+    pub constants: Vec<(Symbol, i128)>,
+    pub definition: Definition,
+    pub location: Location,
+}
+
+/// A typedef at file scope.
+#[derive(Debug)]
+pub struct TypedefDef {
+    pub name: Symbol,
+    pub ty: TyId,
+    /// Whether it names a type that is written with `struct`, `union` or `enum`.
+    pub is_direct: bool,
     pub location: Location,
 }
 
@@ -65,4 +161,8 @@ pub struct Member {
     pub offset: u64,
     /// What it was placed by, after `packed`, `aligned` and `#pragma pack`.
     pub align: u64,
+    pub packing: Packing,
+    /// The declaration that it is part of.
+    pub tokens: Range<usize>,
+    pub location: Location,
 }
