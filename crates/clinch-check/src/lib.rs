@@ -6,6 +6,7 @@
 
 mod fault;
 mod grid;
+pub mod grids;
 
 pub use fault::{Fault, FaultKind};
 pub use grid::Grid;

@@ -30,6 +30,7 @@ struct Output {
 /// One context's part of the timeline: a process in the viewer, with a track for each queue.
 pub(crate) struct Tracer {
     output: &'static Output,
+    info: &'static DeviceInfo,
     process: u32,
     state: Mutex<State>,
 }
@@ -92,7 +93,7 @@ fn json_string(text: &str) -> String {
 }
 
 impl Tracer {
-    pub fn for_device(info: &DeviceInfo) -> Result<Option<Self>> {
+    pub fn for_device(info: &'static DeviceInfo) -> Result<Option<Self>> {
         static OUTPUT: OnceLock<Result<Option<Output>>> = OnceLock::new();
         let Some(output) = OUTPUT.get_or_init(Output::open).as_ref().map_err(Clone::clone)? else {
             return Ok(None);
@@ -100,7 +101,7 @@ impl Tracer {
         let process = output.contexts.fetch_add(1, Ordering::Relaxed) + 1;
         let name = json_string(info.name());
         output.write(&format!(",\n{{\"ph\":\"M\",\"pid\":{process},\"name\":\"process_name\",\"args\":{{\"name\":{name}}}}}"));
-        Ok(Some(Self { output, process, state: Mutex::default() }))
+        Ok(Some(Self { output, info, process, state: Mutex::default() }))
     }
 
     pub fn record(&self, work: Work<'_>, submission: &Arc<Submission>, enqueued: Instant) {
@@ -143,7 +144,8 @@ impl Tracer {
     }
 
     fn describe(&self, command: &Command, state: &mut State, events: &mut String) -> DriverResult {
-        let time = |name| command.submission.event.time(name).map(i128::from);
+        let time =
+            |name| command.submission.event.time(name).map(|ticks| self.info.nanoseconds(ticks));
         let (queued, start, end) = (
             time(cl::CL_PROFILING_COMMAND_QUEUED)?,
             time(cl::CL_PROFILING_COMMAND_START)?,

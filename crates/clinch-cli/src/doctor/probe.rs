@@ -179,6 +179,10 @@ fn kernel(device: &Device) -> Finding {
     if !buffer.to_vec()?.into_iter().eq(input.iter().map(|x| 3 * x)) {
         return Err("the test kernel gave wrong results".into());
     }
+    buffer.fill(0)?;
+    if buffer.to_vec()?.into_iter().any(|x| x != 0) {
+        return Err("a buffer that was filled with zeros kept its old values".into());
+    }
     Ok("ran a test kernel".to_owned())
 }
 

@@ -12,11 +12,13 @@ use crate::DeviceInfo;
 const MAGIC: &[u8] = b"clinch program\n";
 
 /// How the variables start through which drivers take compiler settings that clinch does not see.
-const DRIVER_SETTINGS: [&str; 5] = ["POCL_", "AMD_OCL_", "RUSTICL_", "CL_CONFIG_", "IGC_"];
+const DRIVER_SETTINGS: [&str; 7] =
+    ["POCL_", "AMD_OCL_", "GPU_ENABLE_", "RUSTICL_", "CL_CONFIG_", "IGC_", "CLVK_"];
 /// The one among them that only says where files go. Batch jobs often give each run its own.
 const DRIVER_FOLDER: &str = "POCL_CACHE_DIR";
 
 /// Everything that decides what a driver compiles a text to.
+#[cfg_attr(test, derive(PartialEq))]
 pub(crate) struct Key(Vec<u8>);
 
 pub(crate) struct Compiled {
@@ -31,6 +33,7 @@ impl Key {
         let device = [
             info.platform(),
             info.name(),
+            &info.chip,
             info.version(),
             info.driver_version(),
             &info.extensions().join(" "),

@@ -6,6 +6,7 @@ use super::discover::Adapter;
 use super::{DeviceInfo, DeviceOptions};
 use crate::Result;
 use crate::driver::RawContext;
+use crate::error::error;
 use crate::image::Samplers;
 use crate::memory::{Pool, Ring};
 use crate::queue::{QueueState, Schedule};
@@ -30,14 +31,20 @@ impl Context {
         options: &DeviceOptions,
     ) -> Result<Self> {
         let info = &adapter.info;
+        if !info.is_new_enough() {
+            return Err(error!(
+                Unsupported,
+                "its driver offers {}, but clinch needs OpenCL 1.2; update the driver, or choose another device",
+                info.version()
+            ));
+        }
         let memory_limit = options.memory_limit.unwrap_or(info.global_memory());
-        let shares = info.has_unified_memory() && info.quirks.maps_without_copying;
         tracing::debug!(device = info.name(), "opening a context");
         let schedule = Schedule::new(info)?;
         Ok(Self {
             info,
             guards: options.guards(),
-            shares_host_memory: options.share_host_memory.unwrap_or(shares),
+            shares_host_memory: options.share_host_memory.unwrap_or(info.has_unified_memory()),
             pool: Pool::new(memory_limit, options.pool_limit.unwrap_or(memory_limit / 16)),
             ring: Ring::default(),
             default_state: QueueState::new(&raw, info, 0, schedule.is_traced())?,

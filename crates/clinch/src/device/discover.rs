@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock, Weak};
 
 use super::{Attachments, Core, DeviceInfo};
-use crate::driver::{self, DeviceId};
+use crate::driver::{self, Api, DeviceId};
 use crate::error::{Result, error};
 
 /// One device as the driver lists it.
@@ -21,9 +21,12 @@ pub(crate) fn adapters() -> Result<&'static [Adapter]> {
     ADAPTERS.get_or_init(discover).as_deref().map_err(Clone::clone)
 }
 
-/// A platform or device that does not answer is left out, so that it cannot hide the others.
 pub(crate) fn discover() -> Result<Vec<Adapter>> {
-    let api = &driver::library()?.api;
+    discover_in(&driver::library()?.api)
+}
+
+/// A platform or device that does not answer is left out, so that it cannot hide the others.
+pub(crate) fn discover_in(api: &'static Api) -> Result<Vec<Adapter>> {
     let mut adapters = Vec::new();
     let mut notes = Vec::new();
     for platform in api.platforms()? {

@@ -5,6 +5,9 @@ use opencl_sys as cl;
 use super::vendor::{self, Quirks};
 use crate::driver::{DeviceId, DriverResult};
 
+/// What a GPU of unknown size is taken to have.
+const SMALL_GPU_LANES: f64 = 512.0;
+
 /// The broad class of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -43,7 +46,13 @@ pub struct DeviceInfo {
     images: bool,
     pub(crate) address_bits: u32,
     pub(crate) nvidia_capability: Option<(u32, u32)>,
-    pub(crate) quirks: &'static Quirks,
+    /// The plain device name, which says what a binary is for where `name` is a board's.
+    pub(crate) chip: String,
+    /// The largest group of any kernel. On AMD that is more than `max_group_size`.
+    pub(super) largest_group: usize,
+    /// Whether it is available and has a compiler.
+    pub(super) is_ready: bool,
+    pub(crate) quirks: Quirks,
 }
 
 macro_rules! getters {
@@ -121,10 +130,14 @@ impl DeviceInfo {
 
     /// Peak `float` operations a second, estimated from compute units, lanes and clock rate.
     pub fn estimated_flops(&self) -> f64 {
-        // Intel's CPU runtime reports no clock rate for a processor that it does not know.
-        let clock_mhz = if self.clock_mhz == 0 { 1000 } else { self.clock_mhz };
+        // Intel's CPU runtime says 0 MHz for a processor that it does not know; mobile GPUs 1 to 5.
+        let clock_mhz = if self.clock_mhz < 50 { 1000 } else { self.clock_mhz };
+        let mut lanes = f64::from(self.compute_units) * f64::from(self.lanes);
+        if self.kind == DeviceKind::Gpu && !self.quirks.counts_compute_units {
+            lanes = lanes.max(SMALL_GPU_LANES);
+        }
         // A fused multiply-add counts as two.
-        f64::from(self.compute_units) * f64::from(self.lanes) * 2.0 * f64::from(clock_mhz) * 1e6
+        lanes * 2.0 * f64::from(clock_mhz) * 1e6
     }
 
     /// The OpenCL version as `__OPENCL_VERSION__` gives it, such as 120.
@@ -144,8 +157,9 @@ impl DeviceInfo {
     pub(super) fn query(id: DeviceId, platform: &str) -> DriverResult<Self> {
         const CL_DEVICE_COMPUTE_CAPABILITY_NV: (u32, u32) = (0x4000, 0x4001);
 
-        let quirks = vendor::quirks(platform);
         let chip = id.text(cl::CL_DEVICE_NAME)?;
+        let driver_version = id.text(cl::CL_DRIVER_VERSION)?;
+        let quirks = vendor::quirks(platform, &chip, &driver_version);
         let vendor = id.text(cl::CL_DEVICE_VENDOR)?;
         let extensions: Vec<String> =
             id.text(cl::CL_DEVICE_EXTENSIONS)?.split_whitespace().map(str::to_owned).collect();
@@ -174,13 +188,19 @@ impl DeviceInfo {
             .and_then(|query| id.text(query).ok())
             .filter(|name| !name.is_empty());
         let shape: Vec<usize> = id.list(cl::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        let max_group_size = id.value::<usize>(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?.max(1);
+        let largest_group = quirks.largest_group_query.and_then(|query| id.value(query).ok());
         Ok(Self {
-            name: board.unwrap_or(chip),
+            name: board.unwrap_or_else(|| chip.clone()),
+            chip,
+            largest_group: max_group_size.max(largest_group.unwrap_or(0)),
+            is_ready: id.value::<u32>(cl::CL_DEVICE_AVAILABLE)? != 0
+                && id.value::<u32>(cl::CL_DEVICE_COMPILER_AVAILABLE)? != 0,
             vendor,
             platform: platform.to_owned(),
             version: id.text(cl::CL_DEVICE_VERSION)?,
             language_version: id.text(cl::CL_DEVICE_OPENCL_C_VERSION)?,
-            driver_version: id.text(cl::CL_DRIVER_VERSION)?,
+            driver_version,
             extensions,
             kind,
             compute_units: id.value(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?,
@@ -192,7 +212,7 @@ impl DeviceInfo {
             max_constant_size: id.value(cl::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             max_constant_args: id.value(cl::CL_DEVICE_MAX_CONSTANT_ARGS)?,
             max_parameter_size: id.value(cl::CL_DEVICE_MAX_PARAMETER_SIZE)?,
-            max_group_size: id.value::<usize>(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?.max(1),
+            max_group_size,
             max_group_shape: std::array::from_fn(|d| shape.get(d).map_or(1, |&size| size.max(1))),
             // The query is deprecated, so a newer driver may refuse it.
             unified_memory: kind == DeviceKind::Cpu

@@ -3,6 +3,7 @@
 mod context;
 mod discover;
 mod info;
+mod limits;
 mod options;
 mod select;
 mod vendor;
@@ -14,10 +15,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use context::Context;
-use discover::Adapter;
-pub(crate) use discover::adapters;
+pub(crate) use discover::{Adapter, adapters};
 #[cfg(test)]
-pub(crate) use discover::discover;
+pub(crate) use discover::{discover, discover_in};
 pub use info::{DeviceInfo, DeviceKind};
 pub use options::DeviceOptions;
 pub(crate) use options::switch;

@@ -16,7 +16,7 @@ const LOCAL_RANKS: [&str; 6] = [
 ];
 
 impl Device {
-    /// The device with the most estimated FLOPS.
+    /// The device with the most estimated FLOPS, of those that can build and run kernels.
     ///
     /// If `CLINCH_DEVICE` is set, it narrows the choice as [`select`](Self::select) does. With no
     /// driver or no device, the error says what to install.
@@ -61,14 +61,20 @@ impl Device {
         })?;
         let mut peers = allowed()?;
         peers.retain(|peer| {
-            peer.info.kind() == best.info().kind() && peer.info.platform() == best.info().platform()
+            peer.info.is_usable()
+                && peer.info.kind() == best.info().kind()
+                && peer.info.platform() == best.info().platform()
         });
         Ok(rank.checked_rem(peers.len()).map_or(best, |turn| Self::shared(peers[turn])))
     }
 
-    /// The first of the adapters with the highest score.
-    fn first_by(adapters: &[&'static Adapter], score: impl Fn(&Adapter) -> f64) -> Result<Self> {
-        let first = adapters.iter().min_by(|a, b| score(b).total_cmp(&score(a)));
+    /// The first of the adapters with the highest score. One that cannot run kernels comes last.
+    pub(crate) fn first_by(
+        adapters: &[&'static Adapter],
+        score: impl Fn(&Adapter) -> f64,
+    ) -> Result<Self> {
+        let rank = |adapter: &Adapter| if adapter.info.is_usable() { score(adapter) } else { -1.0 };
+        let first = adapters.iter().min_by(|a, b| rank(b).total_cmp(&rank(a)));
         first
             .map(|adapter| Self::shared(adapter))
             .ok_or_else(|| error!(NoDevice, "no OpenCL device was found"))

@@ -8,13 +8,25 @@ use libloading::Library;
 use super::table::Api;
 use crate::error::{Result, error};
 
-const NAMES: &[&str] = if cfg!(windows) {
-    &["OpenCL.dll"]
-} else if cfg!(target_os = "macos") {
-    &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"]
-} else {
-    &["libOpenCL.so.1", "libOpenCL.so"]
-};
+/// The names that the library may have on a system, as [`std::env::consts::OS`] calls it.
+fn library_names(os: &str) -> Vec<String> {
+    let names: &[&str] = match os {
+        "windows" => &["OpenCL.dll"],
+        "macos" => &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"],
+        // There is no loader, and each vendor has its own name and folder.
+        "android" => {
+            let lib = if cfg!(target_pointer_width = "64") { "lib64" } else { "lib" };
+            let files = ["libOpenCL.so", "egl/libGLES_mali.so", "libPVROCL.so"];
+            let paths = ["/vendor", "/system/vendor", "/system"]
+                .into_iter()
+                .flat_map(|root| files.map(|file| format!("{root}/{lib}/{file}")));
+            let names = ["libOpenCL.so", "libGLES_mali.so", "libPVROCL.so"].map(String::from);
+            return names.into_iter().chain(paths).collect();
+        }
+        _ => &["libOpenCL.so.1", "libOpenCL.so"],
+    };
+    names.iter().map(|&name| name.to_owned()).collect()
+}
 
 /// The OpenCL library, which stays loaded until the process ends.
 pub(crate) struct Loaded {
@@ -48,7 +60,7 @@ fn find() -> Result<Loaded> {
         return Ok(loaded);
     }
     let mut reasons = Vec::new();
-    for name in NAMES {
+    for name in library_names(std::env::consts::OS) {
         match open(name.into()) {
             Ok(loaded) => return Ok(loaded),
             Err(reason) => reasons.push(reason),
@@ -95,6 +107,11 @@ pub(crate) fn install_advice() -> String {
                 and point CLINCH_OPENCL_LIBRARY at Homebrew's libOpenCL.dylib."
             .to_owned();
     }
+    if cfg!(target_os = "android") {
+        return "OpenCL comes with the phone's graphics driver, if at all. From Android 12 an app \
+                must list the library in its manifest, under `uses-native-library`."
+            .to_owned();
+    }
     let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
     let family: String = release.lines().filter(|line| line.starts_with("ID")).collect();
     let commands = [
@@ -113,4 +130,21 @@ pub(crate) fn install_advice() -> String {
         "To run on the CPU, {cpu}. For a GPU, add its vendor's OpenCL driver: NVIDIA's graphics \
          driver, AMD's ROCm OpenCL runtime or Intel's compute runtime."
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::library_names;
+
+    #[test]
+    fn android_is_searched_by_its_vendors_names_and_folders() {
+        let names = library_names("android");
+        assert_eq!(names[0], "libOpenCL.so");
+        for file in ["/libOpenCL.so", "/egl/libGLES_mali.so", "/libPVROCL.so"] {
+            assert!(
+                names.iter().any(|name| name.starts_with("/vendor/lib") && name.ends_with(file))
+            );
+        }
+        assert_eq!(library_names("linux"), ["libOpenCL.so.1", "libOpenCL.so"]);
+    }
 }

@@ -4,6 +4,8 @@ mod command;
 mod context;
 mod event;
 mod handle;
+#[cfg(test)]
+pub(crate) mod imitation;
 mod load;
 mod platform;
 mod program;
@@ -20,6 +22,7 @@ pub(crate) use load::{install_advice, library};
 pub(crate) use platform::DeviceId;
 pub(crate) use program::{ArgInfo, RawKernel, RawProgram};
 pub(crate) use status::DriverError;
+pub(crate) use table::Api;
 
 /// The result of one driver call.
 pub(crate) type DriverResult<T = ()> = Result<T, DriverError>;

@@ -95,7 +95,7 @@ impl DriverError {
         if status == cl::CL_SUCCESS { Ok(()) } else { Err(Self { call, status }) }
     }
 
-    /// A null object with a good status would crash a later call, so it is a fault too.
+    /// A null object with a good status would crash a later call, so it is a failure too.
     pub(super) fn check_pointer(
         call: &'static str,
         status: i32,
@@ -110,7 +110,18 @@ impl DriverError {
     }
 
     pub fn is_out_of_memory(self) -> bool {
-        matches!(self.status, cl::CL_MEM_OBJECT_ALLOCATION_FAILURE | cl::CL_OUT_OF_HOST_MEMORY)
+        match self.status {
+            cl::CL_MEM_OBJECT_ALLOCATION_FAILURE | cl::CL_OUT_OF_HOST_MEMORY => true,
+            // This is how clvk says it.
+            cl::CL_OUT_OF_RESOURCES => matches!(self.call, "clCreateBuffer" | "clCreateImage"),
+            _ => false,
+        }
+    }
+
+    /// Whether a built program lacks the kernel that was asked for, or the driver cannot run that
+    /// one. Apple says the latter with `CL_INVALID_KERNEL`.
+    pub fn concerns_one_kernel(self) -> bool {
+        matches!(self.status, cl::CL_INVALID_KERNEL_NAME | cl::CL_INVALID_KERNEL)
     }
 
     /// Whether drivers answer this way after a kernel has crashed.
@@ -129,8 +140,14 @@ impl DriverError {
 impl fmt::Display for DriverError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { call, status } = self;
-        match STATUSES.iter().find(|(code, ..)| code == status) {
-            Some((_, name, cause)) => {
+        let status_meant = if self.is_out_of_memory() && *status == cl::CL_OUT_OF_RESOURCES {
+            cl::CL_MEM_OBJECT_ALLOCATION_FAILURE
+        } else {
+            *status
+        };
+        let row = |status| STATUSES.iter().find(|(code, ..)| *code == status);
+        match row(*status).zip(row(status_meant)) {
+            Some(((_, name, _), (_, _, cause))) => {
                 write!(f, "{call} failed with {name} ({status}); likely cause: {cause}")
             }
             None => write!(

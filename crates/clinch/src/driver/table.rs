@@ -23,10 +23,8 @@ macro_rules! functions {
     ) => {
         /// The loaded driver. Each method has the safety conditions of the C function.
         pub(crate) struct Api {
-            one_at_a_time: AtomicBool,
-            turn: Mutex<()>,
-            $($call: unsafe extern "system" fn($($ty),*) -> i32,)*
-            $($make: unsafe extern "system" fn($($make_ty,)* *mut i32) -> Raw,)*
+            $(pub(super) $call: unsafe extern "system" fn($($ty),*) -> i32,)*
+            $(pub(super) $make: unsafe extern "system" fn($($make_ty,)* *mut i32) -> Raw,)*
         }
 
         impl Api {
@@ -38,8 +36,6 @@ macro_rules! functions {
                 // SAFETY: the types are those of the OpenCL headers.
                 unsafe {
                     Ok(Self {
-                        one_at_a_time: AtomicBool::new(false),
-                        turn: Mutex::new(()),
                         $($call: *library.get(stringify!($call)).map_err(|_| stringify!($call))?,)*
                         $($make: *library.get(stringify!($make)).map_err(|_| stringify!($make))?,)*
                     })
@@ -68,17 +64,20 @@ macro_rules! functions {
     };
 }
 
+static ONE_AT_A_TIME: AtomicBool = AtomicBool::new(false);
+static TURN: Mutex<()> = Mutex::new(());
+
 impl Api {
     /// Makes threads take turns, for a driver that is not thread-safe.
     pub(crate) fn serialize_calls(&self) {
-        self.one_at_a_time.store(true, Ordering::Relaxed);
+        ONE_AT_A_TIME.store(true, Ordering::Relaxed);
     }
 
     #[inline]
     fn enter(&self, _call: &'static str) -> DriverResult<Option<MutexGuard<'_, ()>>> {
         #[cfg(test)]
         super::spy::intercept(_call)?;
-        Ok(self.one_at_a_time.load(Ordering::Relaxed).then(|| lock(&self.turn)))
+        Ok(ONE_AT_A_TIME.load(Ordering::Relaxed).then(|| lock(&TURN)))
     }
 }
 

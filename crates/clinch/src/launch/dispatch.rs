@@ -2,9 +2,10 @@
 
 use std::borrow::Borrow;
 
+use clinch_check::grids::Split;
+
 use super::arg::Payload;
 use super::arguments::Summary;
-use super::grids::{GroupPolicy, body_and_tails, fast_group};
 use super::repeat::Latest;
 use super::{Arg, Call};
 use crate::Result;
@@ -106,8 +107,8 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     #[inline(never)]
     fn enqueue_in_parts(&self, queue: QueueRef<'_>, entry: &Entry, latest: &Latest) -> Result<()> {
-        let (group, policy) = self.free_group(entry);
-        body_and_tails(latest.grid, group, policy.unit_tails)
+        Split::new(latest.grid, self.group_limits(entry))
+            .parts()
             .try_for_each(|part| self.enqueue_grid(queue, &latest.kernel, &part))
     }
 
@@ -123,14 +124,5 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             #[inline(always)]
             |command| unsafe { command.run(kernel, grid) },
         )
-    }
-
-    /// The best group for a kernel that cannot tell which it gets. It need not divide the launch.
-    #[inline(never)]
-    pub(super) fn free_group(&self, entry: &Entry) -> ([usize; 3], GroupPolicy) {
-        let (info, global) = (self.built.device.info(), self.shape.global);
-        let items = global.iter().product();
-        let policy = GroupPolicy::of(info, self.shape.dimensions, items, entry.safe_group);
-        (fast_group(global, items, policy, info.max_group_shape()), policy)
     }
 }

@@ -2,14 +2,15 @@
 
 use std::borrow::Borrow;
 
+use clinch_check::grids::{GroupLimits, dividing_groups, usual_group};
+
 use super::arg::Payload;
 use super::arguments::Summary;
-use super::grids::{PREFERRED_GROUP, dividing_group, power_of_two_groups};
-use super::{Arg, Call};
+use super::{Arg, Call, Launch};
 use crate::error::error;
 use crate::program::Entry;
 use crate::text::Bytes;
-use crate::{Error, Result};
+use crate::{DeviceKind, Error, Result};
 
 impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     /// Whether the launch names a local size that passes every check. It explains nothing, which
@@ -50,12 +51,20 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         self.check_with(local, entry, summary).map(|()| local)
     }
 
-    /// An offset that the driver cuts short would give ids that no check has seen.
+    /// A size or an offset that the driver cuts short would give ids that no check has seen.
     pub(super) fn check_offset(&self) -> Result<()> {
-        let info = self.built.device.info();
-        // A body that follows its tail starts less than one group further on.
-        let limit = (i32::MAX as usize).saturating_sub(info.max_group_size());
-        if info.quirks.takes_far_offsets || self.shape.offset.iter().all(|&start| start <= limit) {
+        let (info, Launch { offset, global, .. }) = (self.built.device.info(), self.shape);
+        if let Some(d) = (0..3).find(|&d| global[d] as u64 > info.largest_launch(offset[d])) {
+            return Err(error!(
+                Launch,
+                "dimension {d} has {} work-items, but {} counts in 32 bits and can run {} there; use more dimensions, or give each work-item several elements",
+                global[d],
+                info.name(),
+                info.largest_launch(offset[d])
+            ));
+        }
+        let limit = info.largest_offset();
+        if offset.iter().all(|&start| start <= limit) {
             return Ok(());
         }
         Err(error!(
@@ -85,25 +94,28 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     /// The caller left the size open, so a launch is refused only if none of the usual sizes suits it.
     #[inline(never)]
     fn choose_group(&self, entry: &Entry, summary: &Summary) -> Result<[usize; 3]> {
-        let largest_shape = self.built.device.info().max_group_shape();
-        let preferred = PREFERRED_GROUP.min(entry.safe_group);
-        let smaller = (0..=preferred.ilog2()).map(|halvings| preferred >> halvings);
-        let larger = (1..=entry.group_limit.ilog2() - preferred.ilog2())
-            .map(|doublings| preferred << doublings);
-        let (global, sizes) =
-            (self.shape.global, smaller.chain(larger).map(|most| most.min(entry.group_limit)));
-        let usual = sizes.clone().map(|most| dividing_group(global, most, largest_shape));
-        let reshaped =
-            sizes.flat_map(|most| power_of_two_groups(global, most.ilog2(), largest_shape));
-        let mut candidates = usual.chain(reshaped);
+        let limits = self.group_limits(entry);
+        let mut candidates = dividing_groups(self.shape.global, limits);
         match candidates.find(|&local| {
             self.fits_local_memory(Some(local), entry, summary) && self.passes_checks(Some(local))
         }) {
             Some(local) => Ok(local),
             None => {
-                let local = dividing_group(self.shape.global, preferred, largest_shape);
+                let local = usual_group(self.shape.global, limits);
                 self.check_with(Some(local), entry, summary).map(|()| local)
             }
+        }
+    }
+
+    #[inline]
+    pub(super) fn group_limits(&self, entry: &Entry) -> GroupLimits {
+        let info = self.built.device.info();
+        GroupLimits {
+            smallest: info.quirks.smallest_group,
+            safe: entry.safe_group,
+            largest: entry.group_limit,
+            largest_shape: info.max_group_shape(),
+            cpu_cores: (info.kind() == DeviceKind::Cpu).then(|| info.compute_units() as usize),
         }
     }
 

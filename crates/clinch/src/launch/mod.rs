@@ -8,7 +8,6 @@ mod arg;
 mod arguments;
 mod contracts;
 mod dispatch;
-mod grids;
 mod groups;
 mod guard;
 mod held;
@@ -18,6 +17,8 @@ mod rules;
 mod shape;
 
 use std::borrow::Borrow;
+
+use clinch_check::grids::Split;
 
 pub use arg::{Arg, ArgList, Arguments};
 pub use local::Local;
@@ -118,11 +119,11 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
             return Ok(false);
         }
         let Launch { dimensions, offset, global, .. } = *self.shape;
-        let local = self.settle_local_size(entry, &latest.summary)?.or_else(|| {
-            let (group, _) = self.kernel.facts.splittable.then(|| self.free_group(entry))?;
-            (0..3).all(|d| global[d].is_multiple_of(group[d])).then_some(group)
-        });
+        let local = self.settle_local_size(entry, &latest.summary)?;
         latest.grid = Grid { dimensions, offset, global, local };
+        if local.is_none() && self.kernel.facts.splittable {
+            latest.grid.local = Split::new(latest.grid, self.group_limits(entry)).only_group();
+        }
         Ok(true)
     }
 

@@ -8,7 +8,7 @@ use opencl_sys as cl;
 
 use super::mirror::Mirror;
 use super::{Block, Region};
-use crate::driver::MemAddress;
+use crate::driver::{Mem, MemAddress};
 use crate::error::error;
 use crate::text::Bytes;
 use crate::{Device, Result};
@@ -26,6 +26,8 @@ pub(crate) struct Allocation {
     pub device: Device,
     /// `None` when it is empty: drivers refuse a buffer of no bytes.
     pub block: Option<Block>,
+    /// What a kernel gets for an empty buffer, on a driver that refuses a null one.
+    placeholder: Option<Mem>,
     pub access: KernelAccess,
     /// The host side of a `Memory`.
     pub(super) mirror: Option<Mutex<Mirror>>,
@@ -41,19 +43,20 @@ pub(crate) struct Allocation {
 pub(crate) struct Digest {
     /// Its device, its access and whether it has a host side. It is never zero.
     pub traits: u64,
-    /// Which memory object it is, or zero if it is empty.
+    /// Which memory object it is, or zero if there is none.
     pub serial: u64,
     pub mem: MemAddress,
 }
 
 impl Allocation {
     fn update_digest(&mut self) {
+        let mem = self.block.as_ref().map(|block| &block.mem).or(self.placeholder.as_ref());
         self.digest = Digest {
             traits: self.device.serial() << 3
                 | (self.access as u64) << 1
                 | u64::from(self.has_host_side()),
-            serial: self.block.as_ref().map_or(0, |block| block.mem.serial()),
-            mem: self.block.as_ref().map_or(MemAddress::default(), |block| block.mem.address()),
+            serial: mem.map_or(0, Mem::serial),
+            mem: mem.map_or(MemAddress::default(), Mem::address),
         };
     }
 
@@ -159,11 +162,7 @@ impl Owner {
         }
         let wanted = len as u128 * element_size as u128;
         let info = device.info();
-        let largest = if info.quirks.allocates_past_stated_maximum {
-            info.global_memory()
-        } else {
-            info.max_allocation()
-        };
+        let largest = info.largest_buffer();
         let Some(bytes) = usize::try_from(wanted)
             .ok()
             .filter(|&bytes| bytes as u64 <= largest.min(isize::MAX as u64))
@@ -177,19 +176,13 @@ impl Owner {
             KernelAccess::ReadWrite | KernelAccess::WriteOnly => cl::CL_MEM_READ_WRITE,
             KernelAccess::ReadOnly => cl::CL_MEM_READ_ONLY,
         };
-        if for_mapping {
-            flags |= cl::CL_MEM_ALLOC_HOST_PTR;
-        }
-        if let Some((flag, _)) =
-            info.quirks.large_buffers.filter(|_| bytes as u64 > info.max_allocation())
-        {
-            flags |= flag;
-        }
+        flags |= info.buffer_flags(bytes, for_mapping);
         device.allocating(bytes, || {
             let block = context.pool.charge(bytes, Some(flags))?;
             let mut allocation = Allocation {
                 device: device.clone(),
                 block,
+                placeholder: None,
                 access,
                 mirror: None,
                 digest: Digest::default(),
@@ -199,6 +192,9 @@ impl Owner {
             if allocation.block.is_none() && bytes > 0 {
                 allocation.block =
                     Some(Block::new(context.raw.buffer(flags, bytes)?, bytes, flags));
+            }
+            if bytes == 0 && !info.quirks.takes_null_buffers {
+                allocation.placeholder = Some(context.raw.buffer(flags, element_size)?);
             }
             let owner = Self::holding(allocation);
             initialize(owner.region())?;
@@ -212,6 +208,7 @@ impl Owner {
         Self::holding(Allocation {
             device: device.clone(),
             block: Some(block),
+            placeholder: None,
             access,
             mirror: None,
             digest: Digest::default(),

@@ -57,7 +57,8 @@ pub(super) struct Pinned {
 
 impl Pinned {
     pub fn new(context: &Context, bytes: usize) -> Result<Self> {
-        let mem = context.raw.buffer(cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR, bytes)?;
+        let flags = cl::CL_MEM_READ_WRITE | context.info.buffer_flags(bytes, true);
+        let mem = context.raw.buffer(flags, bytes)?;
         let host = Mapped::new(context.default_queue(), &mem, bytes, true, None)?;
         Ok(Self { host, mem, queue: Arc::clone(&context.default_state) })
     }

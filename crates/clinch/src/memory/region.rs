@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Allocation, Block, Digest, KernelAccess, Owner};
+use crate::driver::Command;
 use crate::queue::{QueueRef, Work};
 use crate::sync::lock;
 use crate::{Device, Result};
@@ -153,7 +154,7 @@ impl<'a> Region<'a> {
         else {
             return Ok(());
         };
-        let quirks = queue.context.info.quirks;
+        let quirks = &queue.context.info.quirks;
         if !quirks.fills_initialize {
             return self.write(queue, &element.repeat(self.bytes / element.len()));
         }
@@ -173,9 +174,13 @@ impl<'a> Region<'a> {
         self.overwriting(queue, block, || {
             self.range().step_by(LARGEST_FILL).try_for_each(|start| {
                 let bytes = LARGEST_FILL.min(self.range().end - start);
-                queue.enqueue(Work::Transfer("fill", bytes), [block.order.write()], |command| {
-                    command.fill(&block.mem, pattern, start, bytes)
-                })
+                let (work, uses) = (Work::Transfer("fill", bytes), [block.order.write()]);
+                let fill = |command: Command<'_>| command.fill(&block.mem, pattern, start, bytes);
+                if quirks.fills_without_event {
+                    queue.enqueue(work, uses, fill)
+                } else {
+                    queue.start(work, uses, fill).map(drop)
+                }
             })
         })
     }

@@ -155,13 +155,14 @@ impl Job<'_> {
                 continue;
             }
             let raw = match find_kernel(program, &name) {
-                Err(fault) if fault.status == cl::CL_INVALID_KERNEL_NAME => {
+                Err(fault) if fault.concerns_one_kernel() => {
                     let place = excerpt(unit, Some(kernel.location));
-                    let cause = if kernel.device_dependent {
-                        "an `#if` leaves this kernel out"
-                    } else {
-                        "the driver cannot run this kernel"
-                    };
+                    let cause =
+                        if kernel.device_dependent && fault.status == cl::CL_INVALID_KERNEL_NAME {
+                            "an `#if` leaves this kernel out"
+                        } else {
+                            "the driver cannot run this kernel"
+                        };
                     entries.push(Err(error!(
                         Unsupported,
                         "{cause} on {}; choose another device{place}", self.device
@@ -176,15 +177,10 @@ impl Job<'_> {
                 return Err(self
                     .mismatch(&[format!("{difference}{}", excerpt(unit, Some(kernel.location)))]));
             }
-            let safe_group = raw
-                .group_info::<usize>(cl::CL_KERNEL_WORK_GROUP_SIZE)?
-                .clamp(1, info.max_group_size());
+            let (safe_group, group_limit) =
+                info.group_limits(raw.group_info(cl::CL_KERNEL_WORK_GROUP_SIZE)?);
             entries.push(Ok(Entry {
-                group_limit: if info.quirks.reports_group_limit {
-                    safe_group
-                } else {
-                    info.max_group_size()
-                },
+                group_limit,
                 safe_group,
                 static_local_bytes: if info.quirks.reports_local_memory {
                     raw.group_info(cl::CL_KERNEL_LOCAL_MEM_SIZE)?

@@ -99,7 +99,10 @@ impl Mark {
                 "the driver of {} keeps no times; use the host's clock around `Mark::wait`",
                 self.device
             )),
-            (start, end) => Ok(Duration::from_nanos(end.saturating_sub(start))),
+            (start, end) => {
+                let elapsed = self.device.info().nanoseconds(end.saturating_sub(start));
+                Ok(Duration::from_nanos(elapsed.try_into().unwrap_or(u64::MAX)))
+            }
         }
     }
 }

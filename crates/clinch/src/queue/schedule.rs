@@ -49,7 +49,7 @@ enum Until {
 }
 
 impl Schedule {
-    pub fn new(info: &DeviceInfo) -> Result<Self> {
+    pub fn new(info: &'static DeviceInfo) -> Result<Self> {
         Ok(Self {
             queues: RwLock::default(),
             ordering: Mutex::new(()),

@@ -5,6 +5,7 @@ mod program;
 mod repeats;
 mod shapes;
 mod spellings;
+mod splits;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -45,8 +45,16 @@ fn a_setting_of_the_drivers_compiler_is_part_of_the_key_but_its_folder_is_not() 
     assert_eq!(ask(&mut project.run()), "1");
     assert_eq!(ask(project.run().env("POCL_CACHE_DIR", project.0.path().join("pocl"))), "1");
     assert_eq!(project.entries().len(), 1);
-    assert_eq!(ask(project.run().env("POCL_WORK_GROUP_METHOD", "loops")), "1");
-    assert_eq!(project.entries().len(), 2);
+    let settings = [
+        ("POCL_WORK_GROUP_METHOD", "loops"),
+        ("GPU_ENABLE_WAVE32_MODE", "0"),
+        ("GPU_ENABLE_WGP_MODE", "0"),
+        ("CLVK_SPIRV_ARCH", "spir64"),
+    ];
+    for (earlier, (name, value)) in settings.into_iter().enumerate() {
+        assert_eq!(ask(project.run().env(name, value)), "1");
+        assert_eq!(project.entries().len(), earlier + 2);
+    }
 }
 
 #[test]
