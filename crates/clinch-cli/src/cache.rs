@@ -1,7 +1,9 @@
 //! `clinch cache`.
 
+use bytesize::ByteSize;
+
 use crate::failure::Result;
-use crate::output::{self, counted, size};
+use crate::output::{self, counted};
 
 pub fn show() -> Result {
     let usage = clinch::cache::usage()?;
@@ -10,8 +12,8 @@ pub fn show() -> Result {
         "Folder    {}\nState     {state}\nPrograms  {}\nSize      {} of {}\n",
         usage.folder.display(),
         usage.entries,
-        size(usage.bytes),
-        size(usage.limit)
+        ByteSize(usage.bytes),
+        ByteSize(usage.limit)
     ))?)
 }
 
@@ -21,7 +23,7 @@ pub fn clear() -> Result {
     Ok(output::print(format_args!(
         "Removed {} ({}) from {}\n",
         counted(usage.entries, "program"),
-        size(usage.bytes),
+        ByteSize(usage.bytes),
         usage.folder.display()
     ))?)
 }

@@ -1,5 +1,6 @@
 //! `clinch devices`.
 
+use bytesize::ByteSize;
 use clinch::{Device, DeviceInfo, DeviceKind};
 use serde_json::{Value, json};
 
@@ -54,7 +55,7 @@ fn row(device: &Device, is_best: bool) -> [String; 7] {
         info.platform().to_owned(),
         kind(info).to_owned(),
         format!("{:.3}", info.estimated_flops() / 1e12),
-        output::size(info.global_memory()),
+        ByteSize(info.global_memory()).to_string(),
         features.join(", "),
     ]
 }

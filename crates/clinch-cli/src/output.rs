@@ -35,15 +35,6 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-/// `512 B`, `7.8 GiB`.
-pub fn size(bytes: u64) -> String {
-    let units = [("TiB", 40), ("GiB", 30), ("MiB", 20), ("KiB", 10)];
-    match units.into_iter().find(|(_, shift)| bytes >> shift > 0) {
-        Some((unit, shift)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << shift) as f64),
-        None => format!("{bytes} B"),
-    }
-}
-
 /// Lines of aligned columns. Those whose index is in `numeric` are aligned to the right.
 pub fn table<const N: usize>(rows: &[[String; N]], numeric: &[usize]) -> Vec<String> {
     let widths: [usize; N] = std::array::from_fn(|column| {

@@ -1,4 +1,7 @@
 //! Bytes, as editors save them, to text.
+//!
+//! No crate for Rust 1.88 reads every encoding that is promised: `encoding_rs`, `chardetng` and
+//! `charset-normalizer-rs` have no UTF-32, and take UTF-16 only after a byte-order mark.
 
 /// What Windows-1252 has at 0x80 to 0x9f. Its other bytes are their own code points.
 const WINDOWS_1252: [char; 32] = [
@@ -25,7 +28,7 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Option<String> {
         text = text.replace('\u{feff}', "");
     }
     if text.contains('\r') {
-        text = with_line_feeds(&text);
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     if !text.ends_with('\n') {
         text.push('\n');
@@ -61,21 +64,4 @@ fn mixed(bytes: &[u8]) -> String {
         }
     }
     text
-}
-
-fn with_line_feeds(text: &str) -> String {
-    let bytes = text.as_bytes();
-    let mut result = String::with_capacity(text.len());
-    let (mut copied, mut i) = (0, 0);
-    while i < bytes.len() {
-        if bytes[i] == b'\r' {
-            result.push_str(&text[copied..i]);
-            if i + 1 == bytes.len() || bytes[i + 1] != b'\n' {
-                result.push('\n');
-            }
-            copied = i + 1;
-        }
-        i += 1;
-    }
-    result + &text[copied..]
 }

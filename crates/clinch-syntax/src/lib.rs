@@ -25,6 +25,7 @@ mod options;
 mod preprocess;
 mod render;
 mod source;
+mod spelling;
 mod symbol;
 mod token;
 #[allow(dead_code, unused_imports)]

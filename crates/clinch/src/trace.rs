@@ -1,13 +1,13 @@
 //! The timeline that `CLINCH_TRACE` asks for, in the Trace Event format that Perfetto opens.
 
 use std::collections::VecDeque;
-use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
+use jzon::{JsonValue, object};
 use opencl_sys as cl;
 
 use crate::driver::DriverResult;
@@ -58,8 +58,8 @@ impl Output {
         let path = path.to_str().map_or(path.clone(), |text| {
             text.replace("%p", &std::process::id().to_string()).into()
         });
-        let header = r#"[{"ph":"M","pid":0,"name":"process_name","args":{"name":"clinch"}}"#;
-        let file = File::create(&path).and_then(|mut file| append(&mut file, header).map(|()| file)).map_err(|cause| {
+        let header = format!("[{}", process_name(0, "clinch"));
+        let file = File::create(&path).and_then(|mut file| append(&mut file, &header).map(|()| file)).map_err(|cause| {
             error!(Io, "cannot write the timeline to `{}`: {cause}. Point CLINCH_TRACE at a writable file, or unset it", path.display())
         })?;
         Ok(Some(Self {
@@ -69,8 +69,9 @@ impl Output {
         }))
     }
 
-    fn write(&self, events: &str) {
-        if let Err(cause) = append(&mut lock(&self.file), events) {
+    fn write(&self, events: &[JsonValue]) {
+        let text: String = events.iter().map(|event| format!(",\n{event}")).collect();
+        if let Err(cause) = append(&mut lock(&self.file), &text) {
             tracing::warn!("cannot write the timeline: {cause}");
         }
     }
@@ -81,15 +82,8 @@ fn append(file: &mut File, events: &str) -> io::Result<()> {
     file.seek(SeekFrom::Current(-(CLOSING.len() as i64))).map(drop)
 }
 
-fn json_string(text: &str) -> String {
-    let escape = |c: char| {
-        if c == '"' || c == '\\' || c.is_control() {
-            format!("\\u{:04x}", c as u32)
-        } else {
-            c.to_string()
-        }
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+fn process_name(process: u32, name: &str) -> JsonValue {
+    object! { ph: "M", pid: process, name: "process_name", args: { name: name } }
 }
 
 impl Tracer {
@@ -99,8 +93,7 @@ impl Tracer {
             return Ok(None);
         };
         let process = output.contexts.fetch_add(1, Ordering::Relaxed) + 1;
-        let name = json_string(info.name());
-        output.write(&format!(",\n{{\"ph\":\"M\",\"pid\":{process},\"name\":\"process_name\",\"args\":{{\"name\":{name}}}}}"));
+        output.write(&[process_name(process, info.name())]);
         Ok(Some(Self { output, info, process, state: Mutex::default() }))
     }
 
@@ -126,7 +119,7 @@ impl Tracer {
     /// Writes the commands that have run. One that failed, or has no times, is left out.
     pub fn write_finished(&self) {
         let mut state = lock(&self.state);
-        let (mut events, mut busy_queues) = (String::new(), Vec::new());
+        let (mut events, mut busy_queues) = (Vec::new(), Vec::new());
         for command in std::mem::take(&mut state.unwritten) {
             let queue = command.submission.queue.number;
             if busy_queues.contains(&queue) {
@@ -143,7 +136,12 @@ impl Tracer {
         }
     }
 
-    fn describe(&self, command: &Command, state: &mut State, events: &mut String) -> DriverResult {
+    fn describe(
+        &self,
+        command: &Command,
+        state: &mut State,
+        events: &mut Vec<JsonValue>,
+    ) -> DriverResult {
         let time =
             |name| command.submission.event.time(name).map(|ticks| self.info.nanoseconds(ticks));
         let (queued, start, end) = (
@@ -156,26 +154,25 @@ impl Tracer {
         let offset = *state.clock_offset.get_or_insert(on_host - queued);
         let queue = command.submission.queue.number;
         // Viewers give thread 0 a meaning of their own.
-        let track = format!("\"pid\":{},\"tid\":{}", self.process, queue + 1);
+        let (process, thread) = (self.process, queue + 1);
         if !state.named_queues.contains(&queue) {
             state.named_queues.push(queue);
             let name =
                 if queue == 0 { "default queue".to_owned() } else { format!("queue {queue}") };
-            let _ = write!(
-                events,
-                ",\n{{\"ph\":\"M\",{track},\"name\":\"thread_name\",\"args\":{{\"name\":\"{name}\"}}}}"
-            );
+            events.push(object! {
+                ph: "M", pid: process, tid: thread, name: "thread_name", args: { name: name },
+            });
         }
-        let (category, arguments) = command
-            .bytes
-            .map_or(("kernel", String::new()), |bytes| ("transfer", format!("\"bytes\":{bytes}")));
+        let (category, arguments) = match command.bytes {
+            Some(bytes) => ("transfer", object! { bytes: bytes }),
+            None => ("kernel", object! {}),
+        };
         let [begins, lasts] =
             [start + offset, end - start].map(|nanoseconds| nanoseconds.max(0) as f64 / 1e3);
-        let name = json_string(&command.name);
-        let _ = write!(
-            events,
-            ",\n{{\"ph\":\"X\",{track},\"cat\":\"{category}\",\"name\":{name},\"ts\":{begins:.3},\"dur\":{lasts:.3},\"args\":{{{arguments}}}}}"
-        );
+        events.push(object! {
+            ph: "X", pid: process, tid: thread, cat: category, name: &*command.name,
+            ts: begins, dur: lasts, args: arguments,
+        });
         Ok(())
     }
 }

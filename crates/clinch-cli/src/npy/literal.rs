@@ -1,4 +1,7 @@
 //! The Python literals of a `.npy` header, read in linear time and bounded depth.
+//!
+//! `py_literal`, on which the `.npy` crates rest, takes exponential time on nested structs, and
+//! `npyz` refuses the titled fields of PyOpenCL's vectors.
 
 use std::iter::Peekable;
 use std::str::Chars;

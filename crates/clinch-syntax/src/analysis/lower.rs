@@ -6,8 +6,9 @@ use super::part::{Part, Parts};
 use super::written::OWN_PREFIX;
 use crate::body::{Expression, ExpressionKind as Kind, Unary};
 use crate::contract::{Formula, Op};
-use crate::declare::{Function, differs_by_one_edit};
+use crate::declare::Function;
 use crate::diagnostic::excerpt;
+use crate::spelling::closest;
 use crate::symbol::sym;
 use crate::token::Token;
 use crate::{Kernel, Number, Severity, SlotKind, Term, Type, Unit};
@@ -335,11 +336,4 @@ pub(super) fn suggestion<'n>(
         *more = "…".to_owned();
     }
     (!names.is_empty()).then(|| format!("{intro} {}", names.join(", ")))
-}
-
-/// The name that `name` is most likely a slip for.
-fn closest<'n>(name: &str, mut known: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-    known.find(|other| {
-        other.eq_ignore_ascii_case(name) || differs_by_one_edit(name.as_bytes(), other.as_bytes())
-    })
 }

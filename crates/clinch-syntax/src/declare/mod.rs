@@ -22,7 +22,6 @@ mod specifiers;
 mod unknown;
 
 pub(crate) use output::*;
-pub(crate) use unknown::differs_by_one_edit;
 
 use crate::Unit;
 use crate::diagnostic::Faults;

@@ -6,6 +6,7 @@ use crate::Type;
 use crate::constant::{Parsed, Stop};
 use crate::diagnostic::excerpt;
 use crate::preprocess::is_device_name;
+use crate::spelling::closest;
 use crate::symbol::{Symbol, SymbolMap, sym};
 
 /// How vendors' and the standard's own names start, besides those of their macros.
@@ -94,15 +95,13 @@ impl Parser<'_> {
     }
 
     fn similar_type(&self, name: &str) -> Option<String> {
-        let is_near = |known: &str| differs_by_one_edit(name.as_bytes(), known.as_bytes());
         let typedefs = self.interface().typedefs.iter().take(1000);
         let own = typedefs.map(|typedef| typedef.name.clone());
         let words = ["kernel", "__kernel", "global", "__global", "constant", "const", "void"];
         if self.has_tag(self.cursor.peek()) {
             return Some(format!("struct {name}"));
         }
-        (own.chain(number_types()).chain(words.map(str::to_owned)))
-            .find(|known| known.eq_ignore_ascii_case(name) || is_near(known))
+        closest(name, own.chain(number_types()).chain(words.map(str::to_owned)))
     }
 
     fn has_tag(&self, name: Symbol) -> bool {
@@ -139,14 +138,4 @@ fn opencl_spelling(name: &str) -> Option<String> {
         _ => return None,
     };
     Some(spelling.to_owned())
-}
-
-/// Whether one letter added, dropped or changed, or two swapped, turns `a` into `b`.
-pub(crate) fn differs_by_one_edit(a: &[u8], b: &[u8]) -> bool {
-    let is_long_enough = a.len().min(b.len()) >= 3;
-    let same = a.iter().zip(b).take_while(|(x, y)| x == y).count();
-    let (a, b) = (&a[same..], &b[same..]);
-    let is_swap = matches!((a, b), ([p, q, x @ ..], [r, s, y @ ..]) if p == s && q == r && x == y);
-    is_long_enough
-        && (is_swap || a.get(1..) == Some(b) || b.get(1..) == Some(a) || a.get(1..) == b.get(1..))
 }

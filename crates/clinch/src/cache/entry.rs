@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::hash::{DefaultHasher, Hasher};
+
+use siphasher::sip::SipHasher13;
 
 use crate::DeviceInfo;
 
@@ -63,11 +64,8 @@ fn is_driver_setting(name: &OsStr) -> bool {
     })
 }
 
-/// The hash may change with Rust's version, which only makes old entries miss.
 fn checksum(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
+    SipHasher13::new().hash(bytes)
 }
 
 fn push_field(bytes: &mut Vec<u8>, field: &[u8]) {

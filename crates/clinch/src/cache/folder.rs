@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
 use crate::Result;
 use crate::error::error;
 
@@ -24,22 +26,6 @@ pub(super) struct CachedFile {
     used: SystemTime,
     pub bytes: u64,
     pub is_entry: bool,
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn platform_cache() -> Option<PathBuf> {
-    if cfg!(windows) {
-        variable("LOCALAPPDATA")
-    } else if cfg!(target_os = "macos") {
-        variable("HOME").map(|home| home.join("Library/Caches"))
-    } else {
-        variable("XDG_CACHE_HOME")
-            .filter(|path| path.is_absolute())
-            .or_else(|| Some(variable("HOME")?.join(".cache")))
-    }
 }
 
 /// Another process may have removed the file first.
@@ -69,7 +55,9 @@ fn check_owner(_metadata: &fs::Metadata) -> io::Result<()> {
 
 impl Folder {
     pub fn locate() -> Result<Self> {
-        let path = variable("CLINCH_CACHE_DIR").or_else(|| Some(platform_cache()?.join("clinch")));
+        let chosen = std::env::var_os("CLINCH_CACHE_DIR").filter(|path| !path.is_empty());
+        let usual = || Some(choose_native_strategy().ok()?.cache_dir().join("clinch"));
+        let path = chosen.map(PathBuf::from).or_else(usual);
         let path = path.ok_or_else(|| {
             error!(Io, "there is no home folder to keep the cache in; set CLINCH_CACHE_DIR")
         })?;
@@ -114,6 +102,7 @@ impl Folder {
     }
 
     /// Readers see the old file or the new one, never a part: it is renamed into place.
+    /// `tempfile` would do this too, but would add a sixth to a user's clean build.
     pub fn write(&self, stem: &str, bytes: &[u8]) -> io::Result<()> {
         static WRITES: AtomicU64 = AtomicU64::new(0);
         let room = self.limit.checked_sub(bytes.len() as u64).ok_or(io::ErrorKind::FileTooLarge)?;
