@@ -45,6 +45,8 @@ pub struct DeviceInfo {
     unified_memory: bool,
     images: bool,
     pub(crate) address_bits: u32,
+    /// The alignment, in bytes, that every buffer starts at.
+    pub(crate) buffer_alignment: usize,
     pub(crate) nvidia_capability: Option<(u32, u32)>,
     /// The plain device name, which says what a binary is for where `name` is a board's.
     pub(crate) chip: String,
@@ -221,6 +223,7 @@ impl DeviceInfo {
                     .is_ok_and(|unified| unified != 0),
             images: id.value::<u32>(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
             address_bits: id.value(cl::CL_DEVICE_ADDRESS_BITS)?,
+            buffer_alignment: id.value::<u32>(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? as usize / 8,
             nvidia_capability,
             quirks,
         })

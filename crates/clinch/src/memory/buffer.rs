@@ -6,6 +6,7 @@ use bytemuck::Pod;
 
 use super::slice::holds_slice;
 use super::{KernelAccess, Owner, Region};
+use crate::error::error;
 use crate::queue::QueueRef;
 use crate::{Device, Result};
 
@@ -103,6 +104,14 @@ impl<T: Pod> Buffer<T> {
         options: &BufferOptions,
         initialize: impl Fn(Region<'_>, QueueRef<'_>) -> Result<()>,
     ) -> Result<Self> {
+        let (wanted, offered) = (align_of::<T>(), device.info().buffer_alignment);
+        if wanted > offered {
+            return Err(error!(
+                Unsupported,
+                "cannot make a buffer of `{}`: it is aligned to {wanted} bytes, but {device} aligns buffers to {offered}. Lower the type's alignment, and pad it to keep its size",
+                std::any::type_name::<T>()
+            ));
+        }
         let initialize =
             |region: Region<'_>| region.on_default_queue(|queue| initialize(region, queue));
         Owner::new(device, len, size_of::<T>(), options.access, options.for_mapping, initialize)

@@ -1,6 +1,7 @@
 //! Transfers on a chosen queue that do not block.
 
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
@@ -11,7 +12,7 @@ use super::{Slice, host};
 use crate::driver::Signal;
 use crate::queue::{Submission, Work};
 use crate::sync::lock;
-use crate::{Device, ErrorWith, Queue, Result};
+use crate::{Device, Error, ErrorWith, Queue, Result};
 
 /// A transfer under way, which owns its host memory and gives it back when it is done.
 ///
@@ -20,6 +21,8 @@ use crate::{Device, ErrorWith, Queue, Result};
 #[must_use = "dropping a transfer waits for it"]
 pub struct Transfer<T> {
     host: Vec<T>,
+    /// Whether the driver only reads `host`.
+    is_upload: bool,
     running: Option<(Arc<Submission>, Device)>,
     signal: Option<Arc<Mutex<Signal>>>,
 }
@@ -33,7 +36,7 @@ impl Queue {
         target: &mut Slice<T>,
         host: Vec<T>,
     ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
-        Transfer::start(self, host, |host| {
+        Transfer::start(self, host, true, |host| {
             target.require_len(host.len(), "the vector")?;
             let (queue, region) = (self.borrowed_for(target.device())?, target.region());
             let Some(block) = region.block().filter(|_| region.bytes > 0) else {
@@ -58,7 +61,7 @@ impl Queue {
         source: &Slice<T>,
         host: Vec<T>,
     ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
-        Transfer::start(self, host, |host| {
+        Transfer::start(self, host, false, |host| {
             let (queue, region) = (self.borrowed_for(source.device())?, source.region());
             host::reserve(host, source.len())?;
             let kept = host.len().min(source.len());
@@ -97,6 +100,7 @@ impl<T> Transfer<T> {
     fn start(
         queue: &Queue,
         mut host: Vec<T>,
+        is_upload: bool,
         enqueue: impl FnOnce(&mut Vec<T>) -> Result<Option<Arc<Submission>>>,
     ) -> Result<Self, ErrorWith<Vec<T>>> {
         let submission = match enqueue(&mut host) {
@@ -104,26 +108,50 @@ impl<T> Transfer<T> {
             Err(error) => return Err(error.with(host)),
         };
         let running = submission.map(|submission| (submission, queue.device().clone()));
-        Ok(Self { host, running, signal: None })
+        Ok(Self { host, is_upload, running, signal: None })
     }
 
     /// Waits until the transfer is done, and gives the vector back.
     ///
-    /// If the driver fails meanwhile, it may still be using the vector, which is then gone.
+    /// If the driver fails meanwhile the vector is lost, which [`Self::wait_or_recover`] avoids.
     pub fn wait(mut self) -> Result<Vec<T>> {
         self.finish()
     }
 
     fn finish(&mut self) -> Result<Vec<T>> {
-        if let Some((submission, device)) = self.running.take() {
-            device.context()?.wait(&submission).inspect_err(|_| {
-                // A driver that can finish nothing may still be using the vector.
-                if submission.queue.raw.finish().is_err() {
-                    std::mem::forget(std::mem::take(&mut self.host));
-                }
-            })?;
+        self.finish_with(|_| Vec::new()).map_err(Error::from)
+    }
+
+    /// `substitute` makes what is given back for a vector that the driver may still be using.
+    fn finish_with(
+        &mut self,
+        substitute: impl FnOnce(&Vec<T>) -> Vec<T>,
+    ) -> Result<Vec<T>, ErrorWith<Vec<T>>> {
+        let Some((submission, device)) = self.running.take() else {
+            return Ok(std::mem::take(&mut self.host));
+        };
+        let waited = device.context().and_then(|context| context.wait(&submission));
+        let host = std::mem::take(&mut self.host);
+        match waited {
+            Ok(()) => Ok(host),
+            Err(error) if submission.queue.raw.finish().is_ok() => Err(error.with(host)),
+            // A driver that can finish nothing may still be using the vector.
+            Err(error) => Err(error.with(substitute(&ManuallyDrop::new(host)))),
         }
-        Ok(std::mem::take(&mut self.host))
+    }
+}
+
+impl<T: Pod> Transfer<T> {
+    /// As [`wait`](Self::wait), but the error gives the vector back too.
+    ///
+    /// After a failed write it holds what it did. After a failed read it has the source's length,
+    /// and its values mean nothing.
+    pub fn wait_or_recover(mut self) -> Result<Vec<T>, ErrorWith<Vec<T>>> {
+        let is_upload = self.is_upload;
+        self.finish_with(|host| match is_upload {
+            true => host.clone(),
+            false => bytemuck::zeroed_vec(host.len()),
+        })
     }
 }
 

@@ -14,10 +14,10 @@ use crate::{
 const UNKNOWN_STATUS: i32 = -31_337;
 
 /// Runs `work` once for each driver call that it makes, with that call failing.
-fn fail_each_call(statuses: &[i32], settle: impl Fn(), work: impl Fn() -> Result<()>) {
+fn fail_each_call(statuses: &[i32], clean_up: impl Fn(), work: impl Fn() -> Result<()>) {
     let run = |failure| {
         let outcome = spy::record(failure, &work);
-        settle();
+        clean_up();
         outcome
     };
     run(None).0.unwrap();
@@ -75,14 +75,14 @@ fn memory_queues_and_launches_survive_each_failure() {
     for shares_host_memory in [false, true] {
         let device = own_device(shares_host_memory);
         let add = add_kernel(&device).unwrap();
-        let settle = || {
+        let clean_up = || {
             device.finish().unwrap();
             device.release_pool();
             assert_eq!(device.memory_usage().in_use, 0);
         };
         let statuses =
             [UNKNOWN_STATUS, cl::CL_OUT_OF_RESOURCES, cl::CL_MEM_OBJECT_ALLOCATION_FAILURE];
-        fail_each_call(&statuses, settle, || use_everything(&device, &add));
+        fail_each_call(&statuses, clean_up, || use_everything(&device, &add));
     }
 }
 
@@ -125,6 +125,25 @@ fn a_call_that_takes_data_gives_it_back_whole_when_it_fails() {
 }
 
 #[test]
+fn a_transfer_gives_its_vector_back_when_the_wait_fails() {
+    // With `lasting` the queue cannot be finished either, so the driver keeps the original.
+    for lasting in [false, true] {
+        let failure = Some(Failure { first: 0, status: UNKNOWN_STATUS, lasting });
+        let device = own_device(false);
+        let mut buffer = Buffer::from_slice(&device, &[1, 2, 3]).unwrap();
+        let upload = device.queue().write(&mut buffer, vec![4, 5, 6]).unwrap();
+        let download = device.queue().read(&buffer, Vec::new()).unwrap();
+        let failed = spy::record(failure, || upload.wait_or_recover()).0.unwrap_err();
+        assert_eq!(failed.error().status(), Some(UNKNOWN_STATUS));
+        assert_eq!(failed.into_inner(), [4, 5, 6]);
+        let failed = spy::record(failure, || download.wait_or_recover()).0.unwrap_err();
+        assert_eq!(failed.into_inner().len(), 3);
+        let again = device.queue().read(&buffer, Vec::new()).unwrap();
+        assert_eq!(again.wait_or_recover().unwrap(), [4, 5, 6]);
+    }
+}
+
+#[test]
 fn opening_a_device_survives_each_failure() {
     fail_each_call(&[UNKNOWN_STATUS], || (), || own_device(true).queue().flush());
 }
@@ -147,9 +166,16 @@ fn building_survives_each_failure() {
             assert_eq!(spy::live_objects(), objects);
             let Some(call) = calls.get(first) else {
                 result.unwrap();
+                assert!(calls.contains(&"clBuildProgram"), "{calls:?}");
                 break;
             };
-            assert!(result.err().is_none_or(|error| error.to_string().contains(call)), "{call}");
+            // The log and the binary are extras, and what fails from the cache is built afresh.
+            let is_extra = ["clGetProgramBuildInfo", "clGetProgramInfo"].contains(call);
+            let is_rebuilt = calls[first + 1..].contains(&"clCreateProgramWithSource");
+            match result {
+                Ok(()) => assert!(is_extra || is_rebuilt, "the failure of {call} was swallowed"),
+                Err(error) => assert!(error.to_string().contains(call), "{call}: {error}"),
+            }
         }
     }
 }

@@ -56,6 +56,21 @@ fn the_scratch_of_a_sort_gives_way_to_an_allocation() {
 }
 
 #[test]
+fn a_type_aligned_past_the_devices_buffers_is_refused() {
+    use clinch::bytemuck::{Pod, Zeroable};
+
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(C, align(65536))]
+    struct Page([u8; 65536]);
+
+    let error = Buffer::<Page>::zeroed(&device(), 1).map(drop).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert_mentions(&error, &["Page", "aligned to 65536 bytes", "aligns buffers to"]);
+    // The widest of OpenCL's own types.
+    assert_eq!(Buffer::<clinch::types::Long16>::zeroed(&device(), 1).unwrap().len(), 1);
+}
+
+#[test]
 fn sizes_cannot_overflow() {
     for (len, bytes) in [
         (usize::MAX, "147573952589676412920 bytes"),
