@@ -206,7 +206,7 @@ class Listing:
     def bound(self, bound: Json) -> str:
         kind, inner = variant(bound)
         if kind == "trait_bound":
-            return "?" * (inner["modifier"] == "maybe") + self.path(inner["trait"])
+            return ("?" if inner["modifier"] == "maybe" else "") + self.path(inner["trait"])
         return inner if kind == "outlives" else f"use{angled([variant(name)[1] for name in inner])}"
 
     def origin(self, key: int) -> str | None:

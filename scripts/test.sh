@@ -74,6 +74,18 @@ test_oclgrind() {
     fi
 }
 
+# The algorithms' tests that `cargo test` leaves out: `slow` needs minutes, and `large` 35 GB on the device.
+large_tests=(more_than_2_to_the_32_elements the_most_keys_that_can_be_sorted)
+
+ignored_algo_tests() {
+    need_device
+    cargo test --locked --workspace --features clinch/mint --test algo -- --ignored "$@"
+}
+
+test_slow() { ignored_algo_tests "${large_tests[@]/#/--skip=}"; }
+
+test_large() { ignored_algo_tests --test-threads 1 "${large_tests[@]}"; }
+
 test_examples() {
     has_library libclblast.so || want clblast
     demo

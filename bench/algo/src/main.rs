@@ -26,7 +26,7 @@ use ours::Clinch;
 use peer::{BOOST, CUB, PYOPENCL, Peer};
 
 fn main() -> Result {
-    std::sync::LazyLock::force(&peer::DRIVER_FILES);
+    test_support::save_drivers();
     let device = Device::best()?;
     let is_cpu = device.info().kind() == DeviceKind::Cpu;
     let sizes: Option<Vec<u32>> = std::env::args().skip(1).map(|size| size.parse().ok()).collect();

@@ -3,12 +3,10 @@
 //! One prints `ready`, and then answers each line with a number: `load FILE`, `time JOB` and
 //! `result JOB` do what the methods of [`Contestant`] do.
 
-use std::ffi::OsString;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::LazyLock;
 
 use harness::Result;
 
@@ -17,11 +15,6 @@ use crate::job::{Contestant, Job};
 pub const CUB: &str = "CUB";
 pub const BOOST: &str = "Boost.Compute";
 pub const PYOPENCL: &str = "PyOpenCL";
-
-/// Khronos's loader cuts this list at its first colon, in place, so a peer would lose drivers.
-/// Force it before OpenCL is loaded.
-pub static DRIVER_FILES: LazyLock<Option<OsString>> =
-    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
 
 pub struct Peer {
     name: &'static str,
@@ -46,12 +39,11 @@ impl Peer {
                 "c++ -O2 -w -lOpenCL",
             )?,
             _ => {
-                let mut python = Command::new("python3");
+                let mut python = test_support::command("python3");
                 python.args(["-W", "ignore", "-c", include_str!("../peers/with_pyopencl.py")]);
                 python
             }
         };
-        command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
         let mut child = command.arg(device).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or("it has no output")?);
         let mut peer = Self { name, child, answers };
@@ -95,7 +87,7 @@ fn compiled(folder: &Path, file: &str, text: &str, compiler: &str) -> Result<Com
             return Err(format!("`{compiler}` could not build {file}").into());
         }
     }
-    Ok(Command::new(program))
+    Ok(test_support::command(program))
 }
 
 impl Contestant for Peer {

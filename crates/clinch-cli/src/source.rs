@@ -90,7 +90,7 @@ impl Source {
     }
 
     pub fn build(&self, device: &Device, options: &BuildOptions) -> clinch::Result<Program> {
-        // SAFETY: whoever runs a kernel from the command line vouches for it, as for any program.
+        // SAFETY: whoever runs a kernel from the command line trusts it, as for any program.
         unsafe { Program::open(device, &self.path, options) }
     }
 }

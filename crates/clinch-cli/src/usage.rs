@@ -65,7 +65,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Test the loader, each driver and each device, and say how to mend what is broken
+    /// Test the loader, each driver and each device, and say how to fix what is broken
     Doctor,
     /// Report every fault in a file, with its source line
     #[command(after_help = CHECK_EXAMPLES)]

@@ -168,7 +168,7 @@ impl CApi {
         let place = if self.events { &raw mut event } else { null_mut() };
         let (dimensions, global) = (call.global.len() as u32, call.global.as_ptr());
         let local = call.local.map_or(null(), <[usize]>::as_ptr);
-        // SAFETY: each pointer is to a value of the size beside it; the caller vouches for the rest.
+        // SAFETY: each pointer is to a value of the size beside it; the caller promises the rest.
         unsafe {
             for (index, &buffer) in (0..).zip(call.buffers) {
                 let value = (&raw const self.buffers[buffer].0).cast();

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use anstyle::Style;
 pub use probe::Probe;
-use probe::{Answer, Prober, Question};
+use probe::{Outcome, Prober, Question};
 
 use crate::failure::{Failure, Result};
 use crate::output::{self, BAD, DOUBTFUL, GOOD, STRONG, counted};
 
-const MEND_DRIVER: &str =
+const FIX_DRIVER: &str =
     "Update or reinstall its driver, or choose another device with CLINCH_DEVICE.";
-const MEND_BARRIER: &str = "On PoCL 7, set POCL_WORK_GROUP_METHOD=cbs. Else update the driver, or \
+const FIX_BARRIER: &str = "On PoCL 7, set POCL_WORK_GROUP_METHOD=cbs. Else update the driver, or \
                             choose another device with CLINCH_DEVICE.";
 
 pub fn doctor() -> Result {
@@ -38,20 +38,20 @@ pub fn doctor() -> Result {
     if has_loader {
         report.heading("Devices")?;
         match prober.ask(Question::Devices, "") {
-            Answer::Good(names) => {
+            Outcome::Good(names) => {
                 test_devices(&mut report, prober, &names)?;
                 report.heading("Default device")?;
-                report.answer("choosing it", prober.ask(Question::Best, ""), MEND_DRIVER)?;
+                report.answer("choosing it", prober.ask(Question::Best, ""), FIX_DRIVER)?;
             }
             failed => {
                 report.answer(
                     "listing them",
                     failed,
-                    "One faulty driver stops every OpenCL program. Mend it as said above.",
+                    "One faulty driver stops every OpenCL program. Fix it as said above.",
                 )?;
                 for folder in &working {
                     let alone = Prober { vendors: Some(folder.path()), ..prober };
-                    if let Answer::Good(names) = alone.ask(Question::Devices, "") {
+                    if let Outcome::Good(names) = alone.ask(Question::Devices, "") {
                         test_devices(&mut report, alone, &names)?;
                     }
                 }
@@ -70,15 +70,15 @@ fn test_devices(report: &mut Report, prober: Prober, names: &str) -> Result {
             Some(_) => format!("{name}, with its driver alone"),
             None => format!("{index}: {name}"),
         };
-        let ask = |question, mend| match prober.ask(question, index.to_string()) {
-            Answer::Good(text) => Ok(text),
-            Answer::Bad(text) | Answer::Died(text) => Err((text, mend)),
+        let ask = |question, fix| match prober.ask(question, index.to_string()) {
+            Outcome::Good(text) => Ok(text),
+            Outcome::Bad(text) | Outcome::Died(text) => Err((text, fix)),
         };
-        let finding = ask(Question::Kernel, MEND_DRIVER)
-            .and_then(|text| ask(Question::Barrier, MEND_BARRIER).map(|_| text));
+        let finding = ask(Question::Kernel, FIX_DRIVER)
+            .and_then(|text| ask(Question::Barrier, FIX_BARRIER).map(|_| text));
         match finding {
             Ok(text) => report.good(format_args!("{device}: {text}"))?,
-            Err((text, mend)) => report.problem(format_args!("{device}: {text}"), mend)?,
+            Err((text, fix)) => report.problem(format_args!("{device}: {text}"), fix)?,
         }
     }
     Ok(())
@@ -108,18 +108,18 @@ impl Report {
         self.line(DOUBTFUL, "note", text)
     }
 
-    fn problem(&mut self, text: impl Display, mend: &str) -> Result {
+    fn problem(&mut self, text: impl Display, fix: &str) -> Result {
         self.problems += 1;
-        self.line(BAD, "problem", format_args!("{text}\n{mend}"))
+        self.line(BAD, "problem", format_args!("{text}\n{fix}"))
     }
 
-    /// Says whether the answer was good. The library's own errors come with their mend.
-    fn answer(&mut self, subject: &str, answer: Answer, mend_for_crash: &str) -> Result<bool> {
+    /// Says whether the answer was good. The library's own errors come with their fix.
+    fn answer(&mut self, subject: &str, answer: Outcome, fix_for_crash: &str) -> Result<bool> {
         match &answer {
-            Answer::Good(text) => self.good(text)?,
-            Answer::Bad(text) => self.problem(text, "")?,
-            Answer::Died(how) => self.problem(format_args!("{subject} {how}"), mend_for_crash)?,
+            Outcome::Good(text) => self.good(text)?,
+            Outcome::Bad(text) => self.problem(text, "")?,
+            Outcome::Died(how) => self.problem(format_args!("{subject} {how}"), fix_for_crash)?,
         }
-        Ok(matches!(answer, Answer::Good(_)))
+        Ok(matches!(answer, Outcome::Good(_)))
     }
 }

@@ -40,7 +40,7 @@ pub struct Probe {
     subject: OsString,
 }
 
-pub enum Answer {
+pub enum Outcome {
     Good(String),
     Bad(String),
     /// The driver crashed or hung, in words that follow "it".
@@ -56,13 +56,13 @@ pub struct Prober<'a> {
 }
 
 impl Prober<'_> {
-    pub fn ask(&self, question: Question, subject: impl AsRef<OsStr>) -> Answer {
+    pub fn ask(&self, question: Question, subject: impl AsRef<OsStr>) -> Outcome {
         self.try_ask(question, subject.as_ref()).unwrap_or_else(|error| {
-            Answer::Bad(format!("cannot start a process to test it: {error}"))
+            Outcome::Bad(format!("cannot start a process to test it: {error}"))
         })
     }
 
-    fn try_ask(&self, question: Question, subject: &OsStr) -> io::Result<Answer> {
+    fn try_ask(&self, question: Question, subject: &OsStr) -> io::Result<Outcome> {
         let folder = tempfile::tempdir()?;
         let (answer, noise) = (folder.path().join("answer"), folder.path().join("noise"));
         let question = question.to_possible_value().unwrap_or_default();
@@ -88,7 +88,7 @@ impl Prober<'_> {
                 None => {
                     // A process that is stuck in the system may never end, so it is not waited for.
                     child.kill()?;
-                    return Ok(Answer::Died(format!(
+                    return Ok(Outcome::Died(format!(
                         "gave no answer in {} s",
                         self.patience.as_secs()
                     )));
@@ -97,14 +97,14 @@ impl Prober<'_> {
         };
         let answer = fs::read_to_string(answer).unwrap_or_default();
         Ok(match answer.split_once(' ').filter(|_| status.success()) {
-            Some(("good", text)) => Answer::Good(text.to_owned()),
-            Some((_, text)) => Answer::Bad(text.to_owned()),
+            Some(("good", text)) => Outcome::Good(text.to_owned()),
+            Some((_, text)) => Outcome::Bad(text.to_owned()),
             None => {
                 let noise = fs::read(noise)?;
                 let noise = String::from_utf8_lossy(&noise);
                 let last_words =
                     noise.trim().lines().last().map(|line| format!(" after saying: {line}"));
-                Answer::Died(format!("crashed ({status}){}", last_words.unwrap_or_default()))
+                Outcome::Died(format!("crashed ({status}){}", last_words.unwrap_or_default()))
             }
         })
     }

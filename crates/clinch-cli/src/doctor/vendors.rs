@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::Report;
-use super::probe::{Answer, Prober, Question};
+use super::probe::{Outcome, Prober, Question};
 use crate::failure::Result;
 
 /// Tests each driver alone. For each one that works, gives a folder with only its vendor file.
@@ -27,13 +27,8 @@ pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
         Err(_) if is_vendor_file(&place) => vec![usual.join(place)],
         // The variable may also name a driver's library.
         Err(_) if place.to_string_lossy().contains(".so") => {
-            let mend = "Correct or unset OCL_ICD_VENDORS.";
-            judge(
-                report,
-                &place.display().to_string(),
-                prober.ask(Question::Vendor, &place),
-                mend,
-            )?;
+            let fix = "Correct or unset OCL_ICD_VENDORS.";
+            judge(report, &place.display().to_string(), prober.ask(Question::Vendor, &place), fix)?;
             return Ok(Vec::new());
         }
         Err(_) => Vec::new(),
@@ -50,9 +45,8 @@ pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
         report.heading("Drivers, from OCL_ICD_FILENAMES")?;
         for library in std::env::split_paths(&libraries).filter(|path| !path.as_os_str().is_empty())
         {
-            let (library, mend) =
-                (library.to_string_lossy(), "Correct or unset OCL_ICD_FILENAMES.");
-            working.extend(examine_library(report, prober, &library, &library, mend)?);
+            let (library, fix) = (library.to_string_lossy(), "Correct or unset OCL_ICD_FILENAMES.");
+            working.extend(examine_library(report, prober, &library, &library, fix)?);
         }
     }
     Ok(working)
@@ -60,26 +54,26 @@ pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
 
 fn examine_file(report: &mut Report, prober: Prober, file: &Path) -> Result<Option<TempDir>> {
     let shown = file.file_name().unwrap_or_default().display();
-    let mend = format!("Reinstall that driver, or remove {}.", file.display());
+    let fix = format!("Reinstall that driver, or remove {}.", file.display());
     let text = match fs::read_to_string(file) {
         Ok(text) => text,
         Err(error) => {
             return report
-                .problem(format_args!("{shown} cannot be read: {error}"), &mend)
+                .problem(format_args!("{shown} cannot be read: {error}"), &fix)
                 .map(|()| None);
         }
     };
     // The loader takes the text as it is, but for a last newline.
     let library = text.strip_suffix('\n').unwrap_or(&text);
     if library.is_empty() || library != library.trim() || library.contains(char::is_control) {
-        let mend = format!(
+        let fix = format!(
             "Make {} one line with a library's name, and no spaces or carriage return around it.",
             file.display()
         );
-        report.problem(format_args!("{shown} holds {text:?}"), &mend)?;
+        report.problem(format_args!("{shown} holds {text:?}"), &fix)?;
         return Ok(None);
     }
-    examine_library(report, prober, &format!("{shown}: {library}"), library, &mend)
+    examine_library(report, prober, &format!("{shown}: {library}"), library, &fix)
 }
 
 fn examine_library(
@@ -87,31 +81,31 @@ fn examine_library(
     prober: Prober,
     shown: &str,
     library: &str,
-    mend: &str,
+    fix: &str,
 ) -> Result<Option<TempDir>> {
     let alone = tempfile::tempdir()
         .and_then(|alone| fs::write(alone.path().join("driver.icd"), library).map(|()| alone));
     let alone = match alone {
         Ok(alone) => alone,
         Err(error) => {
-            let mend = "Point TMPDIR at a folder that you can write to.";
+            let fix = "Point TMPDIR at a folder that you can write to.";
             return report
-                .problem(format_args!("{shown} cannot be tested: {error}"), mend)
+                .problem(format_args!("{shown} cannot be tested: {error}"), fix)
                 .map(|()| None);
         }
     };
     let answer = Prober { vendors: Some(alone.path()), ..prober }.ask(Question::Vendor, library);
-    let has_devices = matches!(&answer, Answer::Good(text) if text.starts_with(char::is_numeric));
-    judge(report, shown, answer, mend)?;
+    let has_devices = matches!(&answer, Outcome::Good(text) if text.starts_with(char::is_numeric));
+    judge(report, shown, answer, fix)?;
     Ok(has_devices.then_some(alone))
 }
 
-fn judge(report: &mut Report, driver: &str, answer: Answer, mend: &str) -> Result {
+fn judge(report: &mut Report, driver: &str, answer: Outcome, fix: &str) -> Result {
     match answer {
-        Answer::Good(offer) => report.good(format_args!("{driver}: {offer}")),
-        Answer::Bad(reason) => {
-            report.problem(format_args!("{driver} does not load: {reason}"), mend)
+        Outcome::Good(offer) => report.good(format_args!("{driver}: {offer}")),
+        Outcome::Bad(reason) => {
+            report.problem(format_args!("{driver} does not load: {reason}"), fix)
         }
-        Answer::Died(how) => report.problem(format_args!("{driver} {how}"), mend),
+        Outcome::Died(how) => report.problem(format_args!("{driver} {how}"), fix),
     }
 }

@@ -103,7 +103,8 @@ fn a_constant_buffer_over_the_limit() {
         "{fault}"
     );
     assert_eq!(folder.json(&line(most)), r#"{"partial":[0]}"#);
-    if ["Portable", "NVIDIA"].iter().any(|copes| device.platform().contains(copes)) {
+    let copes = ["Portable", "NVIDIA"].iter().any(|name| device.platform().contains(name));
+    if !test_support::skips(!copes, "this driver keeps to its limit on `constant` buffers") {
         assert_eq!(
             folder.json(&format!("{} --allow-large-constants", line(most + 1))),
             r#"{"partial":[0]}"#
@@ -249,10 +250,7 @@ fn guard_mode_names_a_stray_write() {
 #[cfg(unix)]
 fn a_kernel_that_crashes_is_a_fault_and_saves_nothing() {
     // Oclgrind reports the write and carries on, and a GPU would be lost to the other tests.
-    if !device().platform().contains("Portable") {
-        return;
-    }
-    let folder = Folder::with(POKE);
+    let folder = Folder::with(POKE).env("CLINCH_DEVICE", "pocl");
     folder.write("x.npy", "old");
     assert_eq!(
         folder.headline("run k.cl poke --global 1 x=zeros:2 c=[0] at=[1e17,0] --save x=x.npy"),

@@ -1,9 +1,8 @@
 //! A scratch folder to run the command in.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{LazyLock, Once};
+use std::sync::Once;
 
 use clinch::bytemuck::{Pod, cast_slice};
 use clinch::{Device, DeviceInfo};
@@ -22,18 +21,14 @@ pub struct Outcome {
     pub err: String,
 }
 
-/// Khronos's loader cuts this list at its first colon, in place, so the command would lose drivers.
-static DRIVER_FILES: LazyLock<Option<OsString>> =
-    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
-
 /// Tests reach OpenCL only through this and `all_devices`, which save the environment first.
 pub fn best_device() -> Device {
-    LazyLock::force(&DRIVER_FILES);
+    test_support::save_drivers();
     Device::best().unwrap()
 }
 
 pub fn all_devices() -> Vec<Device> {
-    LazyLock::force(&DRIVER_FILES);
+    test_support::save_drivers();
     Device::all().unwrap()
 }
 
@@ -95,11 +90,10 @@ impl Folder {
 
     /// `line` is split at spaces; `·` stands for a space within an argument.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(binary());
+        let mut command = test_support::command(binary());
         command.args(line.split_whitespace().map(|word| word.replace('·', " ")));
         command.current_dir(self.folder.path());
         command.env("CLINCH_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli-cache"));
-        command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").envs(self.variables.clone());
         command
     }

@@ -134,24 +134,43 @@ fn an_enum_takes_its_integer_and_a_union_any_member() -> Result<()> {
     f.buffer::<u32>("words")
 }
 
+/// The layouts are written out here, so a fault that the generator and the matcher share shows.
 #[test]
-fn every_generated_type_matches_the_source_that_it_came_from() -> Result<()> {
+fn generated_types_have_the_layouts_of_c_and_reach_a_kernel_known_at_run_time() -> Result<()> {
     use generated::{Header, Loose, Shape, Tagged, Wide, Word, sign};
+    use std::mem::offset_of;
 
-    fn two<T: Element>(device: &Device) -> Result<Buffer<T>> {
-        Buffer::zeroed(device, 2)
+    let offsets = [
+        offset_of!(Shape, corners),
+        offset_of!(Shape, grid),
+        offset_of!(Shape, visible),
+        offset_of!(Shape, state),
+        offset_of!(Shape, range),
+        offset_of!(Tagged, second),
+        offset_of!(Wide, b),
+    ];
+    assert_eq!(offsets, [16, 80, 92, 96, 104, 16, 32]);
+    let sizes = [size_of::<Shape>(), size_of::<Word>(), size_of::<Tagged>(), size_of::<Loose>()];
+    assert_eq!(sizes, [128, 8, 24, 10]);
+
+    fn pair<T: Element>(first: T) -> Result<Buffer<T>> {
+        Buffer::from_slice(&device(), &[first, T::zeroed()])
     }
-    let device = device();
-    // SAFETY: the launches are empty.
-    let program = unsafe { Program::build(&device, include_str!("kernels/records.cl")) }?;
-    let shapes = &mut two::<Shape>(&device)?;
-    program.kernel("reshape")?.launch(0, (sign::PLUS, shapes))?;
-    let buffers = (
-        &mut two::<Word>(&device)?,
-        &mut two::<Header>(&device)?,
-        &mut two::<Tagged>(&device)?,
-        &mut two::<Wide>(&device)?,
-        &mut two::<Loose>(&device)?,
-    );
-    program.kernel("overlap")?.launch(0, buffers)
+    // SAFETY: each buffer has the two elements that the kernels index.
+    let program = unsafe { Program::build(&device(), include_str!("kernels/records.cl")) }?;
+    let mut shapes = pair(Shape { grid: [[0; 3], [0, 0, 6]], ..Default::default() })?;
+    program.kernel("reshape")?.launch(1, (sign::MINUS, &mut shapes))?;
+    assert_eq!(shapes.get(1)?.corners[1].id, -6);
+
+    let overlap = program.kernel("overlap")?;
+    let mut words = pair(Word::from_real(1.5))?;
+    let mut headers = pair(Header::new(1, 2, [0, 0].into()))?;
+    let mut tagged = pair(Tagged::new(0, 0, 3, 4))?;
+    let (mut wide, mut loose) = (pair(Wide::new(5, 6))?, pair(Loose::new(7, 8))?);
+    let swapped = overlap.launch(1, (&mut words, &mut headers, &mut tagged, &mut loose, &mut wide));
+    assert_refused(swapped, &["`Loose`", "`Wide`"]);
+    overlap.launch(1, (&mut words, &mut headers, &mut tagged, &mut wide, &mut loose))?;
+    assert_eq!((words.get(1)?.real(), headers.get(1)?.length()), (3.0, 3));
+    assert_eq!((tagged.get(1)?.second, wide.get(1)?.b, loose.get(1)?.b()), (7, 11, 15));
+    Ok(())
 }

@@ -127,7 +127,8 @@ fn a_huge_struct_never_touches_the_stack() -> Result<()> {
     assert!(union != HugeUnion::boxed());
 
     let (device, kernels) = kernels()?;
-    if device.info().max_allocation() < size_of::<Huge>() as u64 {
+    let is_too_large = device.info().max_allocation() < size_of::<Huge>() as u64;
+    if test_support::skips(is_too_large, "the device has no buffer of 201 MB") {
         return Ok(());
     }
     let mut buffer = Buffer::<Huge>::zeroed(&device, 1)?;

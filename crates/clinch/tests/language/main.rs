@@ -36,20 +36,16 @@ fn assert_builds(text: String) {
 fn atomic_types_bind_as_their_plain_types() -> clinch::Result<()> {
     let device = Device::best()?;
     let options = BuildOptions::new().standard("CL3.0");
-    let build = |text| {
-        // SAFETY: the one launch below touches the one element that it is given.
-        unsafe { Program::build_with(&device, text, &options) }
-    };
-    if build("void f(global atomic_uint* n) {} kernel void k() {}").is_err() {
-        eprintln!("this device has no OpenCL C 3.0");
+    if test_support::skips(!device.info().version().starts_with("OpenCL 3"), "it needs OpenCL 3") {
         return Ok(());
     }
-    let program = build(
-        "typedef struct { atomic_uint hits; } Counter; kernel void unused(global Counter* c) {}
-         kernel void count(global atomic_uint* n) {
-             atomic_fetch_add_explicit(n, 1, memory_order_relaxed, memory_scope_work_group);
-         }",
-    )?;
+    let text = "
+        typedef struct { atomic_uint hits; } Counter; kernel void unused(global Counter* c) {}
+        kernel void count(global atomic_uint* n) {
+            atomic_fetch_add_explicit(n, 1, memory_order_relaxed, memory_scope_work_group);
+        }";
+    // SAFETY: the one launch below touches the one element that it is given.
+    let program = unsafe { Program::build_with(&device, text, &options) }?;
     let mut count = Buffer::<u32>::zeroed(&device, 2)?;
     let launch = clinch::Launch::new(8).local(8);
     program.kernel("count")?.launch(launch, (&mut count.slice_mut(1..)?,))?;

@@ -148,7 +148,8 @@ fn a_program_tells_its_largest_group() {
     let mut seen = Buffer::<Uint2>::zeroed(&device(), largest + 1).unwrap();
     kernels.sizes(Launch::groups(1, largest), &mut seen).unwrap();
     assert_eq!(seen.get(largest - 1).unwrap()[0] as usize, largest);
-    assert!(kernels.sizes(Launch::groups(1, largest + 1), &mut seen).is_err());
+    let refused = kernels.sizes(Launch::groups(1, largest + 1), &mut seen).unwrap_err();
+    assert_eq!(refused.kind(), clinch::ErrorKind::Launch);
 }
 
 #[test]

@@ -96,9 +96,9 @@ fn aliases_and_bundles() -> Result<()> {
 }
 
 #[test]
-fn options_local_memory_and_queues() -> Result<()> {
+fn options_and_a_shared_type() -> Result<()> {
     let device = device();
-    if !device.info().has_fp64() {
+    if test_support::skips(!device.info().has_fp64(), "the device has no `double`") {
         return Ok(());
     }
     // SAFETY: the contract covers the one buffer.
@@ -109,7 +109,12 @@ fn options_local_memory_and_queues() -> Result<()> {
     assert_eq!(refused.unwrap_err().kind(), ErrorKind::Contract);
     md.spread(1, atom, 0.5, &mut tile)?;
     assert_eq!(tile.to_vec()?, [1.5; 32]);
+    Ok(())
+}
 
+#[test]
+fn local_memory_and_queues() -> Result<()> {
+    let device = device();
     // SAFETY: the contract covers every index.
     let sums = unsafe { sums::load(&device) }?;
     let queue = Queue::new(&device)?;
@@ -117,9 +122,9 @@ fn options_local_memory_and_queues() -> Result<()> {
         let n = 100;
         let x = Array::from_slice(&device, &vec![0.5; n])?;
         let launch = Launch::covering(n, 64);
-        let mut partial = Array::<f64>::zeroed(&device, launch.num_groups().unwrap())?;
+        let mut partial = Array::<f32>::zeroed(&device, launch.num_groups().unwrap())?;
         sums.partial_sums(launch, &x, &mut partial, Local::per_item(), n as u32)?;
-        let total: f64 = clinch::algo::sum(&partial)?;
+        let total: f32 = clinch::algo::sum(&partial)?;
         assert_eq!(total, 50.0);
 
         sums.on(&queue).partial_sums(launch, &x, &mut partial, Local::new(64), 70)?;

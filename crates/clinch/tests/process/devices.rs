@@ -1,6 +1,7 @@
 //! Choosing a device, and having none.
 
 use clinch::{Device, DeviceKind, ErrorKind};
+use test_support::skips;
 
 use crate::support::assert_refused;
 use crate::{Project, ask, device, job};
@@ -45,6 +46,7 @@ fn a_device_is_found_by_index_kind_or_name_and_is_then_the_same_one() {
 
 #[test]
 fn local_ranks_take_turns_over_like_devices() {
+    test_support::save_drivers();
     let rank = |rank: &str| {
         // PoCL then offers two CPU devices.
         ask(job("rank")
@@ -52,7 +54,7 @@ fn local_ranks_take_turns_over_like_devices() {
             .env("CLINCH_DEVICE", "pocl")
             .env("OMPI_COMM_WORLD_LOCAL_RANK", rank))
     };
-    if device().info().platform() == "Portable Computing Language" {
+    if !skips(Device::select("pocl").is_err(), "it needs PoCL") {
         let [first, second, third] = ["0", "1", "2"].map(rank);
         assert!(first != second && first == third, "{first}, {second}, {third}");
     }
@@ -75,8 +77,7 @@ fn with_no_library_or_no_device_the_error_says_what_to_install() {
     let other = ask(job("best").env("CLINCH_OPENCL_LIBRARY", "libm.so.6"));
     assert!(other.contains("libm.so.6 lacks clGetPlatformIDs"), "{other}");
 
-    // Oclgrind stands in for the loader, so it cannot be hidden.
-    if device().info().platform() != "Oclgrind" {
+    if !skips(device().info().platform() == "Oclgrind", "Oclgrind replaces the loader") {
         let empty = tempfile::tempdir().unwrap();
         let none =
             ask(job("best").env("OCL_ICD_VENDORS", empty.path()).env_remove("OCL_ICD_FILENAMES"));

@@ -7,9 +7,7 @@ mod devices;
 mod support;
 mod trace;
 
-use std::ffi::OsString;
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
 
 use clinch::{Buffer, BuildOptions, Device, Program, Queue};
 
@@ -42,24 +40,19 @@ fn child() {
     );
 }
 
-/// Khronos's loader cuts this list at its first colon, in place, so children would lose drivers.
-static DRIVER_FILES: LazyLock<Option<OsString>> =
-    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
-
 /// The device, loaded only once the environment is saved.
 fn device() -> Device {
-    LazyLock::force(&DRIVER_FILES);
+    test_support::save_drivers();
     support::device()
 }
 
 /// This program, set to do one job.
 fn job(job: &str) -> Command {
-    let mut command = Command::new(std::env::current_exe().unwrap());
+    let mut command = test_support::command(std::env::current_exe().unwrap());
     command
         .args(["--exact", "child", "--ignored", "--nocapture"])
         .env("CHILD_JOB", job)
         .stdout(Stdio::piped());
-    command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
     command
 }
 

@@ -20,13 +20,13 @@ pub fn read<'a>(
         && frame.is_none_or(|frame| frames.len() <= frame)
     {
         // A run that was stopped may have left half a frame.
-        let mend = match frames.len() {
+        let fix = match frames.len() {
             0 => String::new(),
             whole => format!("; --frame {} reads the frame before", whole - 1),
         };
         let count = count_line.count()?;
         let header = lines.next().with_context(|| {
-            format!("{count_line}: the file ends here, before the Lattice line{mend}")
+            format!("{count_line}: the file ends here, before the Lattice line{fix}")
         })?;
         frames.push((header, lines.clone().filter(Line::has_data).take(count)));
 
@@ -40,7 +40,7 @@ pub fn read<'a>(
         }
         ensure!(
             found == count,
-            "{count_line}: the atom count is {count}, but {found} atoms follow, up to {last}{mend}"
+            "{count_line}: the atom count is {count}, but {found} atoms follow, up to {last}{fix}"
         );
     }
     let count = frames.len();

@@ -6,16 +6,14 @@ use std::process::Command;
 use clinch_md::read;
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{
-    assert_near, assert_same_atoms, column, finest, json, program, stdout, with_drivers,
-};
+use crate::support::{assert_near, assert_same_atoms, column, finest, json, program, stdout};
 
 const SMALL: &str = "run --lattice 2,2,3 --cutoff 1.6";
 const BOX: &str = r#"Lattice="8 0 0 0 8 0 0 0 8""#;
 
 fn command(folder: &TempDir, arguments: &str) -> Command {
     let precision = format!("{:?}", finest().0.precision).to_lowercase();
-    let mut command = with_drivers(program());
+    let mut command = test_support::command(program());
     command.current_dir(folder).args(arguments.split(' ')).args(["--precision", &precision]);
     command
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::{assert_near, column, json, program, stdout, with_drivers};
+use crate::support::{assert_near, column, json, program, stdout};
 
 fn clinch_md(arguments: &str) -> Command {
-    let mut command = with_drivers(program());
+    let mut command = test_support::command(program());
     command.args(arguments.split(' '));
     command
 }
@@ -57,7 +57,7 @@ fn the_melt_keeps_its_energy() {
 
 #[cfg(feature = "mpi")]
 fn on_ranks(ranks: usize) -> Command {
-    let mut mpirun = with_drivers("mpirun");
+    let mut mpirun = test_support::command("mpirun");
     mpirun
         .args(["--allow-run-as-root", "--oversubscribe", "-n", &ranks.to_string()])
         .arg(program());

@@ -1,7 +1,5 @@
-use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
 
 use clinch::Device;
 use clinch_md::simulation::{Precision, Settings};
@@ -10,19 +8,8 @@ use serde_json::Value;
 
 use crate::direct::separation;
 
-/// Khronos's loader cuts this list at its first colon, in place, so a command would lose drivers.
-static DRIVER_FILES: LazyLock<Option<OsString>> =
-    LazyLock::new(|| std::env::var_os("OCL_ICD_FILENAMES"));
-
-/// A command that sees every driver that this process does.
-pub fn with_drivers(program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
-    command.envs(DRIVER_FILES.iter().map(|files| ("OCL_ICD_FILENAMES", files)));
-    command
-}
-
 pub fn device() -> Device {
-    LazyLock::force(&DRIVER_FILES);
+    test_support::save_drivers();
     Device::best().unwrap()
 }
 
@@ -30,7 +17,8 @@ pub fn device() -> Device {
 pub fn precisions() -> impl Iterator<Item = (Settings, f64)> {
     let all = [(Precision::Double, 1e-10), (Precision::Single, 1e-3)];
     let usual = |precision| Settings { precision, timestep: 0.005, skin: 0.3, rebuild_every: None };
-    let lacking = usize::from(!device().info().has_fp64());
+    let lacking =
+        usize::from(test_support::skips(!device().info().has_fp64(), "the device has no `double`"));
     all.into_iter().skip(lacking).map(move |(precision, tolerance)| (usual(precision), tolerance))
 }
 
