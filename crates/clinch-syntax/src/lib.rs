@@ -32,6 +32,7 @@ mod token;
 mod tree;
 mod unit;
 
+pub use analysis::{Obligation, ObligationKind};
 pub use contract::{Check, Checklist, Coverage, LaunchValues, Term};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use emit::{DriverSource, Variant};

@@ -9,6 +9,7 @@ mod helper;
 mod integer;
 mod lengths;
 mod lower;
+mod obligation;
 mod part;
 mod pointer;
 mod reach;
@@ -21,6 +22,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub(crate) use self::comments::keep_prose;
+pub use self::obligation::{Obligation, ObligationKind};
 use self::reach::{Reach, Traits};
 use crate::body::{Body, parse_body};
 use crate::declare::Function;
