@@ -24,8 +24,8 @@ use std::ptr::null_mut;
 use bytemuck::Pod;
 use opencl_sys as cl;
 
-use crate::device::adapters;
-use crate::driver::{self, Mem, RawContext};
+use crate::device::{adapters, library};
+use crate::driver::{Mem, RawContext};
 use crate::error::error;
 use crate::memory::{Block, KernelAccess, Owner};
 use crate::queue::{QueueRef, Use, Work};
@@ -33,7 +33,7 @@ use crate::{Buffer, Device, Queue, Result, Slice};
 
 /// The name under which the OpenCL library was found. It loads the library if need be.
 pub fn library_name() -> Result<&'static str> {
-    Ok(&driver::library()?.name)
+    Ok(&library()?.name)
 }
 
 /// The device's `cl_device_id`.
@@ -56,7 +56,7 @@ pub unsafe fn adopt_device(queue: *mut c_void) -> Result<Device> {
     let adapters = adapters()?;
     let ids: Vec<_> = adapters.iter().map(|adapter| adapter.id).collect();
     // SAFETY: passed on to the caller.
-    let context = unsafe { RawContext::of_queue(&driver::library()?.api, queue, &ids)? };
+    let context = unsafe { RawContext::of_queue(&library()?.api, queue, &ids)? };
     let found = context.and_then(|context| {
         Some((
             adapters.iter().find(|adapter| adapter.id.as_raw() == context.device().as_raw())?,

@@ -79,6 +79,7 @@ impl Algorithms {
         let job =
             Job { kept: &kept, queue: &queue, tuning: Tuning { path, device: device.info() } };
         let result = work(&job, &mut scratch)?;
+        scratch.discard_contents();
         lock(&kept.idle_scratch).push(scratch);
         Ok(result)
     }

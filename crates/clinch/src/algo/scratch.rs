@@ -20,6 +20,20 @@ pub(super) struct Scratch {
     pub scan_posts: Posts,
 }
 
+impl Scratch {
+    /// Keeps a checked kernel's fault in this call's input from failing another thread's call.
+    pub fn discard_contents(&self) {
+        let Self { table, result, keys, values, sort_posts, counter, digit_totals, scan_posts } =
+            self;
+        let spaces =
+            [table, result, keys, values, sort_posts].into_iter().flat_map(|space| &space.0);
+        let zeros = [counter, digit_totals].into_iter().flat_map(|zeros| &zeros.0);
+        spaces.for_each(|buffer| buffer.region().discard_contents());
+        zeros.for_each(|buffer| buffer.region().discard_contents());
+        scan_posts.words.iter().for_each(|buffer| buffer.region().discard_contents());
+    }
+}
+
 /// Memory with any contents, which only grows.
 #[derive(Default)]
 pub(super) struct Space(Option<Buffer<u8>>);

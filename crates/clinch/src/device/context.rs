@@ -3,23 +3,22 @@
 use std::sync::Arc;
 
 use super::discover::Adapter;
+use super::extensions::Extensions;
 use super::{DeviceInfo, DeviceOptions};
 use crate::Result;
 use crate::driver::RawContext;
 use crate::error::error;
-use crate::image::Samplers;
-use crate::memory::{Pool, Ring};
 use crate::queue::{QueueState, Schedule};
 
-/// A driver context with its default queue, its ordering and its memory.
+/// A driver context with its default queue, its ordering and what higher layers keep on it.
 pub(crate) struct Context {
     pub info: &'static DeviceInfo,
     pub guards: bool,
     pub shares_host_memory: bool,
+    pub memory_limit: u64,
+    pub pool_limit: u64,
     pub schedule: Schedule,
-    pub pool: Pool,
-    pub ring: Ring,
-    pub samplers: Samplers,
+    pub extensions: Extensions,
     pub default_state: Arc<QueueState>,
     pub raw: RawContext,
 }
@@ -45,22 +44,29 @@ impl Context {
             info,
             guards: options.guards(),
             shares_host_memory: options.share_host_memory.unwrap_or(info.has_unified_memory()),
-            pool: Pool::new(memory_limit, options.pool_limit.unwrap_or(memory_limit / 16)),
-            ring: Ring::default(),
+            memory_limit,
+            pool_limit: options.pool_limit.unwrap_or(memory_limit / 16),
             default_state: QueueState::new(&raw, info, 0, schedule.is_traced())?,
             schedule,
-            samplers: Samplers::default(),
+            extensions: Extensions::default(),
             raw,
         })
+    }
+
+    fn drain(&self) {
+        if let Err(error) = self.finish(&self.default_state) {
+            tracing::warn!("{error}");
+        }
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
         // A driver that is still compiling or running a kernel when the process exits may crash.
-        self.ring.clear();
-        if let Err(error) = self.finish(&self.default_state) {
-            tracing::warn!("{error}");
+        self.drain();
+        // Queued kernels may have needed these, and dropping them may queue more.
+        if self.extensions.clear() | self.schedule.faults.close() {
+            self.drain();
         }
     }
 }

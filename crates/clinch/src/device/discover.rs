@@ -15,6 +15,10 @@ pub(crate) struct Adapter {
     pub(super) shared: Mutex<(Weak<Core>, Weak<Attachments>)>,
 }
 
+pub(crate) fn library() -> Result<&'static driver::Loaded> {
+    driver::library().map_err(|reason| error!(NoDriver, "{reason}"))
+}
+
 /// At least one device, in the drivers' order.
 pub(crate) fn adapters() -> Result<&'static [Adapter]> {
     static ADAPTERS: OnceLock<Result<Vec<Adapter>>> = OnceLock::new();
@@ -22,7 +26,7 @@ pub(crate) fn adapters() -> Result<&'static [Adapter]> {
 }
 
 pub(crate) fn discover() -> Result<Vec<Adapter>> {
-    discover_in(&driver::library()?.api)
+    discover_in(&library()?.api)
 }
 
 /// A platform or device that does not answer is left out, so that it cannot hide the others.

@@ -2,6 +2,7 @@
 
 mod context;
 mod discover;
+mod extensions;
 mod info;
 mod limits;
 mod options;
@@ -15,7 +16,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use context::Context;
-pub(crate) use discover::{Adapter, adapters};
+pub(crate) use discover::{Adapter, adapters, library};
 #[cfg(test)]
 pub(crate) use discover::{discover, discover_in};
 pub use info::{DeviceInfo, DeviceKind};
@@ -23,8 +24,9 @@ pub use options::DeviceOptions;
 pub(crate) use options::switch;
 
 use crate::driver::RawContext;
+use crate::queue::Taint;
 use crate::sync::lock;
-use crate::{MemoryUsage, Queue, Result};
+use crate::{Queue, Result};
 
 /// A CPU or GPU that runs kernels, with its default queue.
 ///
@@ -117,20 +119,17 @@ impl Device {
     }
 
     /// Waits until the work on all its queues has run.
+    ///
+    /// It fails if a checked kernel that this thread launched has had a fault.
     pub fn finish(&self) -> Result<()> {
-        self.core.context.get().map_or(Ok(()), Context::finish_all)
+        let Some(context) = self.open_context() else { return Ok(()) };
+        context.finish_all()?;
+        context.report_faults(Taint::default())
     }
 
-    /// The bytes that its buffers and images take.
-    pub fn memory_usage(&self) -> MemoryUsage {
-        self.core.context.get().map_or_else(MemoryUsage::default, |context| context.pool.usage())
-    }
-
-    /// Gives the dropped buffers that are kept for reuse back to the driver.
-    pub fn release_pool(&self) {
-        if let Some(context) = self.core.context.get() {
-            context.pool.release();
-        }
+    /// Its context, if it has been used.
+    pub(crate) fn open_context(&self) -> Option<&Context> {
+        self.core.context.get()
     }
 
     #[inline]

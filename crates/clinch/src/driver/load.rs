@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use libloading::Library;
 
 use super::table::Api;
-use crate::error::{Result, error};
 
 /// The names that the library may have on a system, as [`std::env::consts::OS`] calls it.
 fn library_names(os: &str) -> Vec<String> {
@@ -36,16 +35,16 @@ pub(crate) struct Loaded {
     _library: Library,
 }
 
-pub(crate) fn library() -> Result<&'static Loaded> {
-    static LOADED: OnceLock<Result<Loaded>> = OnceLock::new();
-    LOADED.get_or_init(find).as_ref().map_err(Clone::clone)
+/// The library, or why there is none and what to do about it.
+pub(crate) fn library() -> Result<&'static Loaded, &'static str> {
+    static LOADED: OnceLock<Result<Loaded, String>> = OnceLock::new();
+    LOADED.get_or_init(find).as_ref().map_err(String::as_str)
 }
 
-fn find() -> Result<Loaded> {
+fn find() -> Result<Loaded, String> {
     if let Some(path) = std::env::var_os("CLINCH_OPENCL_LIBRARY").filter(|path| !path.is_empty()) {
         return open(path).map_err(|reason| {
-            error!(
-                NoDriver,
+            format!(
                 "cannot load the OpenCL library that CLINCH_OPENCL_LIBRARY names: {reason}\n\
                  Correct or unset the variable. {}",
                 install_advice()
@@ -66,12 +65,7 @@ fn find() -> Result<Loaded> {
             Err(reason) => reasons.push(reason),
         }
     }
-    Err(error!(
-        NoDriver,
-        "no OpenCL library is installed ({})\n{}",
-        reasons.join("; "),
-        install_advice()
-    ))
+    Err(format!("no OpenCL library is installed ({})\n{}", reasons.join("; "), install_advice()))
 }
 
 fn open(name: OsString) -> Result<Loaded, String> {

@@ -18,7 +18,7 @@ pub(crate) use clinch_check::Grid;
 pub(crate) use command::{Command, CommandQueue, Rect};
 pub(crate) use context::{ImageDescription, ImageFormat, Mem, MemAddress, RawContext, RawSampler};
 pub(crate) use event::{Event, Signal};
-pub(crate) use load::{install_advice, library};
+pub(crate) use load::{Loaded, install_advice, library};
 pub(crate) use platform::DeviceId;
 pub(crate) use program::{ArgInfo, RawKernel, RawProgram};
 pub(crate) use status::DriverError;

@@ -9,7 +9,6 @@ use std::marker::PhantomData;
 
 use clinch_syntax::ImageKind;
 pub use pixel::Pixel;
-pub(crate) use sampler::Samplers;
 pub use sampler::{Addressing, Coordinates, Filter, Sampler};
 pub use storage::Storage;
 

@@ -51,7 +51,7 @@ pub enum Filter {
 /// A context's samplers, one for each setting. They are kept until its work has run, because PoCL
 /// frees a released sampler that a queued kernel has still to read.
 #[derive(Default)]
-pub(crate) struct Samplers(Mutex<HashMap<(bool, u32, u32), Arc<RawSampler>>>);
+struct Samplers(Mutex<HashMap<(bool, u32, u32), Arc<RawSampler>>>);
 
 /// The argument for a `sampler_t` parameter.
 #[derive(Clone)]
@@ -89,7 +89,8 @@ impl Sampler {
         };
         let context = device.context()?;
         context.check_alive()?;
-        let raw = match lock(&context.samplers.0).entry((normalized, addressing, filter)) {
+        let samplers = context.extensions.get_or_init(Samplers::default);
+        let raw = match lock(&samplers.0).entry((normalized, addressing, filter)) {
             Entry::Occupied(known) => Arc::clone(known.get()),
             Entry::Vacant(place) => {
                 let raw = context.raw.sampler(normalized, addressing, filter)?;

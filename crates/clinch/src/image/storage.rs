@@ -98,11 +98,11 @@ impl Storage {
         }
         let bytes = size.iter().fold(size_of::<P>(), |bytes, &side| bytes.saturating_mul(side));
         device.allocating(bytes, || {
-            context.pool.charge(bytes, None)?;
+            context.pool().charge(bytes, None)?;
             let mem = context
                 .raw
                 .image(format, &description)
-                .inspect_err(|_| context.pool.discharge(bytes, None))?;
+                .inspect_err(|_| context.pool().discharge(bytes, None))?;
             let class = <P::Of as Channel>::CLASS;
             let storage = Self {
                 block: Block::new(mem, bytes, 0),
@@ -161,14 +161,13 @@ impl Storage {
             return Ok(());
         };
         let work = Work::Transfer("download image", size_of_val(host));
-        // SAFETY: `host` has exactly the region's pixels, and `complete` returns when they are written.
-        self.device.context()?.default_queue().complete(
-            work,
-            [self.block.order.read()],
-            |command| unsafe {
+        let queue = self.device.context()?.default_queue();
+        queue.reading(self.block.order.taint.get(), || {
+            // SAFETY: `host` has exactly the region's pixels, and `complete` returns when they are written.
+            queue.complete(work, [self.block.order.read()], |command| unsafe {
                 command.read_image(&self.block.mem, origin, size, host.as_mut_ptr().cast())
-            },
-        )
+            })
+        })
     }
 
     /// `P` must be the pixel type that the image was made with.
@@ -201,7 +200,7 @@ pub(super) fn zeroed<P: Pixel>(len: usize) -> Result<Vec<P>> {
 impl Drop for Storage {
     fn drop(&mut self) {
         if let Ok(context) = self.device.context() {
-            context.pool.discharge(self.block.bytes, None);
+            context.pool().discharge(self.block.bytes, None);
         }
     }
 }

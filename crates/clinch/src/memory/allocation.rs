@@ -83,7 +83,7 @@ impl Drop for Allocation {
             self.forbid_reuse();
         }
         context
-            .pool
+            .pool()
             .discharge(self.charged, self.block.take().filter(|_| *self.reusable.get_mut()));
     }
 }
@@ -178,7 +178,7 @@ impl Owner {
         };
         flags |= info.buffer_flags(bytes, for_mapping);
         device.allocating(bytes, || {
-            let block = context.pool.charge(bytes, Some(flags))?;
+            let block = context.pool().charge(bytes, Some(flags))?;
             let mut allocation = Allocation {
                 device: device.clone(),
                 block,

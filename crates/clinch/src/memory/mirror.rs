@@ -137,6 +137,7 @@ impl Mirror {
             Self::Shared(mapping) => {
                 unmap(mapping, queue, block)?;
                 let used = Use { order: &block.order, writes: writable };
+                queue.collect_faults(block.order.taint.get())?;
                 let host = Mapped::new(queue, &block.mem, block.bytes, writable, Some(used))?;
                 *mapping = Some(Mapping { host, writable });
                 Ok(host)
@@ -193,6 +194,9 @@ impl Copies {
         for rect in
             rectangles(ranges.into_iter().flat_map(|range| stale.within(range)), block.bytes)
         {
+            if towards == Towards::Host {
+                queue.collect_faults(block.order.taint.get())?;
+            }
             // SAFETY: the host side is as large as the block, and every host access and the drop
             // wait for `pending`. No reference covers bytes that are stale on the host, and none
             // that can write is alive during an upload.

@@ -130,7 +130,9 @@ impl<T: Pod> Memory<T> {
         else {
             return Ok(NonNull::slice_from_raw_parts(NonNull::dangling(), 0));
         };
-        let host = lock(mirror).host(device.context()?, block, region.range(), writable)?;
+        let context = device.context()?;
+        let host = lock(mirror).host(context, block, region.range(), writable)?;
+        context.report_faults(region.taint())?;
         let first = NonNull::new(host.at(region.offset).cast::<T>())
             .filter(|first| first.is_aligned())
             .ok_or_else(|| {
@@ -239,7 +241,12 @@ impl<T: Pod> Memory<T> {
         };
         let (context, mut mirror) = (device.context()?, lock(mirror));
         mirror.refresh(towards, context.default_queue(), block, ranges)?;
-        mirror.wait(towards, context, block)
+        mirror.wait(towards, context, block)?;
+        drop(mirror);
+        match towards {
+            Towards::Host => context.report_faults(block.order.taint.get()),
+            Towards::Device => Ok(()),
+        }
     }
 
     fn start_refresh(&self, towards: Towards, queue: QueueRef<'_>) -> Result<()> {

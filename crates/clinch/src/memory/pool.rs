@@ -67,10 +67,6 @@ impl State {
 }
 
 impl Pool {
-    pub fn new(memory_limit: u64, idle_limit: u64) -> Self {
-        Self { memory_limit, idle_limit, state: Mutex::default() }
-    }
-
     pub fn usage(&self) -> MemoryUsage {
         lock(&self.state).usage
     }
@@ -106,6 +102,7 @@ impl Pool {
         let mut state = lock(&self.state);
         state.usage.in_use -= bytes as u64;
         if let Some(block) = block.filter(|block| block.bytes as u64 <= self.idle_limit) {
+            block.order.taint.clear();
             state.usage.pooled += block.bytes as u64;
             state.idle.push_back(Block { is_recycled: true, ..block });
             state.evict_down_to(self.idle_limit, MOST_IDLE_BLOCKS);
@@ -114,6 +111,18 @@ impl Pool {
 }
 
 impl Device {
+    /// The bytes that its buffers and images take.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        self.open_context().map_or_else(MemoryUsage::default, |context| context.pool().usage())
+    }
+
+    /// Gives the dropped buffers that are kept for reuse back to the driver.
+    pub fn release_pool(&self) {
+        if let Some(context) = self.open_context() {
+            context.pool().release();
+        }
+    }
+
     /// Runs `attempt`, and once more without the pool and the algorithms' scratch if the memory
     /// was full.
     pub(crate) fn allocating<R>(&self, bytes: usize, attempt: impl Fn() -> Result<R>) -> Result<R> {
@@ -125,7 +134,7 @@ impl Device {
                 if is_full(&error)
                     && (self.release_attached_memory() || error.status().is_some()) =>
             {
-                context.pool.release();
+                context.pool().release();
                 // The driver frees a dropped buffer only when the commands on it have run.
                 context.finish_all().and_then(|()| attempt())
             }
@@ -138,14 +147,22 @@ impl Device {
 }
 
 impl Context {
+    pub fn pool(&self) -> &Pool {
+        self.extensions.get_or_init(|| Pool {
+            memory_limit: self.memory_limit,
+            idle_limit: self.pool_limit,
+            state: Mutex::default(),
+        })
+    }
+
     #[cold]
     pub fn refuse_allocation(&self, bytes: u128, cause: Error) -> Error {
         let message = format!(
             "cannot allocate {} on {}: {cause}. In use: {}; the limit: {}. Drop buffers that are no longer needed, or work in smaller pieces",
             Bytes(bytes),
             self.info.name(),
-            Bytes(self.pool.usage().in_use.into()),
-            Bytes(self.pool.memory_limit.into()),
+            Bytes(self.pool().usage().in_use.into()),
+            Bytes(self.memory_limit.into()),
         );
         cause.retold(ErrorKind::OutOfMemory, message)
     }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::ring::Ring;
 use super::{Allocation, Block, Digest, KernelAccess, Owner};
 use crate::driver::Command;
-use crate::queue::{QueueRef, Work};
+use crate::queue::{QueueRef, Taint, Work};
 use crate::sync::lock;
 use crate::{Device, Result};
 
@@ -38,6 +39,17 @@ impl<'a> Region<'a> {
     #[inline(always)]
     pub fn digest(self) -> Digest {
         self.allocation.map_or(Digest::default(), |allocation| allocation.digest)
+    }
+
+    pub(super) fn taint(self) -> Taint {
+        self.block().map_or(Taint::default(), |block| block.order.taint.get())
+    }
+
+    /// Says that nobody will read what it holds, so that no kernel's fault concerns its next user.
+    pub fn discard_contents(self) {
+        if let Some(block) = self.block() {
+            block.order.taint.clear();
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -107,8 +119,8 @@ impl<'a> Region<'a> {
         };
         self.prepare(queue, false)?;
         // SAFETY: the caller guarantees `host`, and both ways return only when they are done with it.
-        unsafe {
-            if let Some(mut ring) = queue.context.ring.claim(queue.context, self.bytes) {
+        queue.reading(block.order.taint.get(), || unsafe {
+            if let Some(mut ring) = Ring::claim(queue.context, self.bytes) {
                 return ring.download(queue, block, self.range(), host);
             }
             queue.complete(
@@ -116,7 +128,7 @@ impl<'a> Region<'a> {
                 [block.order.read()],
                 |command| command.read(&block.mem, self.offset, host, self.bytes),
             )
-        }
+        })
     }
 
     /// Fills the start of `host`, which is at least as long as the region.
@@ -133,7 +145,7 @@ impl<'a> Region<'a> {
         };
         let host = &host[..self.bytes];
         self.overwriting(queue, block, || {
-            if let Some(mut ring) = queue.context.ring.claim(queue.context, self.bytes) {
+            if let Some(mut ring) = Ring::claim(queue.context, self.bytes) {
                 return ring.upload(queue, block, self.offset, host);
             }
             // SAFETY: `complete` returns only when the driver is done with `host`.

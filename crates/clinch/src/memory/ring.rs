@@ -29,7 +29,7 @@ static CORES: LazyLock<usize> =
 
 /// Grown as transfers need it and then kept, because pinning costs more than the transfer saves.
 #[derive(Default)]
-pub(crate) struct Ring(Mutex<Vec<Pinned>>);
+pub(super) struct Ring(Mutex<Vec<Pinned>>);
 
 /// The ring, held for one transfer.
 pub(super) struct Claimed<'a> {
@@ -41,21 +41,17 @@ pub(super) struct Claimed<'a> {
 impl Ring {
     /// The ring, if a transfer of this size gains from it and the memory can be pinned.
     #[inline]
-    pub(super) fn claim(&self, context: &Context, bytes: usize) -> Option<Claimed<'_>> {
+    pub(super) fn claim(context: &Context, bytes: usize) -> Option<Claimed<'_>> {
         if bytes < SMALLEST_TRANSFER || context.shares_host_memory {
             return None;
         }
         let wanted = (bytes / SLOT_BYTES).min(MOST_THREADS).min(*CORES);
-        let mut pairs = lock(&self.0);
+        let mut pairs = lock(&context.extensions.get_or_init(Self::default).0);
         let missing = pairs.len()..wanted;
         pairs.extend(missing.map_while(|_| Pinned::new(context, 2 * SLOT_BYTES).ok()));
         let threads = pairs.len().min(wanted);
         // One thread is slower than the driver's own.
         (threads > 1).then_some(Claimed { pairs, threads })
-    }
-
-    pub fn clear(&self) {
-        lock(&self.0).clear();
     }
 }
 

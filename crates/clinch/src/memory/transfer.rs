@@ -10,7 +10,7 @@ use bytemuck::Pod;
 
 use super::{Slice, host};
 use crate::driver::Signal;
-use crate::queue::{Submission, Work};
+use crate::queue::{Submission, Taint, Work};
 use crate::sync::lock;
 use crate::{Device, Error, ErrorWith, Queue, Result};
 
@@ -23,6 +23,8 @@ pub struct Transfer<T> {
     host: Vec<T>,
     /// Whether the driver only reads `host`.
     is_upload: bool,
+    /// The checked launches that a download depends on. `None` where no fault can be returned.
+    taint: Option<Taint>,
     running: Option<(Arc<Submission>, Device)>,
     signal: Option<Arc<Mutex<Signal>>>,
 }
@@ -36,12 +38,13 @@ impl Queue {
         target: &mut Slice<T>,
         host: Vec<T>,
     ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
-        Transfer::start(self, host, true, |host| {
+        Transfer::start(self, host, None, |host| {
             target.require_len(host.len(), "the vector")?;
             let (queue, region) = (self.borrowed_for(target.device())?, target.region());
             let Some(block) = region.block().filter(|_| region.bytes > 0) else {
                 return Ok(None);
             };
+            queue.collect_faults(Taint::default())?;
             let work = Work::Transfer("upload", region.bytes);
             // SAFETY: the `Transfer` owns the vector, and neither changes nor frees it before it has waited.
             let submission = region.overwriting(queue, block, || unsafe {
@@ -61,7 +64,7 @@ impl Queue {
         source: &Slice<T>,
         host: Vec<T>,
     ) -> Result<Transfer<T>, ErrorWith<Vec<T>>> {
-        Transfer::start(self, host, false, |host| {
+        Transfer::start(self, host, Some(source.region().taint()), |host| {
             let (queue, region) = (self.borrowed_for(source.device())?, source.region());
             host::reserve(host, source.len())?;
             let kept = host.len().min(source.len());
@@ -69,6 +72,7 @@ impl Queue {
             unsafe { host.as_mut_ptr().add(kept).write_bytes(0, source.len() - kept) };
             let submission = region.block().filter(|_| region.bytes > 0).map(|block| {
                 region.prepare(queue, false)?;
+                queue.collect_faults(region.taint())?;
                 let work = Work::Transfer("download", region.bytes);
                 // SAFETY: the `Transfer` owns the vector, and neither shows nor frees it before it has waited.
                 queue.start(work, [block.order.read()], |command| unsafe {
@@ -100,7 +104,7 @@ impl<T> Transfer<T> {
     fn start(
         queue: &Queue,
         mut host: Vec<T>,
-        is_upload: bool,
+        downloaded: Option<Taint>,
         enqueue: impl FnOnce(&mut Vec<T>) -> Result<Option<Arc<Submission>>>,
     ) -> Result<Self, ErrorWith<Vec<T>>> {
         let submission = match enqueue(&mut host) {
@@ -108,7 +112,8 @@ impl<T> Transfer<T> {
             Err(error) => return Err(error.with(host)),
         };
         let running = submission.map(|submission| (submission, queue.device().clone()));
-        Ok(Self { host, is_upload, running, signal: None })
+        let (is_upload, taint) = (downloaded.is_none(), Some(downloaded.unwrap_or_default()));
+        Ok(Self { host, is_upload, taint, running, signal: None })
     }
 
     /// Waits until the transfer is done, and gives the vector back.
@@ -130,10 +135,14 @@ impl<T> Transfer<T> {
         let Some((submission, device)) = self.running.take() else {
             return Ok(std::mem::take(&mut self.host));
         };
-        let waited = device.context().and_then(|context| context.wait(&submission));
+        let waited = device.context().and_then(|context| {
+            context.wait(&submission)?;
+            Ok(self.taint.map_or(Ok(()), |taint| context.report_faults(taint)))
+        });
         let host = std::mem::take(&mut self.host);
         match waited {
-            Ok(()) => Ok(host),
+            Ok(Ok(())) => Ok(host),
+            Ok(Err(fault)) => Err(fault.with(host)),
             Err(error) if submission.queue.raw.finish().is_ok() => Err(error.with(host)),
             // A driver that can finish nothing may still be using the vector.
             Err(error) => Err(error.with(substitute(&ManuallyDrop::new(host)))),
@@ -182,6 +191,7 @@ impl<T> Future for Transfer<T> {
 
 impl<T> Drop for Transfer<T> {
     fn drop(&mut self) {
+        self.taint = None;
         if let Err(error) = self.finish() {
             tracing::warn!("{error}");
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use opencl_sys::CL_PROFILING_COMMAND_END;
 
-use super::{QueueRef, Submission, Work};
+use super::{QueueRef, Submission, Taint, Work};
 use crate::driver::{DriverResult, Event};
 use crate::error::error;
 use crate::{Device, Result};
@@ -53,6 +53,7 @@ fn stamp(
 impl Mark {
     pub(super) fn new(queue: QueueRef<'_>, device: &Device) -> Result<Self> {
         let QueueRef { context, state } = queue;
+        queue.collect_faults(Taint::default())?;
         let point = queue.start(Work::Bookkeeping, [], |command| command.marker())?;
         let stamp = stamp(queue, &point)
             .map_err(|failure| context.explain(failure, state, false))?
@@ -64,8 +65,12 @@ impl Mark {
     }
 
     /// Waits until everything before the mark has run.
+    ///
+    /// It fails if a checked kernel that this thread launched has had a fault.
     pub fn wait(&self) -> Result<()> {
-        self.device.context()?.wait(&self.submission)
+        let context = self.device.context()?;
+        context.wait(&self.submission)?;
+        context.report_faults(Taint::default())
     }
 
     /// Whether everything before the mark has run. It does not wait.

@@ -1,5 +1,7 @@
 //! Queues, and the order of work across them.
 
+#[allow(dead_code, reason = "no launch is checked yet")]
+mod faults;
 mod health;
 mod mark;
 mod order;
@@ -9,6 +11,8 @@ mod state;
 use std::fmt;
 use std::sync::Arc;
 
+#[allow(unused_imports, reason = "no launch is checked yet")]
+pub(crate) use faults::{FaultReader, Taint};
 pub use mark::Mark;
 pub(crate) use order::{Order, Use};
 pub(crate) use schedule::{Schedule, Work};
@@ -94,9 +98,10 @@ impl Queue {
     }
 
     /// Waits until everything on this queue has run.
+    ///
+    /// It fails if a checked kernel that this thread launched has had a fault.
     pub fn finish(&self) -> Result<()> {
-        let QueueRef { context, state } = self.borrowed()?;
-        context.finish(state)
+        self.borrowed()?.finish()
     }
 
     #[inline]

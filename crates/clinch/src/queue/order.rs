@@ -4,14 +4,19 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
+use super::faults::SharedTaint;
 use super::{QueueState, Submission};
 use crate::sync::lock;
 
 pub(super) type Submissions = SmallVec<[Arc<Submission>; 4]>;
 
-/// The latest commands on one memory object. Empty while the device has one queue.
+/// What one memory object's contents depend on.
 #[derive(Default)]
-pub(crate) struct Order(Mutex<Uses>);
+pub(crate) struct Order {
+    /// Its latest commands. Empty while the device has one queue.
+    uses: Mutex<Uses>,
+    pub taint: SharedTaint,
+}
 
 #[derive(Default)]
 struct Uses {
@@ -40,7 +45,7 @@ impl Order {
 impl Use<'_> {
     /// Adds the commands on other queues that this use must come after.
     pub(super) fn add_waits(self, queue: &QueueState, waits: &mut Submissions) {
-        let uses = lock(&self.order.0);
+        let uses = lock(&self.order.uses);
         let reads = if self.writes { &uses.reads[..] } else { &[] };
         for submission in uses.write.iter().chain(reads) {
             let elsewhere =
@@ -52,7 +57,7 @@ impl Use<'_> {
     }
 
     pub(super) fn record(self, submission: &Arc<Submission>) {
-        let mut uses = lock(&self.order.0);
+        let mut uses = lock(&self.order.uses);
         if self.writes {
             uses.reads.clear();
             uses.write = Some(Arc::clone(submission));

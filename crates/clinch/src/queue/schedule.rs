@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Instant;
 
+use super::faults::Faults;
 use super::health::Health;
 use super::order::Submissions;
-use super::{QueueRef, QueueState, Submission, Use};
+use super::{QueueRef, QueueState, Submission, Taint, Use};
 use crate::device::Context;
 use crate::driver::{Command, DriverError, DriverResult};
 use crate::sync::lock;
@@ -22,6 +23,7 @@ pub(crate) struct Schedule {
     /// Makes reading the waits, enqueuing and recording one step.
     ordering: Mutex<()>,
     health: Health,
+    pub faults: Faults,
     tracer: Option<Tracer>,
 }
 
@@ -54,6 +56,7 @@ impl Schedule {
             queues: RwLock::default(),
             ordering: Mutex::new(()),
             health: Health::default(),
+            faults: Faults::default(),
             tracer: Tracer::for_device(info)?,
         })
     }
@@ -109,6 +112,12 @@ impl QueueRef<'_> {
             None => Ok(()),
         }
     }
+
+    /// Waits for everything on the queue, and reports the faults of this thread's launches.
+    pub fn finish(self) -> Result<()> {
+        self.context.finish(self.state)?;
+        self.context.report_faults(Taint::default())
+    }
 }
 
 impl Context {
@@ -123,18 +132,23 @@ impl Context {
     ) -> Result<Option<Arc<Submission>>> {
         let schedule = &self.schedule;
         schedule.health.check()?;
+        schedule.faults.note(&uses);
         let queues = schedule.queues();
         let ordered = !queues.open.is_empty();
         if !ordered && until != Until::Submitted && schedule.tracer.is_none() {
             let blocks = until == Until::Done;
-            let launches = if blocks { schedule.health.launches() } else { 0 };
+            let (launches, record_reads) =
+                if blocks { (schedule.health.launches(), schedule.faults.reads()) } else { (0, 0) };
             command(queue.raw.command().blocking(blocks))
                 .map_err(|failure| self.explain(failure, queue, blocks))?;
             match work {
                 Work::Kernel(name) => schedule.health.note_launch(name, queue),
                 // A blocking write may return as soon as the driver has a copy of the data.
-                _ if blocks && uses.into_iter().any(|used| !used.writes) => {
-                    schedule.health.confirm(queue, launches)
+                Work::Transfer(..) if uses.into_iter().all(|used| used.writes) => {}
+                _ if blocks => {
+                    schedule.health.confirm(queue, launches);
+                    // SAFETY: a later command on the queue has run.
+                    unsafe { schedule.faults.examine(queue, record_reads) };
                 }
                 _ => {}
             }
@@ -160,7 +174,7 @@ impl Context {
             uses.clone().into_iter().for_each(|used| used.add_waits(queue, &mut waits));
         }
         let traced = schedule.tracer.as_ref().map(|tracer| (tracer, Instant::now()));
-        let mut event = None;
+        let (mut event, record_reads) = (None, schedule.faults.reads());
         waits
             .iter()
             .try_for_each(|wait| wait.flush())
@@ -183,6 +197,7 @@ impl Context {
             event,
             queue: Arc::clone(queue),
             launches,
+            record_reads,
             flushed: AtomicBool::new(false),
         });
         if ordered {
@@ -198,13 +213,15 @@ impl Context {
     /// driver can finish nothing at all.
     pub fn wait(&self, submission: &Submission) -> Result<()> {
         let result = submission.event.wait().inspect_err(|_| _ = submission.queue.raw.finish());
-        self.after_wait(result, &submission.queue, submission.launches)
+        self.after_wait(result, &submission.queue, submission.launches, submission.record_reads)
     }
 
-    /// Waits for everything on one queue.
-    pub fn finish(&self, queue: &QueueState) -> Result<()> {
-        let launches = self.schedule.health.launches();
-        self.after_wait(queue.raw.finish(), queue, launches)
+    /// Waits for everything on one queue. A kernel's fault is kept for a call that reports it.
+    pub fn finish(&self, queue: &Arc<QueueState>) -> Result<()> {
+        let collected = QueueRef { context: self, state: queue }.collect_faults(Taint::default());
+        let (launches, record_reads) =
+            (self.schedule.health.launches(), self.schedule.faults.reads());
+        self.after_wait(queue.raw.finish(), queue, launches, record_reads).and(collected)
     }
 
     pub fn finish_all(&self) -> Result<()> {
@@ -212,10 +229,18 @@ impl Context {
         extra.iter().chain([&self.default_state]).try_for_each(|queue| self.finish(queue))
     }
 
-    fn after_wait(&self, result: DriverResult, queue: &QueueState, launches: u64) -> Result<()> {
+    fn after_wait(
+        &self,
+        result: DriverResult,
+        queue: &QueueState,
+        launches: u64,
+        record_reads: u64,
+    ) -> Result<()> {
         self.schedule.health.check()?;
         result.map_err(|failure| self.explain(failure, queue, true))?;
         self.schedule.health.confirm(queue, launches);
+        // SAFETY: the wait was for a command that came after those reads.
+        unsafe { self.schedule.faults.examine(queue, record_reads) };
         if let Some(tracer) = &self.schedule.tracer {
             tracer.write_finished();
         }
@@ -253,13 +278,14 @@ impl Context {
         Ok(queue)
     }
 
-    pub(super) fn close_queue(&self, queue: &QueueState) {
+    pub(super) fn close_queue(&self, queue: &Arc<QueueState>) {
         // A queue that twice fails to finish may still be running. It stays open, so that later
         // commands wait for it.
         if let Err(error) = self.finish(queue).or_else(|_| self.finish(queue)) {
             tracing::warn!("{error}");
             return;
         }
+        self.schedule.faults.forget_queue(queue);
         queue.closed.store(true, Ordering::Release);
         self.schedule.queues_mut().open.retain(|open| open.number != queue.number);
     }

@@ -43,6 +43,8 @@ pub(crate) struct Submission {
     pub queue: Arc<QueueState>,
     /// How many launches the device had been given when it was enqueued.
     pub(super) launches: u64,
+    /// How many reads of fault records came before it.
+    pub(super) record_reads: u64,
     pub(super) flushed: AtomicBool,
 }
 

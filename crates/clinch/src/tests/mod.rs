@@ -2,6 +2,7 @@
 
 mod calls;
 mod faults;
+mod records;
 mod vendors;
 
 use crate::{Device, DeviceOptions, Kernel, Program, Result};
