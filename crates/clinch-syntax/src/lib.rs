@@ -16,6 +16,8 @@ mod declare;
 mod decode;
 mod diagnostic;
 mod emit;
+#[allow(dead_code, unused_imports)]
+mod flow;
 mod interface;
 mod lexer;
 mod limits;

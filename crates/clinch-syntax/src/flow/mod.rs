@@ -1,0 +1,14 @@
+//! How control flows through a kernel: what it calls, which loops must end, and where the
+//! work-items of a group may part ways before a barrier.
+
+mod calls;
+mod jumps;
+mod loops;
+mod uniform;
+mod variables;
+
+pub use calls::{Reachable, reachable, role_of};
+pub use jumps::Destination;
+pub use loops::can_spin;
+pub use uniform::{Segment, Votes, votes};
+pub use variables::{address_taken, assigned_target, decayed_array, root_variable};
