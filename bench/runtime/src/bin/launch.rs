@@ -253,7 +253,7 @@ fn measure(device: &Device, case: &Case) -> Result {
         check(contestant.name, &contestant.total.to_vec()?, &expected)?;
         let target = match contestant.second_queue {
             None => on_gpu(device, Target::AtMost(1.05)),
-            Some(_) => Target::None,
+            Some(_) => on_gpu(device, Target::AtMost(1.1)),
         };
         let baseline = match (&contestant.twins, contestant.other_shape) {
             (None, _) => times[0],

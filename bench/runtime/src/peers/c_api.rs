@@ -53,6 +53,44 @@ pub struct CApi {
     events: bool,
 }
 
+/// Starts writes to one buffer, from any thread.
+#[derive(Clone, Copy)]
+pub struct Uploader<'a> {
+    queue: &'a Owned,
+    buffer: &'a Owned,
+}
+
+// SAFETY: the calls that it makes are thread-safe.
+unsafe impl Send for Uploader<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Uploader<'_> {}
+
+/// A write under way. Dropping it waits.
+pub struct Upload(Owned);
+
+impl Uploader<'_> {
+    /// # Safety
+    /// `host` must stay as it is until the result is dropped.
+    pub unsafe fn start(self, first_word: usize, host: &[u32]) -> Result<Upload> {
+        let (queue, buffer, mut event) = (self.queue.0, self.buffer.0, null_mut());
+        let (at, bytes, from) = (4 * first_word, size_of_val(host), host.as_ptr().cast());
+        // SAFETY: the objects are alive, and the caller keeps `host`.
+        unsafe {
+            let place = &raw mut event;
+            checked(clEnqueueWriteBuffer(queue, buffer, 0, at, bytes, from, 0, null(), place))?;
+            let upload = Upload(Owned(event, clReleaseEvent));
+            checked(clFlush(queue)).map(|()| upload)
+        }
+    }
+}
+
+impl Drop for Upload {
+    fn drop(&mut self) {
+        // SAFETY: one live event is named.
+        unsafe { clWaitForEvents(1, &raw const self.0.0) };
+    }
+}
+
 impl CApi {
     pub fn new(device: &Device, source: &str, buffers: &[&[u32]]) -> Result<Self> {
         let context = clinch::raw::context(device)?;
@@ -102,6 +140,10 @@ impl CApi {
         // SAFETY: the context is alive, and no host pointer is passed.
         let buffer = created(|e| unsafe { clCreateBuffer(context, flags, 4 * len, null_mut(), e) });
         Ok(Owned(buffer?, clReleaseMemObject))
+    }
+
+    pub fn uploader(&self, buffer: usize) -> Uploader<'_> {
+        Uploader { queue: &self.queue, buffer: &self.buffers[buffer] }
     }
 
     /// Pinned host memory, which is never freed.

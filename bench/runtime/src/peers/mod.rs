@@ -4,7 +4,7 @@ mod c_api;
 mod with_ocl;
 mod with_opencl3;
 
-pub use c_api::{CApi, reference_count};
+pub use c_api::{CApi, Uploader, reference_count};
 use clinch::Device;
 use harness::Result;
 pub use with_ocl::Ocl;

@@ -25,8 +25,8 @@ use crate::{Device, Result};
 /// A sequence of commands on a device. Commands on one queue run in order; queues run side by side.
 ///
 /// Where two queues use the same buffer, and one of them writes it, the later command waits for
-/// the earlier one. That takes a driver event for each command, so it starts with a device's
-/// second queue and ends when that is dropped. Clones name the same queue.
+/// the earlier one. That takes a driver event for each command while a device has a second queue,
+/// except for launches on buffers that one queue has long had to itself. Clones name the same queue.
 ///
 /// ```
 /// use clinch::{Buffer, Device, Queue};

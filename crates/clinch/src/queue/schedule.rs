@@ -1,7 +1,8 @@
 //! The one way that commands reach a driver queue.
 //!
 //! While a device has one queue, commands are simply enqueued in order, with no events. With
-//! several, each command gets an event, and waits for those that its uses conflict with.
+//! several, a command gets an event, and waits for those that its uses conflict with. Only a launch
+//! on memory that has long been used by its queue alone goes without.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -10,6 +11,7 @@ use std::time::Instant;
 use super::faults::Faults;
 use super::health::Health;
 use super::order::Submissions;
+use super::state::Progress;
 use super::{QueueRef, QueueState, Submission, Taint, Use};
 use crate::device::Context;
 use crate::driver::{Command, DriverError, DriverResult};
@@ -64,6 +66,26 @@ impl Schedule {
     /// Whether the timeline is on, which needs the times of every command.
     pub fn is_traced(&self) -> bool {
         self.tracer.is_some()
+    }
+
+    /// What will have run once the next command on `queue` has.
+    #[inline]
+    fn progress(&self, queue: &QueueState) -> Progress {
+        Progress {
+            launches: self.health.launches(),
+            record_reads: self.faults.reads(),
+            private_launches: queue.private_launches.load(Ordering::Acquire),
+        }
+    }
+
+    /// # Safety
+    /// A command must have run that was enqueued on `queue` after `progress` was taken.
+    #[inline]
+    unsafe fn reached(&self, queue: &QueueState, progress: Progress) {
+        self.health.confirm(queue, progress.launches);
+        queue.private_launches_run.fetch_max(progress.private_launches, Ordering::Release);
+        // SAFETY: passed on to the caller.
+        unsafe { self.faults.examine(queue, progress.record_reads) };
     }
 
     #[inline]
@@ -137,91 +159,97 @@ impl Context {
         let ordered = !queues.open.is_empty();
         if !ordered && until != Until::Submitted && schedule.tracer.is_none() {
             let blocks = until == Until::Done;
-            let (launches, record_reads) =
-                if blocks { (schedule.health.launches(), schedule.faults.reads()) } else { (0, 0) };
+            let progress = if blocks { schedule.progress(queue) } else { Progress::default() };
             command(queue.raw.command().blocking(blocks))
                 .map_err(|failure| self.explain(failure, queue, blocks))?;
             match work {
                 Work::Kernel(name) => schedule.health.note_launch(name, queue),
                 // A blocking write may return as soon as the driver has a copy of the data.
                 Work::Transfer(..) if uses.into_iter().all(|used| used.writes) => {}
-                _ if blocks => {
-                    schedule.health.confirm(queue, launches);
-                    // SAFETY: a later command on the queue has run.
-                    unsafe { schedule.faults.examine(queue, record_reads) };
-                }
+                // SAFETY: the command has run.
+                _ if blocks => unsafe { schedule.reached(queue, progress) },
                 _ => {}
             }
             return Ok(None);
         }
-        self.submit_with_event(queue, work, ordered, uses, command).map(Some)
+        self.submit_in_order(queue, work, until, ordered, uses, command)
     }
 
     /// The caller holds the queues. Being apart keeps the usual path short.
     #[inline(never)]
-    fn submit_with_event<'u>(
+    fn submit_in_order<'u>(
         &self,
         queue: &Arc<QueueState>,
         work: Work<'_>,
+        until: Until,
         ordered: bool,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> DriverResult,
-    ) -> Result<Arc<Submission>> {
+    ) -> Result<Option<Arc<Submission>>> {
         let schedule = &self.schedule;
         let _ordering = ordered.then(|| lock(&schedule.ordering));
+        if let (Work::Kernel(name), Until::Enqueued, None) = (work, until, &schedule.tracer)
+            && uses.clone().into_iter().all(|used| used.order.is_private_to(queue))
+        {
+            command(queue.raw.command()).map_err(|failure| self.explain(failure, queue, false))?;
+            schedule.health.note_launch(name, queue);
+            let count = queue.private_launches.fetch_add(1, Ordering::Release) + 1;
+            uses.into_iter().for_each(|used| used.order.note_private_launch(count));
+            return Ok(None);
+        }
         let mut waits = Submissions::new();
-        if ordered {
-            uses.clone().into_iter().for_each(|used| used.add_waits(queue, &mut waits));
+        for used in uses.clone().into_iter().filter(|_| ordered) {
+            used.order
+                .share_with(queue, |home| self.with_event(home, &[], |mark| mark.marker()))?;
+            used.add_waits(queue, &mut waits);
         }
         let traced = schedule.tracer.as_ref().map(|tracer| (tracer, Instant::now()));
-        let (mut event, record_reads) = (None, schedule.faults.reads());
-        waits
-            .iter()
-            .try_for_each(|wait| wait.flush())
-            .and_then(|()| {
-                command(
-                    queue
-                        .raw
-                        .command()
-                        .after(waits.iter().map(|wait| &wait.event))
-                        .event_into(&mut event),
-                )
-            })
-            .map_err(|failure| self.explain(failure, queue, false))?;
+        let submission = self.with_event(queue, &waits, command)?;
         if let Work::Kernel(name) = work {
             schedule.health.note_launch(name, queue);
         }
-        let event = event.ok_or_else(|| self.missing_event(queue))?;
-        let launches = schedule.health.launches();
-        let submission = Arc::new(Submission {
-            event,
-            queue: Arc::clone(queue),
-            launches,
-            record_reads,
-            flushed: AtomicBool::new(false),
-        });
         if ordered {
             uses.into_iter().for_each(|used| used.record(&submission));
         }
         if let Some((tracer, enqueued)) = traced {
             tracer.record(work, &submission, enqueued);
         }
-        Ok(submission)
+        Ok(Some(submission))
+    }
+
+    fn with_event(
+        &self,
+        queue: &Arc<QueueState>,
+        waits: &[Arc<Submission>],
+        command: impl FnOnce(Command<'_>) -> DriverResult,
+    ) -> Result<Arc<Submission>> {
+        let (mut event, progress) = (None, self.schedule.progress(queue));
+        let events = waits.iter().map(|wait| &wait.event);
+        waits
+            .iter()
+            .try_for_each(|wait| wait.flush())
+            .and_then(|()| command(queue.raw.command().after(events).event_into(&mut event)))
+            .map_err(|failure| self.explain(failure, queue, false))?;
+        Ok(Arc::new(Submission {
+            event: event.ok_or_else(|| self.missing_event(queue))?,
+            queue: Arc::clone(queue),
+            progress,
+            flushed: AtomicBool::new(false),
+        }))
     }
 
     /// Waits for one command. Even after an error it no longer uses the host's memory, unless the
     /// driver can finish nothing at all.
     pub fn wait(&self, submission: &Submission) -> Result<()> {
         let result = submission.event.wait().inspect_err(|_| _ = submission.queue.raw.finish());
-        self.after_wait(result, &submission.queue, submission.launches, submission.record_reads)
+        self.after_wait(result, &submission.queue, submission.progress)
     }
 
     /// Waits for everything on one queue. A kernel's fault is kept for a call that reports it.
     pub fn finish(&self, queue: &Arc<QueueState>) -> Result<()> {
         let collected = QueueRef { context: self, state: queue }.collect_faults(Taint::default());
-        let (launches, record_reads) =
-            (self.schedule.health.launches(), self.schedule.faults.reads());
-        self.after_wait(queue.raw.finish(), queue, launches, record_reads).and(collected)
+        let progress = self.schedule.progress(queue);
+        self.after_wait(queue.raw.finish(), queue, progress).and(collected)
     }
 
     pub fn finish_all(&self) -> Result<()> {
@@ -233,14 +261,12 @@ impl Context {
         &self,
         result: DriverResult,
         queue: &QueueState,
-        launches: u64,
-        record_reads: u64,
+        progress: Progress,
     ) -> Result<()> {
         self.schedule.health.check()?;
         result.map_err(|failure| self.explain(failure, queue, true))?;
-        self.schedule.health.confirm(queue, launches);
-        // SAFETY: the wait was for a command that came after those reads.
-        unsafe { self.schedule.faults.examine(queue, record_reads) };
+        // SAFETY: the wait has succeeded.
+        unsafe { self.schedule.reached(queue, progress) };
         if let Some(tracer) = &self.schedule.tracer {
             tracer.write_finished();
         }

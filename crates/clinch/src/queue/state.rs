@@ -1,6 +1,6 @@
 //! A driver queue, and the commands on it that can be waited for.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::DeviceInfo;
@@ -13,6 +13,10 @@ pub(crate) struct QueueState {
     pub number: u64,
     /// Set once all its work has run and no more can come.
     pub closed: AtomicBool,
+    /// How many launches it was given with no event, while there were other queues.
+    pub(super) private_launches: AtomicU64,
+    /// How many of those are known to have run.
+    pub(super) private_launches_run: AtomicU64,
     /// A timed queue beside it, made by its first mark, so that only marks pay for having times.
     pub(super) clock: OnceLock<CommandQueue>,
 }
@@ -28,6 +32,8 @@ impl QueueState {
             raw: context.queue(timed, !info.quirks.finishes_flushed_work)?,
             number,
             closed: AtomicBool::new(false),
+            private_launches: 0.into(),
+            private_launches_run: 0.into(),
             clock: OnceLock::new(),
         }))
     }
@@ -37,14 +43,22 @@ impl QueueState {
     }
 }
 
+/// Counts of what came before a command.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    /// Of launches on the device, for naming the suspects of a crash.
+    pub launches: u64,
+    /// Of reads of fault records.
+    pub record_reads: u64,
+    /// Of launches with no event on its queue.
+    pub private_launches: u64,
+}
+
 /// One enqueued command.
 pub(crate) struct Submission {
     pub event: Event,
     pub queue: Arc<QueueState>,
-    /// How many launches the device had been given when it was enqueued.
-    pub(super) launches: u64,
-    /// How many reads of fault records came before it.
-    pub(super) record_reads: u64,
+    pub(super) progress: Progress,
     pub(super) flushed: AtomicBool,
 }
 

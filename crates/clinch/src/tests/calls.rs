@@ -30,6 +30,26 @@ fn events_are_made_only_while_there_is_a_second_queue() {
 }
 
 #[test]
+fn launches_on_memory_that_one_queue_uses_soon_make_no_events() {
+    let device = own_device(true);
+    let (add, second) = (add_kernel(&device).unwrap(), Queue::new(&device).unwrap());
+    let mut x = Buffer::<i32>::zeroed(&device, 4).unwrap();
+    let events_once_warm = |x: &mut Buffer<i32>, queue: &Queue| {
+        (0..40).for_each(|_| add.on(queue).launch(4, (&mut *x, 1)).unwrap());
+        let before = spy::objects_made();
+        (0..10).for_each(|_| add.on(queue).launch(4, (&mut *x, 1)).unwrap());
+        spy::objects_made() - before
+    };
+    assert_eq!(events_once_warm(&mut x, &second), 0);
+    second.finish().unwrap();
+    assert_eq!(commands(|| x.to_vec()), ["ReadBuffer"], "what has run needs no marker");
+    assert_eq!(events_once_warm(&mut x, &device.queue()), 0);
+    assert_eq!(commands(|| second.fill(&mut x, 0)), ["MarkerWithWaitList", "FillBuffer"]);
+    assert_eq!(events_once_warm(&mut x, &second), 10, "it has proved to be shared");
+    assert_eq!(x.to_vec().unwrap(), [50; 4]);
+}
+
+#[test]
 fn a_prime_size_runs_as_a_body_and_a_tail() {
     let device = own_device(true);
     let (add, mut x) =

@@ -47,6 +47,26 @@ fn a_read_waits_for_another_queues_write_and_a_write_for_its_reads() {
 }
 
 #[test]
+fn order_holds_after_a_long_run_on_one_queue() {
+    let device = device().with_options(&DeviceOptions::new());
+    let (kernels, queue) = (crate::load(&device), Queue::new(&device).unwrap());
+    let [mut data, mut input, mut slow] =
+        [1, 10, 2].map(|x| Buffer::filled(&device, 1, x).unwrap());
+    let long_run = |buffer: &mut Buffer<u32>| {
+        (0..50).for_each(|_| kernels.on(&queue).churn(1, buffer, 0).unwrap());
+    };
+    [&mut data, &mut input, &mut slow].into_iter().for_each(long_run);
+
+    kernels.on(&queue).churn(1, &mut data, rounds()).unwrap();
+    assert_eq!(data.to_vec().unwrap(), [churned(1)]);
+
+    kernels.on(&queue).churn(1, &mut slow, rounds()).unwrap();
+    kernels.on(&queue).mix_in(1, &input, &mut slow, 0).unwrap();
+    input.fill(20).unwrap();
+    assert_eq!(slow.to_vec().unwrap(), [churned(2).wrapping_mul(3).wrapping_add(10)]);
+}
+
+#[test]
 fn a_recycled_buffer_waits_for_its_last_user() {
     let device = device().with_options(&DeviceOptions::new());
     let (kernels, queue) = (crate::load(&device), Queue::new(&device).unwrap());
