@@ -40,10 +40,6 @@ fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 /// As [`std::ptr::copy_nonoverlapping`].
 #[cfg(target_arch = "x86_64")]
 pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize) {
-    use std::arch::x86_64::{
-        _MM_HINT_T0, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128,
-    };
-
     const CACHE_LINE: usize = 64;
     const PAGE: usize = 4096;
     /// A processor reads ahead only within a page, so several are copied side by side.
@@ -56,17 +52,29 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
     unsafe {
         from.copy_to_nonoverlapping(to, head);
         for block in (head..tail).step_by(BLOCK) {
-            for line in 0..PAGE / CACHE_LINE {
-                for page in 0..BLOCK / PAGE {
-                    let start = block + page * PAGE + line * CACHE_LINE;
-                    _mm_prefetch::<_MM_HINT_T0>(from.wrapping_add(start + 4 * CACHE_LINE).cast());
-                    for at in [0, 16, 32, 48].map(|part| start + part) {
-                        _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
-                    }
-                }
-            }
+            // Intrinsics are not inlined in a user's debug build, where they are 30 times as slow.
+            std::arch::asm!(
+                "2:",
+                ".irp page, 0, 1, 2, 3",
+                "prefetcht0 [{from} + {at} + \\page * {PAGE} + 4 * {LINE}]",
+                ".irp part, 0, 16, 32, 48",
+                "movdqu {data}, [{from} + {at} + \\page * {PAGE} + \\part]",
+                "movntdq [{to} + {at} + \\page * {PAGE} + \\part], {data}",
+                ".endr",
+                ".endr",
+                "add {at}, {LINE}",
+                "cmp {at}, {PAGE}",
+                "jne 2b",
+                from = in(reg) from.add(block),
+                to = in(reg) to.add(block),
+                at = inout(reg) 0u64 => _,
+                data = out(xmm_reg) _,
+                PAGE = const PAGE,
+                LINE = const CACHE_LINE,
+                options(nostack),
+            );
         }
-        _mm_sfence();
+        std::arch::x86_64::_mm_sfence();
         from.add(tail).copy_to_nonoverlapping(to.add(tail), bytes - tail);
     }
 }
