@@ -39,7 +39,9 @@ fn the_parts_cover_each_work_item_once_in_groups_that_fit() {
         let whole = Grid { offset: [5, 6, 7], ..grid(global) };
         let fits = |local: [usize; 3], global: [usize; 3], most| {
             items(local) <= most
-                && (0..3).all(|d| local[d] <= base.largest_shape[d] && global[d] % local[d] == 0)
+                && (0..3).all(|d| {
+                    local[d] <= base.largest_shape[d] && global[d].is_multiple_of(local[d])
+                })
         };
         let mut visits = vec![0; items(global)];
         for part in Split::new(whole, limits).parts() {
