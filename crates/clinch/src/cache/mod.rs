@@ -12,11 +12,13 @@
 
 mod entry;
 mod folder;
+mod program;
 
 use std::path::PathBuf;
 
 pub(crate) use entry::{Compiled, Key};
 use folder::Folder;
+pub(crate) use program::CachedProgram;
 
 use crate::Result;
 use crate::device::switch;
@@ -39,7 +41,10 @@ pub struct CacheUsage {
 }
 
 /// Looks at the cache. It needs no driver.
+///
+/// On PoCL a program of several kernels is stored only when it is dropped, or by this call.
 pub fn usage() -> Result<CacheUsage> {
+    program::store_waiting();
     let folder = Folder::locate()?;
     let files = folder.files().map_err(|cause| {
         error!(Io, "cannot read the cache folder `{}`: {cause}", folder.path.display())
@@ -60,6 +65,7 @@ pub fn usage() -> Result<CacheUsage> {
 
 /// Removes every cached program, and nothing else in the folder.
 pub fn clear() -> Result<()> {
+    program::forget_waiting();
     let folder = Folder::locate()?;
     folder.shrink_to(0).map_err(|cause| {
         error!(Io, "cannot clear the cache folder `{}`: {cause}", folder.path.display())
@@ -88,11 +94,5 @@ impl Cache {
     /// The program that was stored under exactly this key, if it is intact.
     pub fn load(&self, key: &Key) -> Option<Compiled> {
         entry::decode(&self.0.read(&key.file_stem()).ok()?, key)
-    }
-
-    pub fn store(&self, key: &Key, compiled: &Compiled) {
-        if let Err(cause) = self.0.write(&key.file_stem(), &entry::encode(key, compiled)) {
-            tracing::debug!("a program was not cached: {cause}");
-        }
     }
 }

@@ -42,6 +42,8 @@ pub(crate) struct Quirks {
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
     pub reloads_binaries: bool,
+    /// Asking for a binary is quick. PoCL first compiles each kernel, in about 0.2 s.
+    pub has_binaries_ready: bool,
     /// The device query that gives the board's name, where the plain name is only a chip's.
     pub board_name_query: Option<u32>,
     /// The device query for the largest group, where the plain one gives only the preferred size.
@@ -68,6 +70,7 @@ const CONFORMING: Quirks = Quirks {
     keeps_loads_across_barriers: true,
     thread_safe: true,
     reloads_binaries: true,
+    has_binaries_ready: true,
     board_name_query: None,
     largest_group_query: None,
 };
@@ -114,7 +117,12 @@ pub(super) fn quirks(platform: &str, chip: &str, driver_version: &str) -> Quirks
     } else if is("clvk") {
         Quirks { takes_null_buffers: false, counts_compute_units: false, ..CONFORMING }
     } else if is("Portable Computing Language") {
-        Quirks { keeps_loads_across_barriers: false, smallest_group: 3, ..CONFORMING }
+        Quirks {
+            keeps_loads_across_barriers: false,
+            smallest_group: 3,
+            has_binaries_ready: false,
+            ..CONFORMING
+        }
     } else if is("rusticl") {
         let mesa = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
         Quirks {

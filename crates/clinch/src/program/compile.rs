@@ -8,7 +8,7 @@ use opencl_sys as cl;
 
 use super::built::excerpt;
 use super::{confirm, sources};
-use crate::cache::{Cache, Compiled, Key};
+use crate::cache::{Cache, CachedProgram, Compiled, Key};
 use crate::driver::{DriverError, DriverResult, RawContext, RawKernel, RawProgram};
 use crate::error::error;
 use crate::launch::{Latest, Rules};
@@ -18,7 +18,7 @@ use crate::{Device, Error, ErrorKind, Result};
 pub(super) struct Executable {
     /// For each of the unit's kernels, the driver's kernel or why there is none.
     pub entries: Vec<Result<Entry>>,
-    pub program: RawProgram,
+    pub program: CachedProgram,
     pub log: String,
 }
 
@@ -75,10 +75,9 @@ impl Job<'_> {
         })?;
         let entries = self.entries(&program, &source, self.variant == Variant::Plain)?;
         let log = source.translate_log(&log);
-        if let Some((cache, key)) = cache
-            && let Some(binary) = program.binary().ok().filter(|binary| !binary.is_empty())
-        {
-            cache.store(&key, &Compiled { log: log.clone(), binary });
+        let program = CachedProgram::new(program);
+        if let Some((cache, key)) = cache {
+            program.store(cache, key, &log, self.device, entries.iter().flatten().count());
         }
         Ok(Executable { entries, program, log })
     }
@@ -118,7 +117,7 @@ impl Job<'_> {
         program.build(options)?;
         Ok(Executable {
             entries: self.entries(&program, source, false)?,
-            program,
+            program: CachedProgram::new(program),
             log: compiled.log,
         })
     }

@@ -116,3 +116,29 @@ fn the_entries_used_longest_ago_make_room_and_other_files_stay() {
     assert_eq!(ask(project.run().env("CLINCH_CACHE_MIB", "1").env("GIVEN", "1")), "2");
     assert_eq!([used.exists(), unused.exists(), notes.exists()], [true, false, true]);
 }
+
+/// The child's job: the entries while a program of two kernels lives, and after it is dropped.
+pub fn entries_around_a_drop(device: &clinch::Device, way: &str) -> clinch::Result<String> {
+    let source = "kernel void a(global int* x) { x[0] = 1; } kernel void b(global int* x) {}";
+    let program = crate::support::build_on(device, source, &clinch::BuildOptions::new())?;
+    match way {
+        "usage" => assert_eq!(clinch::cache::usage()?.entries, 1),
+        "clear" => clinch::cache::clear()?,
+        _ => {}
+    }
+    let entries = || std::fs::read_dir("cache").unwrap().count();
+    let before = entries();
+    drop(program);
+    Ok(format!("{before} {}", entries()))
+}
+
+#[test]
+fn pocl_stores_a_program_of_several_kernels_when_it_is_dropped() {
+    let is_pocl = crate::device().info().platform() == "Portable Computing Language";
+    let keep = |project: &Project, way| ask(project.run().env("CHILD_JOB", format!("keep {way}")));
+    let project = Project::new();
+    assert_eq!(keep(&project, "only"), if is_pocl { "0 1" } else { "1 1" });
+    assert_eq!(keep(&project, "only"), "1 1");
+    assert_eq!(keep(&Project::new(), "usage"), "1 1");
+    assert_eq!(keep(&Project::new(), "clear"), "0 0");
+}

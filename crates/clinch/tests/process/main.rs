@@ -18,6 +18,9 @@ fn answer(job: &str) -> clinch::Result<String> {
         "rank" => Device::for_local_rank()?,
         _ => Device::best()?,
     };
+    if let Some(way) = job.strip_prefix("keep ") {
+        return cache::entries_around_a_drop(&device, way);
+    }
     let Some(path) = job.strip_prefix("run ") else {
         return Ok(device.index().to_string());
     };
