@@ -44,7 +44,8 @@ fn launches_on_memory_that_one_queue_uses_soon_make_no_events() {
     second.finish().unwrap();
     assert_eq!(commands(|| x.to_vec()), ["ReadBuffer"], "what has run needs no marker");
     assert_eq!(events_once_warm(&mut x, &device.queue()), 0);
-    assert_eq!(commands(|| second.fill(&mut x, 0)), ["MarkerWithWaitList", "FillBuffer"]);
+    let upload = commands(|| second.write(&mut x, vec![0; 4])?.wait());
+    assert_eq!(upload, ["MarkerWithWaitList", "WriteBuffer"]);
     assert_eq!(events_once_warm(&mut x, &second), 10, "it has proved to be shared");
     assert_eq!(x.to_vec().unwrap(), [50; 4]);
 }

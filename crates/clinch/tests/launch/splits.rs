@@ -18,7 +18,7 @@ const PIECES: [&str; 6] = [
     "for (uint k = 0; k < id % 5; k++) v = mix(v + k);",
     "Bag b = {{0}, 0}; while (b.count < id % 4) b.cells[b.count++] = v; v += b.cells[1] + 1;",
     "uint a[8]; for (int k = 0; k < 8; k++) a[k] = v + k; v = a[(id + n) % 8] * 3;",
-    "if (id % 3 == 0) v = mix(v); else for (int k = 0; k < n; k++) v += k * id;",
+    "if (id % 3 == 0) v = mix(v); else for (int k = 0; k < n; k++) v = 3 * v + k;",
 ];
 
 /// `extra` is a further parameter. A `local` one keeps the launch from being split.
