@@ -246,6 +246,9 @@ fn word(text: &str, start: usize) -> (TokenKind, usize) {
     let bytes = text.as_bytes();
     let kind = match bytes[start] {
         b'"' | b'\'' => return quoted(bytes, start),
+        b'L' | b'u' | b'U' if byte_at(bytes, start + 1) == b'\'' => {
+            return quoted(bytes, start + 1);
+        }
         b'0'..=b'9' | b'.' => TokenKind::Number,
         _ => TokenKind::Identifier,
     };

@@ -29,9 +29,13 @@ mod render;
 mod source;
 mod spelling;
 mod symbol;
+#[allow(dead_code, unused_imports)]
+mod syntax;
 mod token;
 #[allow(dead_code, unused_imports)]
 mod tree;
+#[allow(dead_code, unused_imports)]
+mod typer;
 mod unit;
 
 pub use analysis::{Obligation, ObligationKind};

@@ -19,6 +19,31 @@ pub struct Options {
     pub contracts: Vec<(String, String)>,
     /// One device's macros, in place of the fixed set that bindings are generated with.
     pub device: Option<DeviceMacros>,
+    /// Whether the compiler is given `-cl-single-precision-constant`.
+    pub single_precision_constants: bool,
+    /// Whether to read even the functions of included files that nothing calls.
+    pub reads_every_body: bool,
+}
+
+impl Options {
+    pub(crate) fn address_bits(&self) -> u32 {
+        64
+    }
+
+    /// The language version in effect.
+    pub(crate) fn language(&self) -> u32 {
+        self.standard.unwrap_or(120)
+    }
+
+    /// Whether a pointer with no address space can point anywhere but to `constant`.
+    pub(crate) fn has_generic(&self) -> bool {
+        self.language() >= 200
+    }
+
+    /// Whether a literal with no suffix is a `double`.
+    pub(crate) fn has_double_constants(&self) -> bool {
+        !self.single_precision_constants
+    }
 }
 
 /// What a device's compiler predefines, as far as its driver reports it.

@@ -38,6 +38,7 @@ known_symbols! {
     IFNDEF "ifndef" ELIF "elif" ELIFDEF "elifdef" ELIFNDEF "elifndef" ENDIF "endif"
     PRAGMA "pragma" ERROR "error" WARNING "warning" LINE "line" DEFINED "defined"
     PRAGMA_OPERATOR "_Pragma" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__"
+    GENERIC "generic" PIPE_WORD "pipe" TYPEOF "typeof" ASM "asm"
 }
 
 /// The text of every symbol in a unit.

@@ -7,7 +7,10 @@ use crate::diagnostic::Faults;
 use crate::preprocess::{Preprocessed, preprocess};
 use crate::source::Source;
 use crate::symbol::Names;
-use crate::tree::Tree;
+use crate::syntax::{self, Parsed};
+use crate::token::Token;
+use crate::tree::{FuncId, Tree, TyId};
+use crate::typer::{Input, Scope, Typer, Value};
 use crate::{Diagnostic, Files, Interface, Options, Severity};
 
 /// Everything known about one source file and its includes. It is `Send + Sync`.
@@ -23,8 +26,8 @@ pub struct Unit {
     pub(crate) names: Names,
     pub(crate) preprocessed: Preprocessed,
     pub(crate) declarations: Declarations,
-    #[allow(dead_code)]
     pub(crate) tree: Tree,
+    pub(crate) scope: Scope,
 }
 
 /// Reads the file at `path`. Faults, an unreadable file among them, end up in
@@ -39,14 +42,25 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
         preprocessed: Preprocessed::default(),
         declarations: Declarations::default(),
         tree: Tree::default(),
+        scope: Scope::default(),
     };
     let mut faults = Faults::default();
     if preprocess(&mut unit, path, files, &mut faults) {
         declare(&mut unit, &mut faults);
+        unit.scope = Scope::new(options, &mut unit.names, &mut unit.tree);
+        let Unit { sources, preprocessed, names, tree, scope, declarations, .. } = &mut unit;
+        let input = Input { options, sources, preprocessed, names };
+        let mut own = Faults::default();
+        Typer::read_file(input, tree, scope, &mut own);
+        for function in declarations.functions.iter().filter(|f| f.kernel.is_some()) {
+            let found = tree.functions.iter().position(|own| own.name == function.name);
+            tree.kernels.extend(found.map(|index| FuncId(index as u32)));
+        }
     }
     unit.diagnostics = faults.into_sorted();
     unit.check_bundle_pointers();
-    unit.find_facts();
+    // With no thread to walk a deep tree on, the kernels merely have no facts.
+    let _ = crate::tree::with_stack(unit.tree.depth, || unit.find_facts());
     unit
 }
 
@@ -56,9 +70,46 @@ impl Unit {
         self.diagnostics.iter().any(|d| d.severity == Severity::Error)
     }
 
+    /// Why each function whose body could not be read was left to the driver.
+    pub fn unread_bodies(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.tree.functions.iter().filter_map(|function| match &function.body {
+            crate::tree::Body::Unread(reason) => Some(&**reason),
+            _ => None,
+        })
+    }
+
     /// Every file that was read, as it was passed to [`Files::read`]: the main file first, and
     /// the includes of untaken branches too.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.preprocessed.paths.clone()
+    }
+}
+
+/// Text that is no part of the source, such as a contract, read as if it stood at the position `at`.
+/// It sees no parameter and no local name.
+#[allow(dead_code)]
+impl Unit {
+    fn typer<'a>(&'a mut self, tokens: &'a [Token], at: usize) -> Typer<'a> {
+        let Self { options, sources, preprocessed, names, tree, scope, .. } = self;
+        Typer::for_text(Input { options, sources, preprocessed, names }, tree, scope, tokens, at)
+    }
+
+    /// Parses all of `tokens` as one expression, whose ranges index them.
+    pub(crate) fn parse_expression(
+        &mut self,
+        tokens: &[Token],
+        at: usize,
+    ) -> Parsed<Box<syntax::Expr>> {
+        self.typer(tokens, at).parse_expression()
+    }
+
+    /// Evaluates all of `tokens` as one constant expression.
+    pub(crate) fn evaluate(&mut self, tokens: &[Token], at: usize) -> Option<Value> {
+        self.typer(tokens, at).evaluate()
+    }
+
+    /// The type that all of `tokens` name.
+    pub(crate) fn named_type(&mut self, tokens: &[Token], at: usize) -> Option<TyId> {
+        self.typer(tokens, at).named_type()
     }
 }

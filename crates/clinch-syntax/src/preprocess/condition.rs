@@ -91,10 +91,12 @@ impl Preprocessor<'_> {
             Some(end) => (end, source.directives[end].start),
             None => (source.directives.len(), source.tokens.len()),
         };
-        self.go_to(position, end);
         if answer.is_dependent {
             self.note_skipped_branch(line, end, position);
+        } else if let [first, .., last] = &source.tokens[line.directive.end..position] {
+            self.out.skipped.push(super::span(first, last));
         }
+        self.go_to(position, end);
     }
 
     fn test(&mut self, line: Line) -> Answer {

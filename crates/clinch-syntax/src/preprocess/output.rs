@@ -16,6 +16,10 @@ pub(crate) struct Preprocessed {
     pub tokens: Vec<Token>,
     /// Where a device may see tokens that are not in the list, ordered by position.
     pub gaps: Vec<Gap>,
+    /// The branches that were skipped whatever the device.
+    pub skipped: Vec<Location>,
+    /// The pragmas that affect the code, without `#pragma`, each with the position that follows it.
+    pub pragmas: Vec<(usize, String)>,
     /// Every `#define` in any branch of any source, each once.
     pub definitions: Vec<Definition>,
     /// Every `#include` in any branch of any source. A computed one that ran several times is

@@ -1,4 +1,4 @@
-//! The pragmas that change what declarations mean. All others are the driver's business.
+//! The pragmas that change what declarations or code mean. All others are the driver's business.
 
 use std::collections::HashMap;
 
@@ -29,7 +29,19 @@ impl Preprocessor<'_> {
             }
             "push_macro" => self.save_or_restore_macro(rest, true),
             "pop_macro" => self.save_or_restore_macro(rest, false),
+            "unroll" | "nounroll" | "clang" => {
+                let operands = [&[*name], &self.expand_list(rest)[..]].concat();
+                self.keep_pragma(&operands);
+            }
+            "OPENCL" | "STDC" | "float_control" => self.keep_pragma(operands),
             _ => {}
+        }
+    }
+
+    fn keep_pragma(&mut self, operands: &[Token]) {
+        let words: Vec<&str> = operands.iter().map(|token| self.names.text(token.text)).collect();
+        if !matches!(words[..], ["clang", kind, ..] if !matches!(kind, "loop" | "fp")) {
+            self.out.pragmas.push((self.out.tokens.len(), words.join(" ")));
         }
     }
 

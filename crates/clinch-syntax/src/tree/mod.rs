@@ -3,14 +3,17 @@
 
 mod expression;
 mod query;
+mod spell;
 mod statement;
 mod types;
 
 pub use expression::*;
 pub use query::{Node, with_stack};
+pub use spell::is_description;
 pub use statement::*;
 pub use types::*;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use crate::number::{BinaryOp, UnaryOp};
@@ -35,7 +38,7 @@ pub struct Tree {
     pub functions: Vec<Function>,
     pub expressions: Vec<Expr>,
     pub statements: Vec<Stmt>,
-    /// The `#pragma OPENCL …` lines at file scope, without `#pragma`, each with the number of
+    /// The pragmas that hold to the end of the file, without `#pragma`, each with the number of
     /// functions that were defined before it.
     pub pragmas: Vec<(usize, String)>,
     /// The declarations of variables and functions at file scope, in order.
@@ -44,6 +47,8 @@ pub struct Tree {
     pub kernels: Vec<FuncId>,
     /// No path from a function's body or a variable's initializer down to a leaf is longer.
     pub depth: usize,
+    /// The names that were used and that nothing declares.
+    pub unknown_names: BTreeSet<Symbol>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,14 +194,16 @@ pub enum Body {
 }
 
 /// One item of `__attribute__((…))`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Attribute {
     /// Without the underscores that may surround it.
     pub name: String,
     pub arguments: Vec<AttributeArgument>,
+    /// The position of its first argument.
+    pub at: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum AttributeArgument {
     Expr(ExprId),
     Type(TyId),

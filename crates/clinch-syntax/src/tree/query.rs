@@ -1,6 +1,6 @@
 //! What can be read off the tree: layouts, constants and the children of nodes.
 
-use super::{Asm, ExprId, ExprKind, Loop, StmtId, StmtKind, Tree, TyId, TyKind};
+use super::{Alias, Asm, ExprId, ExprKind, Loop, StmtId, StmtKind, Tree, TyId, TyKind};
 use crate::number::arithmetic::wrap;
 use crate::{Layout, Number, Scalar, limits};
 
@@ -26,6 +26,16 @@ impl Tree {
             ty = element;
         }
         ty
+    }
+
+    /// Whether a device may define the record or the enum that a type leads to differently.
+    pub fn is_dependent(&self, ty: TyId) -> bool {
+        match (&self[ty].kind, self[ty].alias) {
+            (&TyKind::Array(inner, _) | &TyKind::Pointer(inner), _) => self.is_dependent(inner),
+            (&TyKind::Record(id), _) => self[id].definition.device_dependent,
+            (_, Some(Alias::Enum(id))) => self[id].definition.device_dependent,
+            _ => false,
+        }
     }
 
     /// The scalar that holds a `size_t`.

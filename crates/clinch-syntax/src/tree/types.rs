@@ -52,11 +52,12 @@ pub enum TyKind {
     /// `atomic_int` and its kin, or `atomic_flag`, by name and by the scalar that holds it.
     Atomic(Symbol, Scalar),
     Pointer(TyId),
-    /// The length is `None` for a flexible member, or where only the device can work it out.
+    /// The length is `None` where it is left out, as in a flexible member.
     Array(TyId, Option<u64>),
     Record(RecordDefId),
     /// An image with its access qualifier, a sampler, an event, a pipe and so on, as it is spelled:
-    /// `read_only image2d_t`.
+    /// `read_only image2d_t`. One that clinch cannot spell has a [description](super::is_description)
+    /// instead, and no body that was read uses it.
     Opaque(String),
     /// What a name or a function that clinch does not know gives.
     Unknown,
