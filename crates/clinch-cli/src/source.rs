@@ -52,7 +52,7 @@ impl Source {
             include_dirs: self.includes.clone(),
             standard: standard.map(|&(_, number)| number),
             contracts: self.contracts.clone(),
-            device: None,
+            ..Options::default()
         }
     }
 
