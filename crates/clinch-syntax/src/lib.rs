@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod ask;
 mod body;
 #[allow(dead_code, unused_imports)]
 mod builtins;
@@ -14,6 +15,7 @@ mod constant;
 mod contract;
 mod declare;
 mod decode;
+mod device;
 mod diagnostic;
 mod emit;
 #[allow(dead_code, unused_imports)]
@@ -40,9 +42,10 @@ mod unit;
 
 pub use analysis::{Obligation, ObligationKind};
 pub use contract::{Check, Checklist, Coverage, LaunchValues, Term};
+pub use device::{DeviceMacros, Probe};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use emit::{DriverSource, Variant};
 pub use interface::*;
 pub use number::{BinaryOp, Layout, Number, Scalar, UnaryOp, arithmetic};
-pub use options::{DeviceMacros, DiskFiles, Files, Options};
+pub use options::{DiskFiles, Files, Options};
 pub use unit::{Unit, parse};

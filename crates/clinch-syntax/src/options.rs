@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::device::DeviceMacros;
 use crate::limits;
 
 /// The settings that decide what a source file means.
@@ -26,35 +27,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn address_bits(&self) -> u32 {
-        64
-    }
-
-    /// The language version in effect.
-    pub(crate) fn language(&self) -> u32 {
-        self.standard.unwrap_or(120)
-    }
-
-    /// Whether a pointer with no address space can point anywhere but to `constant`.
-    pub(crate) fn has_generic(&self) -> bool {
-        self.language() >= 200
-    }
-
     /// Whether a literal with no suffix is a `double`.
     pub(crate) fn has_double_constants(&self) -> bool {
         !self.single_precision_constants
+            && self.device.as_ref().is_none_or(|device| device.has_double)
     }
-}
-
-/// What a device's compiler predefines, as far as its driver reports it.
-#[derive(Clone, Debug, Default)]
-pub struct DeviceMacros {
-    /// Extension names, such as `cl_khr_fp64`.
-    pub extensions: Vec<String>,
-    /// The value of `__OPENCL_VERSION__`, such as 300.
-    pub opencl_version: u32,
-    /// Whether `__IMAGE_SUPPORT__` is defined.
-    pub images: bool,
 }
 
 /// Where source files come from: the disk, or the copies embedded in a program.

@@ -1,5 +1,7 @@
 //! Diagnostics as people read them.
 
+use std::path::Path;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::{Diagnostic, Location, Severity, Unit};
@@ -28,13 +30,16 @@ impl Unit {
         renderer.render(&[group])
     }
 
+    /// The file and the line of a location.
+    pub fn place(&self, location: Location) -> Option<(&Path, u32)> {
+        let source = self.sources.get(location.file as usize)?;
+        Some((&source.path, source.line_of(location.start)))
+    }
+
     /// A location as `file:line`.
     pub fn describe(&self, location: Location) -> String {
-        match self.sources.get(location.file as usize) {
-            Some(source) => {
-                let line = source.line_of(location.start);
-                format!("{}:{line}", source.path.display())
-            }
+        match self.place(location) {
+            Some((path, line)) => format!("{}:{line}", path.display()),
             None => "an unknown place".to_owned(),
         }
     }

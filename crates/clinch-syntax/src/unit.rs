@@ -47,11 +47,8 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
     let mut faults = Faults::default();
     if preprocess(&mut unit, path, files, &mut faults) {
         declare(&mut unit, &mut faults);
-        unit.scope = Scope::new(options, &mut unit.names, &mut unit.tree);
-        let Unit { sources, preprocessed, names, tree, scope, declarations, .. } = &mut unit;
-        let input = Input { options, sources, preprocessed, names };
-        let mut own = Faults::default();
-        Typer::read_file(input, tree, scope, &mut own);
+        unit.read_tree();
+        let Unit { tree, declarations, .. } = &mut unit;
         for function in declarations.functions.iter().filter(|f| f.kernel.is_some()) {
             let found = tree.functions.iter().position(|own| own.name == function.name);
             tree.kernels.extend(found.map(|index| FuncId(index as u32)));
@@ -65,6 +62,30 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
 }
 
 impl Unit {
+    /// Types the tokens. Unless the language version settles it, pointers are generic only if the
+    /// source needs that and the device has it.
+    fn read_tree(&mut self) -> Faults {
+        let Self { options, sources, preprocessed, names, tree, scope, .. } = self;
+        let mut read = |has_generic| {
+            let mut faults = Faults::default();
+            *tree = Tree::default();
+            *scope = Scope::new(options, has_generic, names, tree);
+            Typer::read_file(
+                Input { options, sources, preprocessed, names },
+                tree,
+                scope,
+                &mut faults,
+            );
+            (faults, tree.needs_generic && !has_generic)
+        };
+        let standard = options.standard.unwrap_or(120);
+        match (read(standard == 200 || standard > 200 && options.device.is_none()), &options.device)
+        {
+            ((_, true), Some(device)) if device.has_generic() == Some(true) => read(true).0,
+            ((faults, _), _) => faults,
+        }
+    }
+
     /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|d| d.severity == Severity::Error)

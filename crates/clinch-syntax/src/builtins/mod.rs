@@ -9,7 +9,7 @@ mod table;
 pub use constants::constant;
 
 use crate::Scalar;
-use crate::tree::AddressSpace;
+use crate::syntax::AddressSpace;
 
 /// A built-in function with all its overloads.
 #[derive(Clone, Copy, Debug)]

@@ -29,7 +29,7 @@ use super::{Builtin, Role};
 use crate::Scalar::{
     self, Char, Double, Float, Half, Int, Long, Short, Uchar, Uint, Ulong, Ushort,
 };
-use crate::tree::AddressSpace;
+use crate::syntax::AddressSpace;
 
 pub(super) const ANY: &[Scalar] = &Scalar::NUMBERS;
 const FLOATS: &[Scalar] = &[Float, Double, Half];

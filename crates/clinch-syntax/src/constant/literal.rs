@@ -4,11 +4,6 @@ use super::arithmetic::{fits, round};
 use crate::declare::Value;
 use crate::{Number, Scalar};
 
-/// The value of an integer literal with any suffix.
-pub(crate) fn integer_literal(text: &str) -> Option<u64> {
-    u64::try_from(integer(text, true)?.as_integer()?).ok()
-}
-
 /// An integer literal, in the first type that holds it. `is_wide` rules out the 32-bit types.
 pub(super) fn integer(text: &str, mut is_wide: bool) -> Option<Value> {
     let bytes = text.as_bytes();

@@ -4,7 +4,6 @@ mod arithmetic;
 mod literal;
 
 pub(crate) use arithmetic::{convert, fits};
-pub(crate) use literal::integer_literal;
 
 use crate::declare::Value;
 use crate::diagnostic::excerpt;

@@ -5,7 +5,7 @@ use super::scope::{LANES, NUMBERS};
 use crate::Type;
 use crate::constant::{Parsed, Stop};
 use crate::diagnostic::excerpt;
-use crate::preprocess::is_device_name;
+use crate::preprocess::is_compiler_name as is_device_name;
 use crate::spelling::closest;
 use crate::symbol::{Symbol, SymbolMap, sym};
 

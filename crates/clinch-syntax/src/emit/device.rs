@@ -9,7 +9,6 @@ use std::path::Path;
 
 use super::{DriverSource, Variant, assertions, signature};
 use crate::preprocess::without_parent_steps;
-use crate::token::Token;
 use crate::{DeviceMacros, Files, Kernel, Location, Options, Unit, parse};
 
 /// The files that a unit has read, which include those of every branch.
@@ -23,14 +22,19 @@ impl Files for ReadBefore<'_> {
 }
 
 impl Unit {
-    /// As [`driver_source`](Self::driver_source), for a device with these macros. The entries are
-    /// still those of this unit's kernels.
-    pub fn driver_source_for(&self, variant: Variant, device: DeviceMacros) -> DriverSource {
-        let Some(seen) = self.as_read_by(device) else {
-            return self.driver_source(variant);
-        };
-        let signatures = signature::of_kernels(self);
-        let mut source = seen.write(variant, |kernel, _| {
+    /// The same files, as a device with these macros reads them.
+    pub fn for_device(&self, device: DeviceMacros) -> Self {
+        let options = Options { device: Some(device), ..self.options.clone() };
+        let main = self.sources.first().map_or(Path::new(""), |source| &source.path);
+        parse(main, &options, &ReadBefore(self))
+    }
+
+    /// The text of `seen`, which is a device's reading of the same files and has no errors. The
+    /// entries and the assertions are those of this unit's kernels. It may be this unit itself,
+    /// if that [cannot differ](Self::can_differ).
+    pub fn driver_source_for(&self, variant: Variant, seen: &Self) -> DriverSource {
+        let signatures = signature::of_kernels(self, true);
+        let mut source = seen.write(variant, true, |kernel, _| {
             let Some((index, bound)) = self.namesake(kernel) else {
                 return Vec::new();
             };
@@ -57,20 +61,6 @@ impl Unit {
         });
         source.entries = entries.collect();
         source
-    }
-
-    /// The same files with a device's macros, if those can matter and the result can be used.
-    fn as_read_by(&self, device: DeviceMacros) -> Option<Self> {
-        let read = &self.preprocessed;
-        let can_differ =
-            !read.gaps.is_empty() || read.tokens.iter().any(Token::is_device_dependent);
-        if self.options.device.is_some() || !can_differ {
-            return None;
-        }
-        let options =
-            Options { device: Some(device), contracts: Vec::new(), ..self.options.clone() };
-        let seen = parse(&self.sources.first()?.path, &options, &ReadBefore(self));
-        (!seen.has_errors()).then_some(seen)
     }
 
     fn namesake(&self, kernel: &Kernel) -> Option<(usize, &Kernel)> {

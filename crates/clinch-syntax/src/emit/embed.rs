@@ -28,6 +28,7 @@ pub(super) fn write(
     outline: &Outline,
     edits: &TextEdits,
     watched: &[&str],
+    is_exact: bool,
     out: &mut Writer,
 ) {
     if unit.sources.is_empty() {
@@ -44,12 +45,13 @@ pub(super) fn write(
         outline,
         edits,
         watched,
+        is_exact,
         includes,
         inclusions: inclusions
             .map(|(index, ran)| ((ran.parent, ran.directive.start), index))
             .collect(),
         open: Vec::new(),
-        settled: Vec::new(),
+        already_read: Vec::new(),
         out,
     };
     for (file, source) in unit.sources.iter().enumerate() {
@@ -74,6 +76,8 @@ struct Embedder<'a, 'w> {
     outline: &'a Outline<'a>,
     edits: &'a TextEdits,
     watched: &'a [&'a str],
+    /// Whether the device runs the same includes as the front end did.
+    is_exact: bool,
     /// By the file and offset of the directive.
     includes: HashMap<(u32, u32), &'a Include>,
     /// By the parent inclusion and the offset of the directive.
@@ -81,13 +85,13 @@ struct Embedder<'a, 'w> {
     /// The files being copied, outermost first.
     open: Vec<u32>,
     /// The read-once files that every device has read if it gets here.
-    settled: Vec<u32>,
+    already_read: Vec<u32>,
     out: &'a mut Writer<'w>,
 }
 
 /// An `#if` that is not closed yet.
 struct Group {
-    settled: usize,
+    already_read: usize,
     jumps: usize,
 }
 
@@ -95,7 +99,7 @@ impl Embedder<'_, '_> {
     fn file(&mut self, file: u32, pass: Pass) {
         let outline = &self.outline.files[file as usize];
         if outline.has_guard {
-            self.settled.push(file);
+            self.already_read.push(file);
         }
         if outline.has_pragma_once {
             self.out.directive(&format!("#ifndef clinch_once_{file}"));
@@ -135,13 +139,13 @@ impl Embedder<'_, '_> {
         }
         let mut pragmas = self.unit.preprocessed.pragma_once.iter();
         if pragmas.any(|pragma| (pragma.file, pragma.start) == (file, directive.start)) {
-            self.settled.push(file);
+            self.already_read.push(file);
             return self.out.directive(&format!("#define clinch_once_{file}"));
         }
         self.copy_directive(file, directive);
 
         if directive.opens_group() {
-            groups.push(Group { settled: self.settled.len(), jumps: self.out.jumps() });
+            groups.push(Group { already_read: self.already_read.len(), jumps: self.out.jumps() });
         } else if directive.switches_branch() || directive.keyword == sym::ENDIF {
             self.leave_branch(file, groups);
             if directive.keyword == sym::ENDIF {
@@ -177,7 +181,7 @@ impl Embedder<'_, '_> {
         // A guard is skipped only if its file, and what that includes, was read before.
         let is_guard = groups.len() == 1 && self.outline.files[file as usize].has_guard;
         if !is_guard {
-            self.settled.truncate(group.settled);
+            self.already_read.truncate(group.already_read);
         }
     }
 
@@ -190,6 +194,7 @@ impl Embedder<'_, '_> {
             Some(&index) => {
                 (Some(self.unit.preprocessed.inclusions[index].target), Pass::Taken(Some(index)))
             }
+            None if self.is_exact && include.target.is_some() => return self.out.lose_place(),
             None => (include.target, Pass::Untaken),
         };
         let Some(name) = &include.name else {
@@ -198,7 +203,7 @@ impl Embedder<'_, '_> {
         let Some(target) = target else {
             return self.refuse(include, &format!("cannot find the include file {name}"));
         };
-        if self.settled.contains(&target) {
+        if self.already_read.contains(&target) {
             return self.out.lose_place();
         }
         if pass == Pass::Untaken {

@@ -64,21 +64,26 @@ impl Appended {
 impl Unit {
     /// Writes the text for the driver. The unit must have no errors.
     pub fn driver_source(&self, variant: Variant) -> DriverSource {
-        self.write(variant, |kernel, definition| assertions::for_kernel(self, kernel, definition))
+        self.write(variant, self.options.device.is_some(), |kernel, definition| {
+            assertions::for_kernel(self, kernel, definition)
+        })
     }
 
     /// Writes this unit's text, with the given assertions for each kernel.
     fn write(
         &self,
         variant: Variant,
+        is_for_one_device: bool,
         assertions_for: impl Fn(&Kernel, &Signature) -> Vec<Appended>,
     ) -> DriverSource {
+        // The guard confirms that the device takes the same branches, so the others do not matter.
+        let is_exact = is_for_one_device && !self.can_differ();
         let outline = Outline::of(self);
         let mut edits = Edits::new(self, &outline);
         let mut prelude = Vec::new();
         let mut appendix = Vec::new();
         let mut entries = Vec::new();
-        for (index, signatures) in signature::of_kernels(self).iter().enumerate() {
+        for (index, signatures) in signature::of_kernels(self, is_exact).iter().enumerate() {
             let kernel = &self.interface.kernels[index];
             let Some(definition) = signatures.definitions.first() else {
                 entries.push(Err(format!("`{}` has no body", kernel.name)));
@@ -111,13 +116,16 @@ impl Unit {
         }
 
         let mut out = Writer::new(self);
+        if is_for_one_device {
+            self.guard().lines().for_each(|line| out.directive(line));
+        }
         prelude.sort();
         prelude.dedup();
         for line in &prelude {
             out.directive(line);
         }
         let clashes = self.macros_named_in(&appendix);
-        embed::write(self, &outline, &edits.resolve(), &clashes, &mut out);
+        embed::write(self, &outline, &edits.resolve(), &clashes, is_exact, &mut out);
         if !appendix.is_empty() {
             write_appendix(&appendix, &clashes, &mut out);
         }

@@ -125,8 +125,8 @@ impl<'a> Signature<'a> {
     }
 }
 
-/// The declarations of each of the interface's kernels.
-pub(super) fn of_kernels(unit: &Unit) -> Vec<Signatures<'_>> {
+/// The declarations of each of the interface's kernels; without twins if the reading `is_exact`.
+pub(super) fn of_kernels(unit: &Unit, is_exact: bool) -> Vec<Signatures<'_>> {
     let functions = &unit.declarations.functions;
     let tokens = &unit.preprocessed.tokens;
     let mut all: Vec<Signatures> = Vec::new();
@@ -151,6 +151,9 @@ pub(super) fn of_kernels(unit: &Unit) -> Vec<Signatures<'_>> {
         }
     }
 
+    if is_exact {
+        return all;
+    }
     let parsed: HashSet<_> = functions.iter().map(|f| tokens[f.name_at].spelled).collect();
     let type_names = type_names(unit);
     for source in unit.sources.iter().filter(|s| s.origin == Origin::File) {

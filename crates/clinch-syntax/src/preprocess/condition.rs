@@ -4,12 +4,10 @@ use super::Preprocessor;
 use super::device::is_device_name;
 use super::directive::Line;
 use super::macros::Kind;
-use crate::constant::{Cursor, Operands, Parsed, expression};
-use crate::declare::Value;
-use crate::diagnostic::fault;
+use crate::diagnostic::{Location, Severity, fault};
 use crate::symbol::sym;
+use crate::syntax::{Parser, Vocabulary};
 use crate::token::{Token, TokenKind};
-use crate::{Location, Scalar, Severity};
 
 /// An `#if` whose `#endif` is still to come.
 #[derive(Clone, Copy)]
@@ -21,9 +19,9 @@ pub(super) struct Open {
     is_dependent: bool,
 }
 
-/// The outcome of a condition.
+/// What a condition comes to.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Answer {
+pub(super) struct Outcome {
     pub holds: bool,
     pub is_dependent: bool,
 }
@@ -74,16 +72,16 @@ impl Preprocessor<'_> {
     fn start_branch(&mut self, line: Line) {
         let last = self.conditions.len() - 1;
         let open = self.conditions[last];
-        let answer = match open.has_taken_branch {
-            true => Answer { holds: false, is_dependent: open.is_dependent },
+        let outcome = match open.has_taken_branch {
+            true => Outcome { holds: false, is_dependent: open.is_dependent },
             false => self.test(line),
         };
-        self.conditions[last].has_taken_branch |= answer.holds;
-        if answer.is_dependent && !open.is_dependent {
+        self.conditions[last].has_taken_branch |= outcome.holds;
+        if outcome.is_dependent && !open.is_dependent {
             self.conditions[last].is_dependent = true;
             self.dependent_conditions += 1;
         }
-        if answer.holds {
+        if outcome.holds {
             return;
         }
         let source = &self.sources[line.file];
@@ -91,7 +89,7 @@ impl Preprocessor<'_> {
             Some(end) => (end, source.directives[end].start),
             None => (source.directives.len(), source.tokens.len()),
         };
-        if answer.is_dependent {
+        if outcome.is_dependent {
             self.note_skipped_branch(line, end, position);
         } else if let [first, .., last] = &source.tokens[line.directive.end..position] {
             self.out.skipped.push(super::span(first, last));
@@ -99,25 +97,26 @@ impl Preprocessor<'_> {
         self.go_to(position, end);
     }
 
-    fn test(&mut self, line: Line) -> Answer {
+    fn test(&mut self, line: Line) -> Outcome {
         let directive = line.directive.name;
-        let mut answer = match directive {
-            sym::ELSE => Answer { holds: true, is_dependent: false },
+        self.is_in_guard = self.is_include_guard(line);
+        let mut outcome = match directive {
+            sym::ELSE => Outcome { holds: true, is_dependent: false },
             sym::IF | sym::ELIF => self.evaluate(line),
             _ => {
                 let Some(name) = self.macro_name(line) else {
-                    return Answer::default();
+                    return Outcome::default();
                 };
-                let mut answer = self.is_defined(name.text);
-                answer.holds ^= matches!(directive, sym::IFNDEF | sym::ELIFNDEF);
-                answer
+                let mut outcome = self.is_defined(name.text);
+                outcome.holds ^= matches!(directive, sym::IFNDEF | sym::ELIFNDEF);
+                outcome
             }
         };
-        answer.is_dependent = answer.is_dependent && !self.is_include_guard(line);
-        answer
+        outcome.is_dependent = outcome.is_dependent && !self.is_in_guard;
+        outcome
     }
 
-    fn evaluate(&mut self, line: Line) -> Answer {
+    fn evaluate(&mut self, line: Line) -> Outcome {
         let site = self.expansion.site;
         self.expansion.is_condition = true;
         self.expansion.has_vanished = false;
@@ -126,17 +125,15 @@ impl Preprocessor<'_> {
         self.expansion.is_condition = false;
         self.spend(16 * tokens.len());
         if self.is_halted {
-            return Answer::default();
+            return Outcome::default();
         }
-        let mut condition = Condition(Cursor::new(&tokens, self.names));
-        let stop = match expression(&mut condition, true) {
-            Ok(value) if condition.0.token().is_none() => {
-                return Answer {
-                    holds: value.is_true(),
-                    is_dependent: value.device_dependent || self.expansion.has_vanished,
-                };
+        let parsed = Parser::new(&tokens, self.names, &mut Vocabulary::default(), 0)
+            .whole(Parser::expression);
+        let stop = match parsed.and_then(|condition| self.value(&condition, &tokens, true)) {
+            Ok(value) => {
+                let is_dependent = value.is_dependent || self.expansion.has_vanished;
+                return Outcome { holds: value.number != 0, is_dependent };
             }
-            Ok(_) => condition.0.expected("an operator"),
             Err(stop) => stop,
         };
         let token = tokens.get(stop.at).or(tokens.last());
@@ -149,7 +146,7 @@ impl Preprocessor<'_> {
             diagnostic.severity = Severity::Warning;
         }
         self.report(diagnostic);
-        Answer { holds: false, is_dependent }
+        Outcome { holds: false, is_dependent }
     }
 
     /// Replaces `defined` or a `__has_…` test, and its operand, by 0 or 1.
@@ -172,65 +169,40 @@ impl Preprocessor<'_> {
             operands.extend(self.next_unexpanded());
         }
         self.spend(40 + 2 * operands.len());
-        let answer = match (kind, &operands[..]) {
+        let outcome = match (kind, &operands[..]) {
             _ if !is_closed => None,
             (Kind::Defined, [name]) if name.is_identifier() => Some(self.is_defined(name.text)),
             (Kind::HasInclude, _) => self.has_include(operator.spelled, &operands),
-            (Kind::HasFeature, [name, ..]) => Some(Answer {
-                holds: is_common_attribute(self.names.text(name.text)),
-                is_dependent: true,
-            }),
+            (Kind::HasFeature, [name, ..]) => Some(self.has_feature(&operator, name)),
             _ => None,
         };
-        let answer = answer.unwrap_or_else(|| {
+        let outcome = outcome.unwrap_or_else(|| {
             let message = format!("`{}` needs one name", self.names.text(operator.text));
             self.report_in_macro(&operator, message);
-            Answer::default()
+            Outcome::default()
         });
         operator.kind = TokenKind::Number;
-        operator.text = if answer.holds { sym::ONE } else { sym::ZERO };
-        if answer.is_dependent {
+        operator.text = if outcome.holds { sym::ONE } else { sym::ZERO };
+        if outcome.is_dependent {
             operator.flags |= Token::DEVICE_DEPENDENT;
         }
         self.out.tokens.push(operator);
         true
+    }
+
+    fn has_feature(&mut self, test: &Token, name: &Token) -> Outcome {
+        let name = self.names.text(name.text);
+        let question = format!("{}({name})", self.names.text(test.text));
+        let outcome = match self.device_answer(&question) {
+            Some(answer) => Outcome { holds: answer.is_some(), is_dependent: false },
+            None => Outcome { holds: is_common_attribute(name), is_dependent: true },
+        };
+        self.out.questions.insert(self.names.intern(&question));
+        outcome
     }
 }
 
 /// The attributes that change a layout, and that every compiler has.
 fn is_common_attribute(name: &str) -> bool {
     matches!(name.trim_matches('_'), "aligned" | "packed" | "ext_vector_type")
-}
-
-/// An expanded `#if` line, where every remaining name is zero.
-struct Condition<'a>(Cursor<'a>);
-
-impl<'a> Operands<'a> for Condition<'a> {
-    const IS_CONDITION: bool = true;
-
-    fn cursor(&mut self) -> &mut Cursor<'a> {
-        &mut self.0
-    }
-
-    fn named_operand(&mut self, _is_live: bool) -> Parsed<Option<Value>> {
-        let cursor = &mut self.0;
-        if cursor.peek() == sym::LPAREN {
-            return Ok(None);
-        }
-        if cursor.peek_at(1) == sym::LPAREN {
-            let help = match cursor.peek() {
-                sym::SIZEOF => "the preprocessor knows no types: use `_Static_assert`",
-                _ => "define it first, or include the header that does",
-            };
-            let message = format!("`{}` is not a function-like macro", cursor.text());
-            return Err(cursor.refuse(message, help));
-        }
-        let value = Value {
-            device_dependent: is_device_name(cursor.text()),
-            // `true` is a keyword in OpenCL C, and clang lets it be 1 here.
-            ..Value::integer((cursor.peek() == sym::TRUE).into(), Scalar::Long)
-        };
-        cursor.advance();
-        Ok(Some(value))
-    }
 }

@@ -2,21 +2,26 @@
 
 use std::collections::HashSet;
 
-use super::condition::Answer;
+use super::condition::Outcome;
 use super::directive::Line;
 use super::{Gap, Preprocessor, span};
-use crate::source::Origin;
+use crate::builtins;
 use crate::symbol::{Symbol, sym};
+use crate::syntax::is_reserved;
 
 /// Names that OpenCL or a vendor keeps for macros that describe the device.
 const DEVICE_PREFIXES: &[&str] =
     &["cl_", "cles_", "CL_", "CLK_", "FP_FAST_FMA", "POCL_", "__opencl_c_", "__OPENCL_"];
 
+/// How vendors' and the standard's own names start, besides those of their macros.
+const COMPILER_PREFIXES: &[&str] =
+    &["clk_", "intel_", "atomic_", "memory_", "HALF_", "FP_", "MAX_WORK_DIM", "amd_", "arm_"];
+
 /// Unreserved names that some compilers predefine.
 const HOST_SYSTEMS: &[&str] = &["linux", "unix", "i386", "WIN32", "WIN64", "WINNT"];
 
 /// Names that every OpenCL C compiler defines alike, or that none defines.
-const SETTLED: &[&str] = &[
+const UNIVERSAL: &[&str] = &[
     "CL_VERSION_1_0",
     "CL_VERSION_1_1",
     "CL_VERSION_1_2",
@@ -37,11 +42,26 @@ const SETTLED: &[&str] = &[
 const ALWAYS_DEFINED: &[&str] = &["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
 
 /// Whether compilers differ in whether or how they predefine this name.
-pub(crate) fn is_device_name(name: &str) -> bool {
-    let is_reserved = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
-    (is_reserved || has_device_prefix(name) || HOST_SYSTEMS.contains(&name))
-        && !SETTLED.contains(&name)
+pub(super) fn is_device_name(name: &str) -> bool {
+    let is_kept = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
+    (is_kept || has_device_prefix(name) || HOST_SYSTEMS.contains(&name))
+        && !UNIVERSAL.contains(&name)
         && !is_named_like_a_guard(name)
+}
+
+/// Whether a compiler may declare this name, as a macro or otherwise.
+pub(crate) fn is_compiler_name(name: &str) -> bool {
+    is_device_name(name) || COMPILER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether the language gives this name a meaning, which a compiler may implement as a macro.
+pub(super) fn is_language_name(name: &str) -> bool {
+    is_reserved(name) || builtins::constant(name).is_some() || builtins::lookup(name).is_some()
+}
+
+/// Whether it is worth asking a compiler about this name, rather than taking it to be undefined.
+pub(crate) fn may_be_predefined(name: &str) -> bool {
+    is_compiler_name(name) || is_language_name(name)
 }
 
 fn has_device_prefix(name: &str) -> bool {
@@ -53,19 +73,49 @@ fn is_named_like_a_guard(name: &str) -> bool {
     matches!(last_word, Some("H" | "HPP" | "CLH" | "INCLUDED"))
 }
 
-impl Preprocessor<'_> {
-    pub(super) fn is_defined(&self, name: Symbol) -> Answer {
+impl<'a> Preprocessor<'a> {
+    /// What the device said about a name or a test; `None` if it was not asked.
+    pub(super) fn device_answer(&self, question: &str) -> Option<Option<&'a str>> {
+        self.options.device.as_ref()?.answer(question)
+    }
+
+    pub(super) fn is_defined(&mut self, name: Symbol) -> Outcome {
         let binding = self.out.macros.binding(name);
+        let holds = binding.id != 0;
+        if binding.is_own {
+            return Outcome { holds, is_dependent: binding.is_dependent };
+        }
+        self.note_test(name, holds);
         let text = self.names.text(name);
-        let definition = self.out.macros.get(binding);
-        let origin = definition.map(|found| self.sources[found.location.file as usize].origin);
-        let is_dependent = match origin {
-            None => binding.is_dependent || is_device_name(text),
-            Some(Origin::BuiltIn) if ALWAYS_DEFINED.contains(&text) => false,
-            Some(Origin::BuiltIn) => binding.is_dependent || needs_double(text),
-            Some(_) => binding.is_dependent,
+        let is_dependent = match holds {
+            _ if self.device_answer(text).is_some() => binding.is_dependent,
+            false => binding.is_dependent || is_device_name(text),
+            true => !ALWAYS_DEFINED.contains(&text) && (binding.is_dependent || needs_double(text)),
         };
-        Answer { holds: definition.is_some(), is_dependent }
+        Outcome { holds, is_dependent }
+    }
+
+    /// Notes that a condition tests a name which only the compiler can have defined.
+    fn note_test(&mut self, name: Symbol, is_predefined: bool) {
+        let text = self.names.text(name);
+        if self.out.questions.contains(&name)
+            || self.out.assumptions.contains(&name)
+            || matches!(name, sym::TRUE | sym::FALSE)
+        {
+            return;
+        }
+        if is_predefined || !self.is_in_guard && may_be_predefined(text) {
+            self.out.questions.insert(name);
+        } else {
+            self.out.assumptions.insert(name);
+        }
+    }
+
+    /// Notes the use of a macro that a device may define otherwise.
+    pub(super) fn note_use(&mut self, name: Symbol) {
+        if self.trial.is_none() && self.out.macros.binding(name).id != 0 {
+            self.out.questions.insert(name);
+        }
     }
 
     /// Whether `line` is `#ifndef NAME` or `#if !defined NAME`, followed by `#define NAME`.
@@ -112,7 +162,7 @@ impl Preprocessor<'_> {
     /// Notes what a device could get from the branch between `line` and the directive `end`,
     /// which is the token `end_token`.
     pub(super) fn note_skipped_branch(&mut self, line: Line, end: usize, end_token: usize) {
-        let has_include = self.unsettle_macros(line.file, line.index + 1..end);
+        let has_include = self.mark_macros(line.file, line.index + 1..end);
         let source = &self.sources[line.file];
         let mut text_end = end_token;
         for directive in source.directives[line.index..end].iter().rev() {
@@ -132,7 +182,7 @@ impl Preprocessor<'_> {
 
     /// Marks each macro that these directives, or files that they include, define or undefine.
     /// Returns whether they include anything.
-    fn unsettle_macros(&mut self, file: usize, directives: std::ops::Range<usize>) -> bool {
+    fn mark_macros(&mut self, file: usize, directives: std::ops::Range<usize>) -> bool {
         let mut pending = vec![(file, directives)];
         let mut visited = HashSet::new();
         let mut has_include = false;
@@ -142,7 +192,7 @@ impl Preprocessor<'_> {
                 let line = self.line(file, index);
                 match line.directive.name {
                     _ if self.is_halted => return false,
-                    sym::DEFINE | sym::UNDEF => self.unsettle_macro(line),
+                    sym::DEFINE | sym::UNDEF => self.mark_macro(line),
                     sym::INCLUDE | sym::INCLUDE_NEXT => {
                         has_include = true;
                         if let Some(target) = self.untaken_include(line)
@@ -167,7 +217,7 @@ impl Preprocessor<'_> {
         self.is_once(file) || guard.is_some_and(|name| self.out.macros.binding(name).id != 0)
     }
 
-    fn unsettle_macro(&mut self, line: Line) {
+    fn mark_macro(&mut self, line: Line) {
         if let Some(&name) = self.operands(line).first()
             && name.is_identifier()
             && !self.defines_file_guard(line)

@@ -1,8 +1,8 @@
 //! Running one directive.
 
 use super::Preprocessor;
-use super::device::is_device_name;
-use super::macros::Binding;
+use super::device::{is_device_name, is_language_name};
+use super::macros::{Binding, Kind};
 use crate::Severity;
 use crate::diagnostic::{excerpt, fault};
 use crate::source::{Directive, Origin};
@@ -47,7 +47,7 @@ impl Preprocessor<'_> {
             sym::UNDEF => {
                 if let Some(name) = self.macro_name(line) {
                     let is_dependent = self.dependent_conditions > 0;
-                    self.bind(&name, Binding { id: 0, is_dependent });
+                    self.bind(&name, Binding { id: 0, is_dependent, is_own: true });
                 }
             }
             sym::INCLUDE | sym::INCLUDE_NEXT => self.include(line),
@@ -81,14 +81,26 @@ impl Preprocessor<'_> {
             return;
         };
         let source = &self.sources[line.file];
-        let is_dependent = match source.origin {
-            Origin::BuiltIn => is_device_name(self.names.text(name.text)),
-            _ => self.dependent_conditions > 0 && !self.defines_file_guard(line),
+        let (text, is_own) = (self.names.text(name.text), source.origin != Origin::BuiltIn);
+        let answer = self.device_answer(text).filter(|_| !is_own);
+        let is_dependent = match is_own {
+            true => self.dependent_conditions > 0 && !self.defines_file_guard(line),
+            false => answer.is_none() && is_device_name(text),
         };
+        let stays_name = !is_own
+            && self.options.device.is_some()
+            && (crate::builtins::constant(text).is_some()
+                || answer.is_some_and(|value| value == Some(text) || is_language_name(text)));
         let tokens = &source.tokens[..line.directive.end];
         match self.out.macros.read(tokens, line.directive.start, self.names) {
-            Ok(id) => self.bind(&name, Binding { id, is_dependent }),
-            Err(diagnostic) => self.report(diagnostic),
+            Ok(id) => {
+                if stays_name {
+                    self.out.macros.list[id as usize - 1].kind = Kind::Language;
+                }
+                self.bind(&name, Binding { id, is_dependent, is_own });
+            }
+            Err(diagnostic) if is_own => self.report(diagnostic),
+            Err(_) => {}
         }
     }
 

@@ -158,6 +158,9 @@ impl Preprocessor<'_> {
         let binding = self.out.macros.binding(name.text);
         if binding.is_dependent {
             name.flags |= Token::DEVICE_DEPENDENT;
+            if !binding.is_own {
+                self.note_use(name.text);
+            }
         }
         if binding.id != 0 && name.flags & Token::PAINTED == 0 {
             let definition = &self.out.macros.list.as_slice()[binding.id as usize - 1];
@@ -174,7 +177,10 @@ impl Preprocessor<'_> {
 
     fn invoke(&mut self, name: Token, id: u32, kind: Kind) -> bool {
         match kind {
-            Kind::Object => self.substitute(name, id, self.expansion.arguments.len()),
+            Kind::Language if !self.expansion.is_condition => return false,
+            Kind::Object | Kind::Language => {
+                self.substitute(name, id, self.expansion.arguments.len())
+            }
             Kind::Function { params, is_variadic } => {
                 if !self.eat_open_parenthesis() {
                     return false;

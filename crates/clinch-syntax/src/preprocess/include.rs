@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::condition::Answer;
+use super::condition::Outcome;
 use super::directive::Line;
 use super::{Include, Inclusion, Preprocessor, span};
 use crate::decode::decode;
@@ -272,6 +272,13 @@ impl Preprocessor<'_> {
         target
     }
 
+    /// Reads the file that these tokens would name in an `#include` of the file `from`, if any.
+    pub(super) fn read_ahead(&mut self, from: usize, operands: &[Token]) {
+        if let Some(header) = self.header(operands) {
+            let _ = self.find(from, &header, false);
+        }
+    }
+
     fn note_include(
         &mut self,
         line: Line,
@@ -299,7 +306,11 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn has_include(&mut self, location: Location, operands: &[Token]) -> Option<Answer> {
+    pub(super) fn has_include(
+        &mut self,
+        location: Location,
+        operands: &[Token],
+    ) -> Option<Outcome> {
         let header = match self.header(operands) {
             Some(header) => header,
             None => {
@@ -309,7 +320,7 @@ impl Preprocessor<'_> {
         };
         let holds = self.find(self.expansion.site.file as usize, &header, false).is_ok();
         self.out.include_tests.push((location, holds));
-        Some(Answer { holds, is_dependent: false })
+        Some(Outcome { holds, is_dependent: false })
     }
 
     pub(super) fn set_once(&mut self, file: usize) {

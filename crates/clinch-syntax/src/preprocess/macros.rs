@@ -14,11 +14,15 @@ pub(super) struct Binding {
     pub id: u32,
     /// Whether a device may have another definition, or none.
     pub is_dependent: bool,
+    /// Whether the source or its options defined or undefined it, rather than the compiler.
+    pub is_own: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Object,
+    /// A name of the language that a compiler implements as a macro. Only `#if` expands it.
+    Language,
     Function {
         params: usize,
         is_variadic: bool,
@@ -91,10 +95,6 @@ pub(super) struct Macros {
 impl Macros {
     pub fn binding(&self, name: Symbol) -> Binding {
         self.bindings.get(name)
-    }
-
-    pub fn get(&self, binding: Binding) -> Option<&Macro> {
-        self.list.get((binding.id as usize).checked_sub(1)?)
     }
 
     /// Changes what `name` means from the token at `position` on.

@@ -6,6 +6,7 @@
 mod condition;
 mod device;
 mod directive;
+mod evaluate;
 mod expand;
 mod include;
 mod macros;
@@ -16,7 +17,7 @@ mod substitute;
 mod survey;
 mod text;
 
-pub(crate) use device::is_device_name;
+pub(crate) use device::{is_compiler_name, may_be_predefined};
 pub(crate) use include::without_parent_steps;
 pub(crate) use output::*;
 pub(crate) use text::MacroValue;
@@ -72,6 +73,8 @@ struct Preprocessor<'a> {
     conditions: Vec<condition::Open>,
     /// How many of `conditions` depend on the device.
     dependent_conditions: usize,
+    /// The condition in progress is an include guard.
+    is_in_guard: bool,
     expansion: expand::Expansion,
     includes: include::Includes,
     pragmas: pragma::Pragmas,
@@ -95,6 +98,7 @@ impl<'a> Preprocessor<'a> {
             frames: Vec::new(),
             conditions: Vec::new(),
             dependent_conditions: 0,
+            is_in_guard: false,
             expansion: Default::default(),
             includes: Default::default(),
             pragmas: Default::default(),

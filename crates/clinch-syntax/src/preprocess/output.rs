@@ -1,7 +1,7 @@
 //! What the preprocessor hands to later stages.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-
 use std::path::PathBuf;
 
 use super::macros::Macros;
@@ -16,6 +16,10 @@ pub(crate) struct Preprocessed {
     pub tokens: Vec<Token>,
     /// Where a device may see tokens that are not in the list, ordered by position.
     pub gaps: Vec<Gap>,
+    /// The names, and tests such as `__has_builtin(name)`, that the device's compiler has a say in.
+    pub questions: BTreeSet<Symbol>,
+    /// The names that look like the user's own, and that conditions found undefined.
+    pub assumptions: BTreeSet<Symbol>,
     /// The branches that were skipped whatever the device.
     pub skipped: Vec<Location>,
     /// The pragmas that affect the code, without `#pragma`, each with the position that follows it.

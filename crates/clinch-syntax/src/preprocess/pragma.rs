@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::macros::Binding;
 use super::{Packing, Preprocessor};
-use crate::constant::integer_literal;
 use crate::lexer::lex;
+use crate::number::literal::integer_literal;
 use crate::symbol::{Symbol, sym};
 use crate::token::{Token, TokenKind};
 

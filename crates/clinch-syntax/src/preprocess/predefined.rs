@@ -6,12 +6,14 @@
 use std::f64::consts;
 
 use super::Preprocessor;
+use super::device::is_device_name;
 use super::macros::{Binding, Kind};
+use crate::device::DeviceMacros;
 use crate::diagnostic::{excerpt, fault};
 use crate::lexer::lex;
 use crate::source::{Origin, Source};
 use crate::symbol::sym;
-use crate::{Diagnostic, Location, Options};
+use crate::{Diagnostic, Location};
 
 /// What nearly every desktop device has.
 const EXTENSIONS: &[&str] = &[
@@ -118,51 +120,35 @@ const OPERATORS: &[(&str, Kind)] = &[
     ("__has_feature", Kind::HasFeature),
 ];
 
-fn built_in_text(options: &Options) -> String {
-    let standard = options.standard.unwrap_or(120);
-    let (extensions, version, has_images) = match &options.device {
-        Some(device) => {
-            let extensions = device.extensions.iter().map(String::as_str);
-            (extensions.collect(), device.opencl_version, device.images)
-        }
-        None => (EXTENSIONS.to_vec(), standard.max(120), true),
-    };
-    let has_double = extensions.contains(&"cl_khr_fp64");
-    let mut text = String::new();
-    let mut define = |definition: &str| text.extend(["#define ", definition, "\n"]);
-    define(&format!("__OPENCL_VERSION__ {version}"));
-    define(&format!("__OPENCL_C_VERSION__ {standard}"));
-    EVERY_DEVICE.iter().for_each(|definition| define(definition));
+/// The fixed set, each as a name and its replacement.
+fn fixed_definitions(standard: u32, has_double: bool) -> Vec<String> {
+    let mut definitions = vec![
+        format!("__OPENCL_VERSION__ {}", standard.max(120)),
+        format!("__OPENCL_C_VERSION__ {standard}"),
+    ];
+    let with_double = WITH_DOUBLE.iter().filter(|_| has_double);
+    definitions.extend(EVERY_DEVICE.iter().chain(with_double).map(|&text| text.to_owned()));
     for (name, value) in MATHEMATICAL {
-        define(&format!("M_{name}_F {value}f"));
-        if has_double {
-            define(&format!("M_{name} {value}"));
-        }
+        definitions.push(format!("M_{name}_F {value}f"));
+        definitions.extend(has_double.then(|| format!("M_{name} {value}")));
     }
-    if has_double {
-        WITH_DOUBLE.iter().for_each(|definition| define(definition));
-    }
-    let is_name = |name: &&str| {
-        name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
     let optional = [
-        ("__IMAGE_SUPPORT__", has_images),
-        ("__opencl_c_images", has_images && standard >= 200),
+        ("__IMAGE_SUPPORT__", true),
+        ("__opencl_c_images", standard >= 200),
         ("__opencl_c_fp64", has_double && standard >= 300),
         ("__opencl_c_int64", true),
     ];
-    let present = optional.into_iter().filter_map(|(name, has)| has.then_some(name));
-    for name in extensions.into_iter().filter(is_name).chain(present) {
-        define(&format!("{name} 1"));
-    }
-    text
+    let extensions = EXTENSIONS.iter().map(|&name| (name, has_double || name != "cl_khr_fp64"));
+    let present = extensions.chain(optional).filter(|&(_, is_present)| is_present);
+    definitions.extend(present.map(|(name, _)| format!("{name} 1")));
+    definitions
 }
 
 impl Preprocessor<'_> {
     /// Puts the predefined macros, and then those of the options, ahead of the main file.
     pub(super) fn open_predefined(&mut self) {
-        let built_in = self.add_text(Origin::BuiltIn, "<built-in>", built_in_text(self.options));
+        let built_in = self.built_in_text();
+        let built_in = self.add_text(Origin::BuiltIn, "<built-in>", built_in);
         let defines = self.defines_text();
         let defines = self.add_text(Origin::Defines, "<defines>", defines);
         self.open_file(defines);
@@ -171,8 +157,34 @@ impl Preprocessor<'_> {
         for &(name, kind) in OPERATORS {
             let (name, macros) = (self.names.intern(name), &mut self.out.macros);
             let id = macros.add(name, kind, location, macros.pieces.len());
-            macros.bind(name, Binding { id, is_dependent: false }, 0);
+            macros.bind(name, Binding { id, ..Binding::default() }, 0);
         }
+    }
+
+    /// The device's answers replace the fixed set, except for the values that the standard gives.
+    fn built_in_text(&mut self) -> String {
+        let device = self.options.device.as_ref();
+        let has_double = device.is_none_or(|device| device.has_double);
+        let (mut text, mut kept) = (String::new(), Vec::new());
+        let definitions = fixed_definitions(self.options.standard.unwrap_or(120), has_double);
+        for definition in &definitions {
+            let name = definition.split([' ', '(']).next().unwrap_or_default();
+            if self
+                .device_answer(name)
+                .is_none_or(|answer| answer.is_some() && !is_device_name(name))
+            {
+                text.extend(["#define ", definition, "\n"]);
+                kept.push(name);
+            }
+        }
+        for (name, value) in device.into_iter().flat_map(DeviceMacros::defined) {
+            let line = format!("#define {name} {value}\n");
+            let is_operator = OPERATORS.iter().any(|operator| operator.0 == name);
+            if !is_operator && !kept.contains(&name) && self.define_fault(name, &line).is_none() {
+                text += &line;
+            }
+        }
+        text
     }
 
     fn add_text(&mut self, origin: Origin, name: &str, text: String) -> usize {

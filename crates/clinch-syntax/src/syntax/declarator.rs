@@ -1,6 +1,6 @@
 //! Declarators: the pointers, name, arrays and parameters that follow the specifiers. Attributes.
 
-use super::vocabulary::{Meaning, Space, Word};
+use super::vocabulary::{AddressSpace, Meaning, Word};
 use super::{
     Attribute, Base, Declarator, Operand, Params, Parsed, Parser, Qualifiers, Step, TypeName,
 };
@@ -78,7 +78,7 @@ impl Parser<'_> {
                 Some(Word::Ignored | Word::Static) => {}
                 Some(word) if qualifiers.add(word) => {}
                 None if self.peek() == sym::GENERIC && self.peek_at(1) == sym::STAR => {
-                    qualifiers.space = Some(Space::Generic);
+                    qualifiers.space = Some(AddressSpace::Generic);
                 }
                 _ => return Ok(qualifiers),
             }

@@ -15,4 +15,5 @@ mod vocabulary;
 
 pub(crate) use nodes::*;
 pub(crate) use parser::{Parsed, Parser, Stop};
-pub(crate) use vocabulary::{Access, BuiltInType, Space, Vocabulary, Word, built_in_types};
+pub use vocabulary::AddressSpace;
+pub(crate) use vocabulary::{Access, BuiltInType, Vocabulary, Word, built_in_types, is_reserved};

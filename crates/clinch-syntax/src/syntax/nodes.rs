@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Stop;
-use super::vocabulary::{Access, Space};
+use super::vocabulary::{Access, AddressSpace};
 use crate::number::{BinaryOp, Scalar, UnaryOp};
 use crate::symbol::Symbol;
 
@@ -220,7 +220,7 @@ pub(crate) enum Base {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Qualifiers {
-    pub space: Option<Space>,
+    pub space: Option<AddressSpace>,
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_restrict: bool,

@@ -1,6 +1,6 @@
 //! Declaration specifiers: everything before the first declarator.
 
-use super::vocabulary::{Meaning, Space, Word};
+use super::vocabulary::{AddressSpace, Meaning, Word};
 use super::{Base, Name, Parsed, Parser, Specifiers};
 use crate::number::Scalar;
 use crate::symbol::sym;
@@ -142,7 +142,7 @@ impl Parser<'_> {
         match (self.meaning_at(0), name.symbol) {
             // OpenCL C 2.0 made these keywords. Before it they are names.
             (Meaning::Undeclared, sym::GENERIC) if is_followed => {
-                found.qualifiers.space = Some(Space::Generic)
+                found.qualifiers.space = Some(AddressSpace::Generic)
             }
             (Meaning::Undeclared, sym::PIPE_WORD) if is_followed => found.is_pipe = true,
             _ if words.has_type() => return Ok(false),

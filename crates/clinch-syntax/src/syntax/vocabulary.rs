@@ -1,15 +1,30 @@
 //! The keywords, the built-in types, and which names are types at the parser's position.
 
+use std::sync::LazyLock;
+
 use crate::number::{LANES, Scalar};
 use crate::symbol::{Names, Symbol, SymbolMap};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Space {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AddressSpace {
     Private,
     Global,
     Constant,
     Local,
     Generic,
+}
+
+impl AddressSpace {
+    /// The keyword, without its underscores.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Private => "private",
+            Self::Global => "global",
+            Self::Constant => "constant",
+            Self::Local => "local",
+            Self::Generic => "generic",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +47,7 @@ pub(crate) enum Word {
     Restrict,
     /// A specifier that changes nothing, such as `register`.
     Ignored,
-    Space(Space),
+    Space(AddressSpace),
     Access(Access),
     Void,
     Scalar(Scalar),
@@ -82,11 +97,11 @@ const WORDS: &[(Word, &[&str])] = &[
     (Word::Volatile, &["volatile", "__volatile", "__volatile__"]),
     (Word::Restrict, &["restrict", "__restrict", "__restrict__"]),
     (Word::Ignored, &["register", "auto", "_Noreturn", "_Nonnull", "_Nullable"]),
-    (Word::Space(Space::Global), &["global", "__global"]),
-    (Word::Space(Space::Constant), &["constant", "__constant"]),
-    (Word::Space(Space::Local), &["local", "__local"]),
-    (Word::Space(Space::Private), &["private", "__private"]),
-    (Word::Space(Space::Generic), &["__generic"]),
+    (Word::Space(AddressSpace::Global), &["global", "__global"]),
+    (Word::Space(AddressSpace::Constant), &["constant", "__constant"]),
+    (Word::Space(AddressSpace::Local), &["local", "__local"]),
+    (Word::Space(AddressSpace::Private), &["private", "__private"]),
+    (Word::Space(AddressSpace::Generic), &["__generic"]),
     (Word::Access(Access::ReadOnly), &["read_only", "__read_only"]),
     (Word::Access(Access::WriteOnly), &["write_only", "__write_only"]),
     (Word::Access(Access::ReadWrite), &["read_write", "__read_write"]),
@@ -140,7 +155,18 @@ const OPAQUE: &str = "sampler_t event_t queue_t clk_event_t reserve_id_t ndrange
     memory_scope kernel_enqueue_flags_t clk_profiling_info";
 
 /// The built-in types that are no keywords.
-pub(crate) fn built_in_types() -> Vec<(String, BuiltInType)> {
+pub(crate) fn built_in_types() -> &'static [(String, BuiltInType)] {
+    static TYPES: LazyLock<Vec<(String, BuiltInType)>> = LazyLock::new(list_types);
+    &TYPES
+}
+
+/// Whether `name` is a keyword of declarations, or a built-in type.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    WORDS.iter().any(|(_, spellings)| spellings.contains(&name))
+        || built_in_types().iter().any(|(text, _)| text == name)
+}
+
+fn list_types() -> Vec<(String, BuiltInType)> {
     let mut types = Vec::new();
     for scalar in Scalar::NUMBERS {
         let name = scalar.name();
@@ -192,14 +218,14 @@ pub(crate) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(names: &mut Names, types: &[(String, BuiltInType)]) -> Self {
+    pub fn new(names: &mut Names) -> Self {
         let mut meanings = SymbolMap::default();
         for &(word, spellings) in WORDS {
             for spelling in spellings {
                 *meanings.entry(names.intern(spelling)) = Meaning::Word(word);
             }
         }
-        for (name, ty) in types {
+        for (name, ty) in built_in_types() {
             let is_vector = matches!(ty, BuiltInType::Vector(..));
             *meanings.entry(names.intern(name)) = Meaning::Type { is_vector, since: 0 };
         }
@@ -212,11 +238,6 @@ impl Vocabulary {
             Meaning::Word(word) => Some(word),
             _ => None,
         }
-    }
-
-    /// Whether it is a keyword or a built-in type.
-    pub fn is_built_in(&self, symbol: Symbol) -> bool {
-        matches!(self.meanings.get(symbol), Meaning::Word(_) | Meaning::Type { since: 0, .. })
     }
 
     pub(super) fn declare(&mut self, name: Symbol, meaning: Meaning) {

@@ -18,6 +18,7 @@ use std::ops::Range;
 
 pub use crate::number::{BinaryOp, UnaryOp};
 use crate::symbol::Symbol;
+pub use crate::syntax::AddressSpace;
 use crate::{Diagnostic, Location};
 
 /// One source file with its includes.
@@ -29,6 +30,8 @@ pub struct Tree {
     pub standard: u32,
     /// Whether a pointer with no address space is `generic`, rather than `private`.
     pub has_generic: bool,
+    /// Whether the source is valid only if it is.
+    pub needs_generic: bool,
     /// Equal types have equal ids.
     pub types: Vec<Ty>,
     pub records: Vec<RecordDef>,

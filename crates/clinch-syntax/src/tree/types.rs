@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{EnumDefId, RecordDefId, TyId};
+use super::{AddressSpace, EnumDefId, RecordDefId, TyId};
 use crate::symbol::Symbol;
 use crate::{Layout, Location, Scalar};
 
@@ -61,28 +61,6 @@ pub enum TyKind {
     Opaque(String),
     /// What a name or a function that clinch does not know gives.
     Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum AddressSpace {
-    Private,
-    Global,
-    Constant,
-    Local,
-    Generic,
-}
-
-impl AddressSpace {
-    /// The keyword, without its underscores.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Private => "private",
-            Self::Global => "global",
-            Self::Constant => "constant",
-            Self::Local => "local",
-            Self::Generic => "generic",
-        }
-    }
 }
 
 /// A struct or a union, of any scope.

@@ -3,6 +3,7 @@
 use super::Typer;
 use super::expression::Typed;
 use super::types::{Class, VOID, scalar};
+use crate::device::DeviceMacros;
 use crate::number::arithmetic::{fits, promoted};
 use crate::number::{Number, Scalar};
 use crate::syntax::{self, ExprKind as Written, Parsed, Stop, TypeName};
@@ -116,7 +117,7 @@ impl Typer<'_> {
         })
     }
 
-    fn check_spaces(&self, source: TyId, target: TyId, is_cast: bool, at: usize) -> Parsed<()> {
+    fn check_spaces(&mut self, source: TyId, target: TyId, is_cast: bool, at: usize) -> Parsed<()> {
         use AddressSpace::{Constant, Generic, Private};
         let (Some(from), Some(to)) = (self.ty(source).space, self.ty(target).space) else {
             return Ok(());
@@ -142,9 +143,24 @@ impl Typer<'_> {
             ),
         };
         let mut stop = Stop::certain(at, message, help);
-        // In OpenCL C 3.0 each device decides whether there is a generic address space.
-        stop.is_certain =
-            from != Generic || self.tree.standard == 200 || self.input.options.device.is_some();
+        let is_unplaced = |target| self.scope.unplaced_targets.contains(&target);
+        let options = self.input.options;
+        if self.tree.has_generic {
+            // In OpenCL C 3.0 each device decides whether it has a generic address space.
+            stop.is_certain = (from, to) != (Generic, Private)
+                || self.tree.standard == 200
+                || options.device.is_some();
+        } else if options.standard.is_none_or(|standard| standard >= 300)
+            && (is_unplaced(target) && from != Constant
+                || is_cast && is_unplaced(source) && to != Constant)
+        {
+            // Some drivers default to a language that has one.
+            self.tree.needs_generic = true;
+            if options.device.as_ref().and_then(DeviceMacros::has_generic).is_none() {
+                self.warn(&stop);
+                stop.is_certain = false;
+            }
+        }
         Err(stop)
     }
 

@@ -9,7 +9,7 @@ use super::types::{VOID, scalar};
 use crate::diagnostic::excerpt;
 use crate::limits;
 use crate::syntax::{
-    Access, Base, Declarator, Expr, Operand, Qualifiers, Space, Specifiers, Step, TypeName,
+    Access, Base, Declarator, Expr, Operand, Qualifiers, Specifiers, Step, TypeName,
 };
 use crate::tree::{AddressSpace, Alias, Attribute, Ty, TyId, TyKind};
 
@@ -116,14 +116,7 @@ impl Typer<'_> {
     }
 
     fn with_qualifiers(&mut self, ty: TyId, qualifiers: Qualifiers) -> TyId {
-        let space = qualifiers.space.map(|space| match space {
-            Space::Private => AddressSpace::Private,
-            Space::Global => AddressSpace::Global,
-            Space::Constant => AddressSpace::Constant,
-            Space::Local => AddressSpace::Local,
-            Space::Generic => AddressSpace::Generic,
-        });
-        let ty = self.qualified(ty, space, qualifiers.is_const, qualifiers.is_volatile);
+        let ty = self.qualified(ty, qualifiers.space, qualifiers.is_const, qualifiers.is_volatile);
         match qualifiers.is_restrict && matches!(self.tree[ty].kind, TyKind::Pointer(_)) {
             true => self.intern(Ty { is_restrict: true, ..self.tree[ty].clone() }),
             false => ty,
@@ -153,6 +146,7 @@ impl Typer<'_> {
             ty = match step {
                 &Step::Pointer(qualifiers) => {
                     let pointer = self.pointer_to(ty);
+                    self.note_pointer(ty, pointer);
                     self.with_qualifiers(pointer, qualifiers)
                 }
                 Step::Array(length, qualifiers) if rest.is_empty() && role == Role::Parameter => {
@@ -181,6 +175,14 @@ impl Typer<'_> {
         let is_dependent =
             specified.is_dependent || self.is_dependent_since(uses, &declarator.tokens);
         Declared { ty, effects, attributes, is_dependent, is_array }
+    }
+
+    /// Notes a pointer whose meaning depends on whether the device has a generic address space.
+    fn note_pointer(&mut self, written_target: TyId, pointer: TyId) {
+        match (self.ty(written_target).space, &self.ty(pointer).kind) {
+            (None, &TyKind::Pointer(target)) => drop(self.scope.unplaced_targets.insert(target)),
+            (space, _) => self.tree.needs_generic |= space == Some(AddressSpace::Generic),
+        }
     }
 
     fn array_length(&mut self, length: &Expr) -> Option<u64> {

@@ -158,7 +158,9 @@ impl Typer<'_> {
             "D" => (Scalar::Int, if image.contains("3d") { 4 } else { 2 }),
             "B" => (Scalar::Uint, 4),
             "A" => {
-                return self.built_in_type(&format!("atomic_{}", element.name())).unwrap_or(UNKNOWN);
+                return self
+                    .built_in_type(&format!("atomic_{}", element.name()))
+                    .unwrap_or(UNKNOWN);
             }
             "e" => return self.opaque("event_t"),
             "z" | "t" => return self.address_sized(letter == "t"),

@@ -57,6 +57,13 @@ impl Typer<'_> {
         self.push(&stop, if may_be_unseen { Severity::Warning } else { Severity::Error });
     }
 
+    /// Records what most devices refuse in code.
+    pub(super) fn warn(&mut self, stop: &Stop) {
+        if self.is_sure_of_code() {
+            self.push(stop, Severity::Warning);
+        }
+    }
+
     pub(super) fn report_at(&mut self, at: usize, message: String, help: &str) {
         self.report(*Stop::certain(at, message, help));
     }

@@ -1,6 +1,6 @@
 //! What each name stands for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Typer;
 use super::attributes::Effects;
@@ -114,6 +114,8 @@ pub(crate) struct Scope {
     pub(super) level: u32,
     pub(super) types: Types,
     pub(super) records: Vec<RecordState>,
+    /// The targets of pointers that were declared with no address space.
+    pub(super) unplaced_targets: HashSet<TyId>,
     /// The overloads of each name.
     pub(super) functions: HashMap<Symbol, Vec<FuncId>>,
     /// The variables at file scope that cannot be read, and why.
@@ -122,15 +124,14 @@ pub(crate) struct Scope {
 
 impl Scope {
     /// Starts a tree with the built-in types.
-    pub fn new(options: &Options, names: &mut Names, tree: &mut Tree) -> Self {
-        tree.address_bits = options.address_bits();
-        tree.standard = options.language();
-        tree.has_generic = options.has_generic();
-        let built_in = built_in_types();
-        let vocabulary = Vocabulary::new(names, &built_in);
+    pub fn new(options: &Options, has_generic: bool, names: &mut Names, tree: &mut Tree) -> Self {
+        tree.address_bits = options.device.as_ref().map_or(64, |device| device.address_bits);
+        tree.standard = options.standard.unwrap_or(120);
+        tree.has_generic = has_generic;
+        let vocabulary = Vocabulary::new(names);
         let mut scope = Self { vocabulary, types: Types::new(tree), ..Self::default() };
-        for (text, ty) in built_in {
-            let name = names.intern(&text);
+        for &(ref text, ty) in built_in_types() {
+            let name = names.intern(text);
             let address = |is_signed| Scalar::integer(u64::from(tree.address_bits / 8), is_signed);
             let ty = match ty {
                 BuiltInType::Scalar(scalar) => Ty::plain(TyKind::Scalar(scalar)),
@@ -144,7 +145,7 @@ impl Scope {
                     })
                 },
                 BuiltInType::Image => Ty::plain(TyKind::Opaque(format!("read_only {text}"))),
-                BuiltInType::Opaque => Ty::plain(TyKind::Opaque(text)),
+                BuiltInType::Opaque => Ty::plain(TyKind::Opaque(text.clone())),
             };
             let meaning = Entity::Type { ty: scope.types.intern(tree, ty), is_dependent: false };
             scope.ordinary.set(name, Binding { meaning, at: None, level: 0 });

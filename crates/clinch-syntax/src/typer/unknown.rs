@@ -5,15 +5,11 @@ use super::scope::{Entity, Tag};
 use crate::builtins;
 use crate::diagnostic::{Severity, excerpt};
 use crate::number::Scalar;
-use crate::preprocess::is_device_name;
+use crate::preprocess::is_compiler_name;
 use crate::spelling::closest;
 use crate::symbol::{Symbol, SymbolMap};
 use crate::syntax::{Name, Stop};
 use crate::tree::DefinitionScope;
-
-/// How vendors' and the standard's own names start, besides those of their macros.
-const COMPILER_PREFIXES: &[&str] =
-    &["clk_", "intel_", "atomic_", "memory_", "HALF_", "FP_", "MAX_WORK_DIM", "amd_", "arm_"];
 
 impl Typer<'_> {
     pub(super) fn unknown_type(&mut self, name: Name) {
@@ -151,10 +147,6 @@ impl Typer<'_> {
         let known = own.chain(Scalar::NUMBERS.map(Scalar::name)).chain(others).chain(words);
         closest(text, known).map(str::to_owned)
     }
-}
-
-fn is_compiler_name(name: &str) -> bool {
-    is_device_name(name) || COMPILER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 fn define_help(name: &str) -> String {

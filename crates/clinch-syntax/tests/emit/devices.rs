@@ -5,8 +5,10 @@ use clinch_syntax::{DeviceMacros, DriverSource, Variant};
 use crate::parse;
 
 fn without_double(main: &str, variant: Variant) -> DriverSource {
-    let device = DeviceMacros { opencl_version: 120, ..DeviceMacros::default() };
-    parse(&[("main.cl", main)]).driver_source_for(variant, device)
+    let mut device = DeviceMacros::new(64, false);
+    device.learn("cl_khr_fp64\n");
+    let bound = parse(&[("main.cl", main)]);
+    bound.driver_source_for(variant, &bound.for_device(device))
 }
 
 #[test]
@@ -30,4 +32,31 @@ fn a_bundle_with_its_fields_in_another_order_has_no_entry() {
     let main = "typedef struct {\n#ifdef cl_khr_fp64\nglobal int *a, *b;\n#else\nglobal int *b, *a;\n#endif\n} S;\nkernel void k(S s) {}";
     let entry = without_double(main, Variant::Plain).entries.remove(0);
     assert!(entry.unwrap_err().contains("other fields"));
+}
+
+fn with_clang(files: &[(&str, &str)], variant: Variant) -> String {
+    let mut device = DeviceMacros::default();
+    device.learn("__clang__=(1)\n");
+    let bound = parse(files);
+    let seen = bound.for_device(device);
+    assert!(bound.can_differ() && !seen.has_errors() && seen.probe().is_none());
+    bound.driver_source_for(variant, &seen).text
+}
+
+#[test]
+fn a_computed_include_is_the_devices() {
+    let main = "#ifdef __clang__\n#define OWN \"b.h\"\n#else\n#define OWN \"a.h\"\n#endif\n\
+        #define TUNING OWN\n#include TUNING\n";
+    let text =
+        with_clang(&[("main.cl", main), ("a.h", "int a();"), ("b.h", "int b();")], Variant::Plain);
+    assert!(text.contains("int b();") && !text.contains("int a();"), "{text}");
+}
+
+#[test]
+fn only_the_devices_own_signature_gets_a_wrapper() {
+    let main = "#ifdef __clang__\nkernel void k(global int* restrict p) {\n#else\n\
+        kernel void k(global int* p) {\n#endif\n}";
+    let text = with_clang(&[("main.cl", main)], Variant::Views);
+    assert!(text.contains("clinch_entry_k(__global int* restrict"), "{text}");
+    assert!(text.find("#define clinch_has_0") < text.find("#else"), "{text}");
 }

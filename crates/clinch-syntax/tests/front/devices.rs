@@ -1,4 +1,4 @@
-use clinch_syntax::{DeviceMacros, Number, Options};
+use clinch_syntax::{DeviceMacros, Number, Options, Unit};
 
 use crate::{clean, constant, good, read, read_files, signatures};
 
@@ -62,15 +62,68 @@ fn a_real_devices_macros_replace_the_fixed_ones() {
     let text = "#ifdef cl_khr_fp64\ntypedef double T;\n#elif defined cl_khr_fp16 && __OPENCL_VERSION__ == 300\n\
         typedef half T;\n#endif\n#ifdef __IMAGE_SUPPORT__\nkernel void i() {}\n#endif\nkernel void k(T x) {}";
     assert_eq!(signatures(&good(text)), ["i()", "k(double x)"]);
-    let options = Options {
-        device: Some(DeviceMacros {
-            extensions: vec!["cl_khr_fp16".into()],
-            opencl_version: 300,
-            images: false,
-        }),
-        ..Options::default()
-    };
-    assert_eq!(signatures(&clean(read_files(&[("k.cl", text)], &options))), ["k(half x)"]);
+    let unit = on_device(
+        text,
+        "cl_khr_fp64\ncl_khr_fp16=(1)\n__OPENCL_VERSION__=(300)\n__IMAGE_SUPPORT__\n",
+    );
+    assert_eq!(signatures(&unit), ["k(half x)"]);
+    assert!(unit.probe().is_none() && !unit.interface.kernels[0].device_dependent);
+}
+
+fn on_device(text: &str, answers: &str) -> Unit {
+    let mut device = DeviceMacros::default();
+    device.learn(answers);
+    clean(read_files(&[("k.cl", text)], &Options { device: Some(device), ..Options::default() }))
+}
+
+#[test]
+fn only_what_a_compiler_may_define_is_asked() {
+    for (text, asked) in [
+        ("#ifdef as_float\n#endif", Some("as_float")),
+        ("#ifndef M_PI\n#endif", Some("M_PI")),
+        ("#if __has_builtin(__builtin_clz)\n#endif", Some("__has_builtin(__builtin_clz)")),
+        ("int f() { return __OPENCL_VERSION__; }", Some("__OPENCL_VERSION__")),
+        ("int f() { return __AMDGCN_WAVEFRONT_SIZE; }", Some("__AMDGCN_WAVEFRONT_SIZE")),
+        ("#ifndef __MINE__\n#define __MINE__\n#endif\n#if TILE > 4\n#endif", None),
+        ("#undef max\n#ifdef max\n#endif", None),
+        ("float f() { barrier(CLK_LOCAL_MEM_FENCE); return sin(M_PI_F) * INT_MAX; }", None),
+    ] {
+        let probe = on_device(text, "").probe();
+        assert_eq!(probe.is_some(), asked.is_some(), "{text}");
+        assert!(
+            probe
+                .zip(asked)
+                .is_none_or(|(probe, name)| probe.text.contains(&format!("\"{name}\"")))
+        );
+    }
+}
+
+#[test]
+fn a_built_in_that_is_a_macro_is_defined_but_keeps_its_name() {
+    let text = "#if defined sin && CLK_LOCAL_MEM_FENCE == 1\nkernel void sin(int n) {}\n#endif";
+    let unit = on_device(text, "sin=(_cl_sin)\nCLK_LOCAL_MEM_FENCE=(0x01)\n");
+    assert_eq!(signatures(&unit), ["sin(int n)"]);
+}
+
+#[test]
+fn a_name_that_was_taken_to_be_undefined_is_asked_once_the_guard_fails() {
+    let text = "#ifdef TILE\nkernel void k(int tile[TILE]);\nkernel void tiled() {}\n#endif";
+    let unit = on_device(text, "");
+    assert!(unit.guard().starts_with("#ifdef TILE\n#error "));
+    assert!(unit.probe_after("error: something else").is_none());
+    assert!(unit.probe_after(&unit.guard()).unwrap().text.contains("\"TILE\""));
+    let unit = on_device(text, "TILE=(16)\n");
+    assert_eq!((signatures(&unit), unit.guard()), (vec!["tiled()".to_owned()], String::new()));
+}
+
+#[test]
+fn answers_survive_the_cache_and_damage_does_not() {
+    let mut device = DeviceMacros::default();
+    assert!(device.learn("A=((1, 2))\nB\n__has_feature(x)=(1)\nnot a name\nCUT=(1\0LATER\n"));
+    assert_eq!(device.answers(), "A=((1, 2))\nB\n__has_feature(x)=(1)\n");
+    let mut again = DeviceMacros::default();
+    assert!(again.learn(device.answers()) && !again.learn(device.answers()));
+    assert_eq!(again, device);
 }
 
 #[test]

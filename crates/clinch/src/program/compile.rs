@@ -47,7 +47,9 @@ impl Job<'_> {
     pub fn run(&self) -> Result<Executable> {
         let (context, info) = (self.device.context()?, self.device.info());
         context.check_alive()?;
-        let source = self.unit.driver_source_for(self.variant, sources::macros_of(info));
+        let seen = self.unit.can_differ().then(|| self.unit.for_device(sources::macros_of(info)));
+        let seen = seen.as_ref().filter(|seen| !seen.has_errors());
+        let source = self.unit.driver_source_for(self.variant, seen.unwrap_or(self.unit));
         let options = self.driver_options(&source.text);
         let cache = info
             .quirks

@@ -58,9 +58,11 @@ pub(super) fn parse(
 
 /// What the device's compiler predefines, as far as its driver reports it.
 pub(super) fn macros_of(info: &DeviceInfo) -> DeviceMacros {
-    DeviceMacros {
-        extensions: info.extensions().to_vec(),
-        opencl_version: info.version_number(),
-        images: info.has_images(),
+    let has_double = info.extensions().iter().any(|name| name == "cl_khr_fp64");
+    let mut macros = DeviceMacros::new(64, has_double);
+    macros.learn(format!("cl_khr_fp64\n__OPENCL_VERSION__=({})\n", info.version_number()));
+    for name in info.extensions() {
+        macros.learn(format!("{name}=(1)\n"));
     }
+    macros
 }
