@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use clinch_syntax::Location;
 use clinch_syntax::checked::{Checks, Legend, SiteKind, array_id, record};
+use clinch_syntax::{Location, arithmetic};
 
 /// What a checked kernel did wrong. It displays as one sentence, without the source line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub struct Fault {
     pub kind: FaultKind,
     /// The array, image or divisor, if it has a name.
     pub array: Option<String>,
+    /// That name as the message has it: `tile[..]` for a row of `tile`.
+    subject: Option<String>,
     /// Where it happened.
     pub location: Location,
     /// The global ids of one work-item that failed there, one for each dimension.
@@ -36,8 +38,8 @@ pub enum FaultKind {
     Wild { is_write: bool, is_null: bool },
     /// A coordinate outside an image, along the axis 0, 1 or 2.
     OutsideImage { is_write: bool, axis: u32, coordinate: i64, size: u64 },
-    /// Only part of a group would have reached a barrier.
-    DivergentBarrier,
+    /// Only part of a group would have reached a barrier, for it parts ways at `file:line`.
+    DivergentBarrier { cause: String },
     /// An integer division by zero.
     DivisionByZero,
     /// The most negative integer, divided by -1.
@@ -57,9 +59,9 @@ impl Fault {
         let (at, extent) = (wide(words, record::AT), wide(words, record::EXTENT));
         let mut array = site.subject.clone();
         let kind = match site.kind {
-            SiteKind::Index { is_write, is_signed } => {
-                let index = if is_signed { (at as i64).into() } else { at.into() };
-                FaultKind::OutOfBounds { is_write, index, length: extent }
+            SiteKind::Index { is_write, index_type, length } => {
+                let index = arithmetic::wrap(at.into(), index_type);
+                FaultKind::OutOfBounds { is_write, index, length: length.unwrap_or(extent) }
             }
             SiteKind::Pointer { is_write, bytes, align } => {
                 let (id, offset) = (words[record::ARRAY], at as i64);
@@ -84,10 +86,12 @@ impl Fault {
                 }
             }
             SiteKind::Pixel { is_write } => {
-                let axis = words[record::DETAIL];
+                let axis = words[record::ARRAY];
                 FaultKind::OutsideImage { is_write, axis, coordinate: at as i64, size: extent }
             }
-            SiteKind::Barrier => FaultKind::DivergentBarrier,
+            SiteKind::Barrier => {
+                FaultKind::DivergentBarrier { cause: site.cause.clone().unwrap_or_default() }
+            }
             SiteKind::Division if at == 0 => FaultKind::DivisionByZero,
             SiteKind::Division => FaultKind::DivisionOverflow,
         };
@@ -100,7 +104,8 @@ impl Fault {
         Some(Self {
             kernel: legend.kernel.clone(),
             kind,
-            array,
+            array: array.as_ref().map(|name| name.trim_end_matches("[..]").to_owned()),
+            subject: array,
             location: site.location,
             work_item,
             count: words[record::COUNT].max(1),
@@ -110,7 +115,7 @@ impl Fault {
     /// The check that found it, which displays as its name.
     pub fn check(&self) -> Checks {
         match self.kind {
-            FaultKind::DivergentBarrier => Checks::BARRIERS,
+            FaultKind::DivergentBarrier { .. } => Checks::BARRIERS,
             FaultKind::DivisionByZero | FaultKind::DivisionOverflow => Checks::DIVISION,
             _ => Checks::BOUNDS,
         }
@@ -135,7 +140,7 @@ impl Fault {
             FaultKind::OutsideImage { .. } => {
                 "guard the coordinates, or read through a sampler that clamps"
             }
-            FaultKind::DivergentBarrier => {
+            FaultKind::DivergentBarrier { .. } => {
                 "let every work-item reach the barrier, and put the condition around the work instead"
             }
             FaultKind::DivisionByZero | FaultKind::DivisionOverflow => "test the divisor first",
@@ -144,7 +149,7 @@ impl Fault {
 
     fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = |is_write| if is_write { "wrote" } else { "read" };
-        let name = self.array.as_deref();
+        let name = self.subject.as_deref();
         let array = name.map_or_else(|| "an array".to_owned(), |name| format!("`{name}`"));
         match self.kind {
             FaultKind::OutOfBounds { is_write, index, length } => {
@@ -170,11 +175,15 @@ impl Fault {
                 let image = name.map_or_else(|| "an image".to_owned(), |_| array);
                 let axis = ["x", "y", "z"].get(axis as usize).unwrap_or(&"a coordinate");
                 let verb = verb(is_write);
-                write!(f, "{verb} {image} at {axis} = {coordinate}, but its size that way is {size}")
+                write!(
+                    f,
+                    "{verb} {image} at {axis} = {coordinate}, but its size that way is {size}"
+                )
             }
-            FaultKind::DivergentBarrier => {
-                f.write_str("has a barrier that only part of a group reaches, because its work-items part ways here")
-            }
+            FaultKind::DivergentBarrier { ref cause } => write!(
+                f,
+                "has a barrier that only part of a group reaches: its work-items part ways at {cause}"
+            ),
             FaultKind::DivisionByZero => match name {
                 Some(_) => write!(f, "divided an integer by zero, taken from {array}"),
                 None => f.write_str("divided an integer by zero"),

@@ -1,7 +1,7 @@
 //! What the host gives the rewriter, and what it needs to run the result.
 
 use super::Checks;
-use crate::Location;
+use crate::{Location, Scalar};
 
 /// How one variant of a kernel is to be written.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +47,8 @@ pub enum Hidden {
     Allocations,
     /// A buffer of [`record::WORDS`] `uint`s, all zero until a work-item fails.
     Record,
+    /// A `uint`: which of several records in that buffer to use. Only a foreign kernel has it.
+    RecordIndex,
 }
 
 impl Hidden {
@@ -121,17 +123,22 @@ pub struct Site {
     pub location: Location,
     /// The array, pointer, image or divisor as the source names it there, if it has a name.
     pub subject: Option<String>,
+    /// For a barrier, the `file:line` where the group parts ways.
+    pub cause: Option<String>,
 }
 
 /// What is checked at a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteKind {
-    /// An index into an array that is known there. The record has the index and the length.
+    /// An index into an array that is known there. The record has the index, and a
+    /// parameter's length.
     Index {
         /// Whether it writes.
         is_write: bool,
-        /// Whether the index's type is signed.
-        is_signed: bool,
+        /// The index's type.
+        index_type: Scalar,
+        /// The length, unless it is a parameter's.
+        length: Option<u64>,
     },
     /// An access through a pointer. The record has the offset, the array and its size in bytes.
     Pointer {
@@ -142,12 +149,12 @@ pub enum SiteKind {
         /// The alignment that it needs.
         align: u64,
     },
-    /// A pixel. The record has one coordinate and the image's size that way, and `DETAIL` the axis.
+    /// A pixel. The record has one coordinate and the image's size that way, and the axis for the array.
     Pixel {
         /// Whether it writes.
         is_write: bool,
     },
-    /// A condition or a jump that decides whether a barrier is reached.
+    /// A barrier that a condition or a jump may keep part of a group from.
     Barrier,
     /// An integer division or remainder. `AT` is 0 for a zero divisor, and 1 for an overflow.
     Division,

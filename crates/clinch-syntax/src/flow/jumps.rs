@@ -1,6 +1,6 @@
 //! Where a function's barriers are, and which of its jumps can pass one by.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use crate::symbol::Symbol;
@@ -23,7 +23,7 @@ pub(super) struct Outline<'t> {
     spans: HashMap<StmtId, Range<usize>>,
     parents: HashMap<StmtId, StmtId>,
     labels: HashMap<Symbol, StmtId>,
-    barriers: BTreeSet<usize>,
+    barriers: BTreeMap<usize, ExprId>,
     with_barriers: HashSet<ExprId>,
     /// By position.
     jumps: Vec<(usize, StmtId)>,
@@ -38,7 +38,7 @@ impl<'t> Outline<'t> {
             spans: HashMap::new(),
             parents: HashMap::new(),
             labels: HashMap::new(),
-            barriers: BTreeSet::new(),
+            barriers: BTreeMap::new(),
             with_barriers: HashSet::new(),
             jumps: Vec::new(),
             skipping: BTreeSet::new(),
@@ -81,7 +81,7 @@ impl<'t> Outline<'t> {
         match node {
             Node::Stmt(stmt) => drop(self.spans.insert(stmt, start..*next)),
             Node::Expr(expr) => {
-                self.barriers.extend(is_barrier(expr).then_some(start));
+                self.barriers.extend(is_barrier(expr).then_some((start, expr)));
                 if self.barriers.range(start..).next().is_some() {
                     self.with_barriers.insert(expr);
                 }
@@ -94,6 +94,16 @@ impl<'t> Outline<'t> {
             Node::Expr(expr) => self.with_barriers.contains(&expr),
             Node::Stmt(stmt) => self.barriers.range(self.span(stmt)).next().is_some(),
         }
+    }
+
+    /// The first barrier in a statement, or else the next one after it.
+    pub fn barrier_from(&self, stmt: StmtId) -> Option<ExprId> {
+        let start = self.span(stmt).start;
+        let is_loop = |&id: &StmtId| matches!(self.tree[id].kind, StmtKind::Loop(_));
+        let around = self.ancestors(stmt).find(is_loop).map_or(0..usize::MAX, |id| self.span(id));
+        let mut found =
+            self.barriers.range(start..around.end).chain(self.barriers.range(around.start..));
+        found.next().map(|(_, &barrier)| barrier)
     }
 
     pub fn has_labels(&self) -> bool {
@@ -157,7 +167,8 @@ impl<'t> Outline<'t> {
     }
 
     fn synchronizes(&self, span: Range<usize>) -> bool {
-        self.barriers.range(span.clone()).chain(self.skipping.range(span)).next().is_some()
+        self.barriers.range(span.clone()).next().is_some()
+            || self.skipping.range(span).next().is_some()
     }
 
     fn can_skip(&self, jump: StmtId) -> bool {

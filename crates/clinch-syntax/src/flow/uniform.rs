@@ -23,6 +23,8 @@ use crate::tree::{
 pub struct Votes {
     /// The conditions that are voted on. A work-item may go the other way than its own says.
     pub conditions: HashSet<ExprId>,
+    /// For each of them, a barrier that it decides on.
+    pub barriers: HashMap<ExprId, ExprId>,
     /// Those of them that end a loop which can spin, with the value that ends it.
     pub exits: HashMap<ExprId, bool>,
     /// The segments whose jumps are voted on at their end.
@@ -42,6 +44,8 @@ pub struct Segment {
     pub jumps: Vec<(StmtId, Destination, bool)>,
     /// Where to go to end the loop around it, if that can spin.
     pub exit: Option<Destination>,
+    /// A barrier that its jumps pass by.
+    pub barrier: ExprId,
 }
 
 /// Analyses a kernel and what it calls. Call it within [`Tree::with_stack`].
@@ -63,7 +67,10 @@ pub fn votes(unit: &Unit, kernel: FuncId) -> Votes {
     for &function in &reached.functions {
         let varies = |node| match node {
             Node::Expr(expr) => sources.varies(expr),
-            Node::Stmt(stmt) => matches!(tree[stmt].kind, StmtKind::Asm(_)) || can_spin(tree, stmt),
+            Node::Stmt(stmt) => {
+                matches!(tree[stmt].kind, StmtKind::Asm(_) | StmtKind::Goto(_))
+                    || can_spin(tree, stmt)
+            }
         };
         let has_body = matches!(tree[function].body, Body::Block(_));
         if has_body && !calls::nodes(tree, function).any(varies) {
@@ -222,7 +229,7 @@ impl Walk<'_> {
                 }
             }
             &StmtKind::If { condition, then, otherwise } => {
-                let is_divergent = self.decide(condition, self.has_barrier(stmt), is_divergent);
+                let is_divergent = self.decide(condition, stmt, is_divergent);
                 let before = (self.varying.clone(), self.parted.clone());
                 self.statement(then, is_divergent);
                 let varying = std::mem::replace(&mut self.varying, before.0);
@@ -233,7 +240,7 @@ impl Walk<'_> {
             }
             StmtKind::Loop(repeated) => self.repeat(stmt, repeated, is_divergent),
             &StmtKind::Switch { value, body } => {
-                let is_divergent = self.decide(value, self.has_barrier(stmt), is_divergent);
+                let is_divergent = self.decide(value, stmt, is_divergent);
                 self.carry(stmt);
                 self.statement(body, is_divergent);
                 self.arrive(stmt);
@@ -275,7 +282,7 @@ impl Walk<'_> {
             self.carry(stmt);
             let before = (self.varying.len(), self.is_apart(is_divergent));
             if let Some(condition) = repeated.condition {
-                is_divergent = self.decide(condition, has_barrier, is_divergent);
+                is_divergent = self.decide(condition, stmt, is_divergent);
                 self.carry(stmt);
                 if is_open && self.votes.conditions.contains(&condition) {
                     self.votes.exits.insert(condition, false);
@@ -331,10 +338,12 @@ impl Walk<'_> {
     }
 
     fn vote_after(&mut self, segment: StmtId) {
-        let jumps = self.outline.jumps_out_of(segment);
+        let (outline, open_loop) = (self.outline, self.open_loop);
+        let jumps = outline.jumps_out_of(segment);
+        let Some(barrier) = outline.barrier_from(segment) else { return };
         let ends_loop = |destination| {
-            self.open_loop.is_some_and(|open| {
-                destination == Destination::After(open) || self.outline.leaves(open, destination)
+            open_loop.is_some_and(|open| {
+                destination == Destination::After(open) || outline.leaves(open, destination)
             })
         };
         // One jump that a branch always takes is decided by the condition alone.
@@ -344,7 +353,7 @@ impl Walk<'_> {
             let mut around = std::iter::successors(Some(jump), |&id| self.outline.parent(id));
             let is_block = |id: StmtId| matches!(self.tree[id].kind, StmtKind::Block(_));
             if around.find(|&id| id != jump && !is_block(id)) == Some(segment) {
-                self.votes.conditions.insert(condition);
+                self.vote_on(condition, Some(barrier));
                 if ends_loop(destination) {
                     self.votes.exits.insert(condition, self.outline.encloses(then, jump));
                 }
@@ -353,17 +362,22 @@ impl Walk<'_> {
         }
         let exit = jumps.iter().map(|jump| jump.1).find(|&destination| ends_loop(destination));
         let jumps = jumps.iter().map(|&(jump, to)| (jump, to, self.outline.skips_barrier(jump)));
-        self.votes.segments.insert(segment, Segment { jumps: jumps.collect(), exit });
+        self.votes.segments.insert(segment, Segment { jumps: jumps.collect(), exit, barrier });
         self.votes.keeps_proofs = false;
     }
 
     /// Evaluates a condition, and says whether what it governs is divergent.
-    fn decide(&mut self, condition: ExprId, governs_barrier: bool, is_divergent: bool) -> bool {
+    fn decide(&mut self, condition: ExprId, stmt: StmtId, is_divergent: bool) -> bool {
         let varies = self.value(condition, is_divergent);
-        if varies && governs_barrier {
-            self.votes.conditions.insert(condition);
+        if varies && self.has_barrier(stmt) {
+            self.vote_on(condition, self.outline.barrier_from(stmt));
         }
-        is_divergent || varies && !governs_barrier
+        is_divergent || varies && !self.has_barrier(stmt)
+    }
+
+    fn vote_on(&mut self, condition: ExprId, barrier: Option<ExprId>) {
+        self.votes.conditions.insert(condition);
+        self.votes.barriers.extend(barrier.map(|barrier| (condition, barrier)));
     }
 
     fn assign(&mut self, variable: VarId, varies: bool, is_whole: bool, is_divergent: bool) {
@@ -443,10 +457,9 @@ impl Walk<'_> {
     fn branch(&mut self, expr: ExprId, condition: ExprId, arms: &[ExprId], outer: bool) -> bool {
         let is_scalar = !matches!(self.tree.kind_of(condition), TyKind::Vector(..));
         let mut varies = self.value(condition, outer) || self.sources.varies(expr);
-        let governs =
-            is_scalar && arms.iter().any(|&arm| self.outline.has_barrier(Node::Expr(arm)));
-        if varies && governs {
-            self.votes.conditions.insert(condition);
+        let governed = arms.iter().find(|&&arm| self.outline.has_barrier(Node::Expr(arm)));
+        if varies && is_scalar && governed.is_some() {
+            self.vote_on(condition, governed.copied());
         }
         // An arm may not run, so what it assigns is taken to vary.
         for &arm in arms {
