@@ -1,12 +1,32 @@
 //! A kernel's rules, a device's limits and a launch's sizes in; a verdict out.
 //!
-//! This crate is internal to clinch, and nothing in it is stable. It needs no driver.
+//! [`Rules`] are worked out once for a kernel. A launch then [places](Rules::place) its arguments,
+//! [checks](Rules::check_argument) each, and has its sizes [planned](Rules::plan). Each step can
+//! end in a [`Refusal`].
+//!
+//! This crate is internal to clinch. It needs no driver, and only what `clinch` exports is stable.
 
 #![forbid(unsafe_code)]
 
+mod arguments;
+mod bounds;
 mod fault;
+mod fix;
 mod grid;
 pub mod grids;
+mod parameter;
+mod plan;
+mod refusal;
+mod rules;
+pub mod text;
+mod types;
 
+pub use arguments::{Given, GivenBuffer, GivenImage};
+pub use bounds::{Bounds, BoundsOptions, Input, Unproved, Violation};
 pub use fault::{Fault, FaultKind};
+pub use fix::Fix;
 pub use grid::Grid;
+pub use parameter::{Parameter, ParameterKind};
+pub use refusal::{ArgumentRefusal, LimitRefusal, ListRefusal, Refusal, ShapeRefusal};
+pub use rules::{KernelLimits, Limits, Rules, Sizes};
+pub use types::{Field, Shape, Type, Types};

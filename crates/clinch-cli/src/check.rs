@@ -41,12 +41,10 @@ pub fn check(request: &Check) -> Result {
 
 /// Names the kernels that have bindings, but that this device cannot run through them.
 fn warn_of_differences(unit: &Unit, program: &Program) {
-    let (generated, built) = (&unit.interface, &clinch::__private::unit(program).interface);
+    let generated = &unit.interface;
     for kernel in generated.kernels.iter().filter(|kernel| kernel.unbindable.is_none()) {
-        if let Err(error) = program.kernel(&kernel.name) {
-            output::warn(error);
-        } else if let Some(twin) = built.kernels.iter().find(|twin| twin.name == kernel.name) {
-            let (ours, theirs) = (generated.fingerprint(kernel), built.fingerprint(twin));
+        if let Ok(twin) = program.kernel(&kernel.name).map_err(output::warn) {
+            let (ours, theirs) = (generated.fingerprint(kernel), twin.signature());
             if let Some((ours, theirs)) = ours.lines().zip(theirs.lines()).find(|(a, b)| a != b) {
                 output::warn(format_args!(
                     "generated bindings will not load on this device, where an `#if` changes `{}`\n  \

@@ -17,7 +17,7 @@ pub fn plain_data_impls(name: &Ident, size: u64, shape: &TokenStream) -> TokenSt
         unsafe impl ::clinch::bytemuck::Zeroable for #name {}
         unsafe impl ::clinch::bytemuck::Pod for #name {}
         unsafe impl ::clinch::Element for #name {
-            const TYPE: &'static ::clinch::__private::TypeInfo = #description;
+            const TYPE: &'static ::clinch::__private::Type = #description;
         }
     }
 }
@@ -25,11 +25,11 @@ pub fn plain_data_impls(name: &Ident, size: u64, shape: &TokenStream) -> TokenSt
 fn description(name: &Ident, shape: &TokenStream) -> TokenStream {
     let name = name.unraw().to_string();
     quote! {
-        &::clinch::__private::TypeInfo {
-            name: #name,
-            size: ::core::mem::size_of::<Self>(),
-            shape: ::clinch::__private::Shape::#shape,
-        }
+        &::clinch::__private::Type::new(
+            #name,
+            ::core::mem::size_of::<Self>(),
+            ::clinch::__private::Shape::#shape,
+        )
     }
 }
 
@@ -49,7 +49,7 @@ pub fn expand(mut input: DeriveInput) -> Result<TokenStream> {
                     Member::Unnamed(position) => position.index.to_string(),
                 };
                 let ty = type_of(&field.ty);
-                quote!(::clinch::__private::Member(#name, ::core::mem::offset_of!(Self, #member), #ty))
+                quote!(::clinch::__private::Field::new(#name, ::core::mem::offset_of!(Self, #member), #ty))
             });
             description(&input.ident, &quote!(Struct(&[#(#members),*])))
         }
@@ -66,7 +66,7 @@ pub fn expand(mut input: DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #[automatically_derived]
         unsafe impl #parameters ::clinch::Element for #name #arguments #bounds {
-            const TYPE: &'static ::clinch::__private::TypeInfo = #description;
+            const TYPE: &'static ::clinch::__private::Type = #description;
         }
     })
 }

@@ -33,7 +33,7 @@ pub fn expand(scope: &Scope, item: &Enum, name: &Ident) -> TokenStream {
         quote!(#value => #f.write_str(#label),)
     });
     let title = name.unraw().to_string();
-    let shape = quote!(Enum(<#repr as ::clinch::Element>::TYPE));
+    let shape = quote!(Enum(<#repr as ::clinch::Element>::TYPE, &[]));
     let plain_data = plain_data_impls(name, item.repr.size(), &shape);
     quote! {
         #docs

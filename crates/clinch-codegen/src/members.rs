@@ -52,9 +52,11 @@ impl Member<'_> {
         docs::comment_or(self.comment, &format!("{ty} in OpenCL C."))
     }
 
-    /// The `clinch::__private::Member` that describes it.
+    /// The `clinch::__private::Field` that describes it.
     pub fn description(&self, scope: &Scope) -> Option<TokenStream> {
         let (name, offset, ty) = (self.name, number(self.offset), scope.data_type(self.ty)?);
-        Some(quote!(::clinch::__private::Member(#name, #offset, <#ty as ::clinch::Element>::TYPE)))
+        Some(
+            quote!(::clinch::__private::Field::new(#name, #offset, <#ty as ::clinch::Element>::TYPE)),
+        )
     }
 }

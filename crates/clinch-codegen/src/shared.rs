@@ -117,7 +117,7 @@ fn layout_check(
                     (member.description(scope), scope.interface.type_name(member.ty));
                 let need =
                     format!("have the `{ty}` field `{}` at byte {}", member.name, member.offset);
-                conditions.push((quote!(#info.has_member(&#description)), need));
+                conditions.push((quote!(#info.has_field(#description)), need));
             }
         }
         _ => conditions.push((

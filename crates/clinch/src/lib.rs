@@ -36,6 +36,7 @@
 //! | hold data | [`Buffer`], [`Memory`], their common [`Slice`], [`Image2d`] |
 //! | shape a launch | [`Launch`], [`Local`] |
 //! | run source known only at run time | [`Program`] |
+//! | bind another language or write a tool | [`dynamic`] |
 //! | overlap and time work | [`Queue`], [`Mark`] |
 //! | call other OpenCL libraries | [`raw`] |
 //!
@@ -48,9 +49,11 @@
 extern crate self as clinch;
 
 pub mod algo;
+mod build;
 pub mod cache;
 mod device;
 mod driver;
+pub mod dynamic;
 mod element;
 mod error;
 mod image;
@@ -64,7 +67,6 @@ pub mod raw;
 mod sync;
 #[cfg(test)]
 mod tests;
-mod text;
 mod trace;
 pub mod types;
 
@@ -72,9 +74,11 @@ pub mod types;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use build::BuildOptions;
+use clinch_check::text;
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceOptions};
 pub use element::Element;
-pub use error::{Error, ErrorKind, ErrorWith, Result};
+pub use error::{Error, ErrorDetails, ErrorKind, ErrorWith, Result};
 pub use image::{
     Addressing, Coordinates, Filter, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, Pixel,
     Sampler, pixel,
@@ -82,7 +86,7 @@ pub use image::{
 pub use launch::{Arg, Arguments, Extent, Launch, Local};
 pub use macros::{Element, kernels};
 pub use memory::{Buffer, BufferOptions, Memory, MemoryUsage, Slice, Transfer, View, ViewMut};
-pub use program::{BuildOptions, Kernel, Program};
+pub use program::{Kernel, Program};
 pub use queue::{Mark, Queue};
 pub use ragged::Ragged;
 pub use {bytemuck, half};

@@ -1,4 +1,4 @@
-//! What generated code and the `clinch` command call. None of it is stable.
+//! What generated code calls. None of it is stable.
 
 use bytemuck::Pod;
 
@@ -6,8 +6,7 @@ pub use crate::element::generated::*;
 pub use crate::image::AnyImage;
 pub use crate::launch::ArgList;
 pub use crate::program::{Embedded, Module};
-pub use crate::text::{counted, quoted};
-use crate::{Arg, Local, Program, Sampler, Slice};
+use crate::{Arg, Local, Sampler, Slice};
 
 #[inline]
 pub fn value<T: Pod>(value: &T) -> Arg<'_> {
@@ -39,9 +38,4 @@ pub fn image_mut(image: &mut impl AnyImage) -> Arg<'_> {
 
 pub fn sampler(sampler: &Sampler) -> Arg<'_> {
     sampler.into()
-}
-
-/// The front end's reading of a program, made with its device's macros.
-pub fn unit(program: &Program) -> &clinch_syntax::Unit {
-    &program.built().unit
 }

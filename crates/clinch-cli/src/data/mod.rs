@@ -3,11 +3,12 @@
 //! Data is either *laid out*, as a device or a file holds it, or *packed*: its numbers in the
 //! order of a flat list, in the host's byte order, with no padding.
 
-mod form;
+mod flat;
 mod number;
 mod show;
 
-pub use form::{Field, Form, Kind};
+use clinch::dynamic::Type;
+pub use flat::{Flat, Parts, flatten};
 pub use show::{for_people, write_flat};
 
 use crate::output::excerpt;
@@ -16,11 +17,11 @@ use crate::output::excerpt;
 pub type Fault = String;
 
 /// Reads a flat list of whole elements, and gives them packed.
-pub fn parse(words: &[&str], element: &Form) -> Result<Vec<u8>, Fault> {
+pub fn parse(words: &[&str], element: &'static Type) -> Result<Vec<u8>, Fault> {
     let mut packed = Vec::new();
     let mut rest = words.iter().enumerate();
     let mut fault = None;
-    for _ in 0..words.len() / element.numbers.max(1) {
+    for _ in 0..words.len() / element.numbers().max(1) {
         element.each_number(&mut |number| {
             if let Some((index, word)) = rest.next()
                 && let Err(reason) = number::parse(word, number, &mut packed)

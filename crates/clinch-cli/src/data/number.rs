@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use clinch::bytemuck::pod_read_unaligned;
+use clinch::dynamic::Scalar;
 use clinch::half::f16;
-use clinch_syntax::Scalar;
 
-use super::form::Number;
+use super::flat::Number;
 use crate::output::quoted;
 
 /// Appends the number that `word` spells to `packed`. A fault is worded to follow the word.
@@ -28,7 +28,7 @@ fn not_a_number(word: &str) -> String {
 
 fn push_integer(word: &str, number: &Number, packed: &mut Vec<u8>) -> Result<(), String> {
     let (name, range) = (number.scalar.name(), range(number.scalar));
-    let named = number.names.iter().find(|(name, _)| name == word);
+    let named = number.names.iter().find(|(name, _)| *name == word);
     let value = match (named, word, number.scalar) {
         (Some(&(_, value)), ..) => value,
         (_, "false", Scalar::Bool) => 0,

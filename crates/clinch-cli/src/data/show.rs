@@ -2,15 +2,17 @@
 
 use std::io::{self, Write};
 
-use super::{Form, Kind, number};
+use clinch::dynamic::Type;
+
+use super::{Flat, Parts, number};
 
 const LINE: usize = 100;
 
 /// Writes a JSON list of every number.
-pub fn write_flat(out: &mut impl Write, packed: &[u8], element: &Form) -> io::Result<()> {
+pub fn write_flat(out: &mut impl Write, packed: &[u8], element: &'static Type) -> io::Result<()> {
     let mut text = String::from("[");
     let mut separator = "";
-    for mut rest in packed.chunks_exact(element.packed_size.max(1)) {
+    for mut rest in packed.chunks_exact(element.packed_size().max(1)) {
         element.each_number(&mut |each| {
             let bytes;
             (bytes, rest) = rest.split_at(each.size());
@@ -26,9 +28,9 @@ pub fn write_flat(out: &mut impl Write, packed: &[u8], element: &Form) -> io::Re
 }
 
 /// Indented lines, each starting with the index of its first element.
-pub fn for_people(packed: &[u8], element: &Form) -> String {
-    let len = packed.len() / element.packed_size.max(1);
-    let is_scalar = matches!(element.kind, Kind::Number(_));
+pub fn for_people(packed: &[u8], element: &'static Type) -> String {
+    let len = packed.len() / element.packed_size().max(1);
+    let is_scalar = matches!(element.parts(), Parts::Number(_));
     let shown = shown(packed, element, len, if is_scalar { 64 } else { 16 });
     let widest = shown.iter().flatten().map(|(_, text)| text.len()).max();
     let (width, index_width) = (widest.unwrap_or(0), len.saturating_sub(1).to_string().len());
@@ -51,9 +53,14 @@ pub fn for_people(packed: &[u8], element: &Form) -> String {
 }
 
 /// All the elements with their indices; past `most`, some from the start and as many from the end.
-fn shown(packed: &[u8], element: &Form, len: usize, most: usize) -> Vec<Vec<(usize, String)>> {
+fn shown(
+    packed: &[u8],
+    element: &'static Type,
+    len: usize,
+    most: usize,
+) -> Vec<Vec<(usize, String)>> {
     let part = |start: usize, count: usize| {
-        let text = |index: usize| (index, one(&packed[index * element.packed_size..], element));
+        let text = |index: usize| (index, one(&packed[index * element.packed_size()..], element));
         (start..start + count).map(text).collect()
     };
     if len <= most {
@@ -64,9 +71,9 @@ fn shown(packed: &[u8], element: &Form, len: usize, most: usize) -> Vec<Vec<(usi
 }
 
 /// The element at the start of `packed`.
-fn one(mut packed: &[u8], form: &Form) -> String {
-    match &form.kind {
-        Kind::Number(each) => {
+fn one(mut packed: &[u8], form: &'static Type) -> String {
+    match form.parts() {
+        Parts::Number(each) => {
             let bytes = &packed[..each.size()];
             let value = number::integer(bytes, each.scalar);
             let mut text = String::new();
@@ -76,19 +83,19 @@ fn one(mut packed: &[u8], form: &Form) -> String {
             }
             text
         }
-        Kind::Array(element, len) => {
-            let most = if element.numbers == 1 { 16 } else { 4 };
-            let parts = shown(packed, element, *len, most).into_iter().map(|part| {
+        Parts::Array(element, len) => {
+            let most = if element.numbers() == 1 { 16 } else { 4 };
+            let parts = shown(packed, element, len, most).into_iter().map(|part| {
                 let texts: Vec<String> = part.into_iter().map(|(_, text)| text).collect();
                 texts.join(", ")
             });
             format!("[{}]", parts.collect::<Vec<_>>().join(", …, "))
         }
-        Kind::Record(fields) => {
+        Parts::Record(fields) => {
             let fields = fields.iter().map(|field| {
                 let bytes;
-                (bytes, packed) = packed.split_at(field.form.packed_size);
-                format!("{}: {}", field.name, one(bytes, &field.form))
+                (bytes, packed) = packed.split_at(field.ty.packed_size());
+                format!("{}: {}", field.name, one(bytes, &field.ty))
             });
             format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
         }

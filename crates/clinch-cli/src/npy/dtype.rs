@@ -1,9 +1,9 @@
-//! NumPy's descriptions of types, to and from [`Form`].
+//! NumPy's descriptions of types, to and from [`Type`].
 
-use clinch_syntax::Scalar;
+use clinch::dynamic::{Scalar, Type};
 
 use super::literal::Literal;
-use crate::data::{Field, Form, Kind};
+use crate::data::{Flat, Parts};
 use crate::output::excerpt;
 
 const NATIVE: char = if cfg!(target_endian = "little") { '<' } else { '>' };
@@ -34,19 +34,19 @@ pub fn name(scalar: Scalar) -> &'static str {
 }
 
 /// A form in NumPy's words: `float32`, `float32 of shape (3,)`.
-pub fn describe(form: &Form) -> String {
+pub fn describe(form: &'static Type) -> String {
     let (sides, inner) = form.sides();
-    let inner = match &inner.kind {
-        Kind::Number(number) => name(number.scalar),
+    let inner = match inner.parts() {
+        Parts::Number(number) => name(number.scalar),
         _ => "a structured type",
     };
     if sides.is_empty() { inner.to_owned() } else { format!("{inner} of shape {}", tuple(&sides)) }
 }
 
 /// A whole file's dtype in NumPy's words. An item is an array only when it is a complex number.
-pub fn describe_item(item: &Form) -> String {
-    match item.kind {
-        Kind::Array(..) => format!("complex{}", 8 * item.size),
+pub fn describe_item(item: &'static Type) -> String {
+    match item.parts() {
+        Parts::Array(..) => format!("complex{}", 8 * item.size),
         _ => describe(item),
     }
 }
@@ -71,13 +71,15 @@ pub fn shape(literal: &Literal) -> Option<Vec<usize>> {
 }
 
 /// Reads a header's `descr`. A complex number is two floats, and raw bytes are padding.
-pub fn read(descr: &Literal) -> Result<Form, String> {
+///
+/// So are the numbers in the host's byte order, unless `with_native`.
+pub fn read(descr: &Literal, with_native: bool) -> Result<&'static Type, String> {
     let malformed = || "its dtype is malformed".to_owned();
     let entries = match descr {
         Literal::Text(code) => {
             let unusable =
                 || format!("it has the dtype `{}`, which no kernel can take", excerpt(code));
-            return plain(code).ok_or_else(unusable);
+            return plain(code, with_native).ok_or_else(unusable);
         }
         Literal::List(entries) => entries,
         _ => return Err(malformed()),
@@ -99,39 +101,44 @@ pub fn read(descr: &Literal) -> Result<Form, String> {
         let (Some(Literal::Text(name)), Some(sides)) = (name, sides) else {
             return Err(malformed());
         };
-        let inner = read(descr).map_err(|reason| format!("{reason}, in its field `{name}`"))?;
-        let form = sides.into_iter().rfold(inner, Form::array);
+        let inner = read(descr, with_native)
+            .map_err(|reason| format!("{reason}, in its field `{name}`"))?;
+        let form = sides.into_iter().rfold(inner, Type::array);
         let size = form.size;
-        if form.numbers > 0 {
-            fields.push(Field { name: name.clone(), offset, form });
+        if form.numbers() > 0 {
+            fields.push((name.as_str(), offset, form));
         }
         offset = offset.saturating_add(size);
     }
-    Ok(Form::record(fields, offset))
+    Ok(Type::structure("", offset, fields))
 }
 
-fn plain(code: &str) -> Option<Form> {
+fn plain(code: &str, with_native: bool) -> Option<&'static Type> {
     let swapped = code.starts_with(['<', '>']) && !code.starts_with(NATIVE);
     let code = code.strip_prefix(['<', '>', '|', '=']).unwrap_or(code);
-    let number = |scalar| Form::number(scalar, swapped, &[]);
+    let padding = |bytes| Type::structure("", bytes, []);
+    let number = |scalar: Scalar| match swapped || with_native {
+        true => Type::scalar(scalar),
+        false => padding(scalar.size() as usize),
+    };
     Some(match (code, code.strip_prefix('V')) {
-        (_, Some(bytes)) => Form::record(Vec::new(), bytes.parse().ok()?),
-        ("c8", _) => Form::array(number(Scalar::Float), 2),
-        ("c16", _) => Form::array(number(Scalar::Double), 2),
+        (_, Some(bytes)) => padding(bytes.parse().ok()?),
+        ("c8", _) => Type::array(number(Scalar::Float), 2),
+        ("c16", _) => Type::array(number(Scalar::Double), 2),
         _ => number(SCALARS.iter().find(|(_, known, _)| *known == code)?.0),
     })
 }
 
 /// The `descr` of packed items. An item is an array only when it is a complex number.
-pub fn write(item: &Form) -> String {
-    match &item.kind {
-        Kind::Number(number) if number.size() == 1 => format!("'|{}'", spellings(number.scalar).0),
-        Kind::Number(number) => format!("'{NATIVE}{}'", spellings(number.scalar).0),
-        Kind::Array(..) => format!("'{NATIVE}c{}'", item.size),
-        Kind::Record(fields) => {
+pub fn write(item: &'static Type) -> String {
+    match item.parts() {
+        Parts::Number(number) if number.size() == 1 => format!("'|{}'", spellings(number.scalar).0),
+        Parts::Number(number) => format!("'{NATIVE}{}'", spellings(number.scalar).0),
+        Parts::Array(..) => format!("'{NATIVE}c{}'", item.size),
+        Parts::Record(fields) => {
             let fields = fields.iter().map(|field| {
                 let name = field.name.replace('\\', "\\\\").replace('\'', "\\'");
-                match field.form.sides() {
+                match field.ty.sides() {
                     (sides, inner) if sides.is_empty() => format!("('{name}', {})", write(inner)),
                     (sides, inner) => format!("('{name}', {}, {})", write(inner), tuple(&sides)),
                 }

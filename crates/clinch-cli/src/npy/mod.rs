@@ -8,11 +8,12 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use clinch::dynamic::Type;
 use dtype::describe;
 pub use dtype::{describe_item, tuple};
 use literal::Literal;
 
-use crate::data::{Fault, Form};
+use crate::data::{Fault, Flat};
 use crate::output::counted;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -22,7 +23,7 @@ const LONGEST_HEADER: usize = 1 << 20;
 #[derive(Clone)]
 pub struct Header {
     pub shape: Vec<usize>,
-    pub item: Form,
+    pub item: &'static Type,
 }
 
 /// A file's array.
@@ -30,20 +31,20 @@ pub struct Array {
     /// The file's name in backticks, for messages.
     pub name: String,
     pub header: Header,
-    /// The items as the file lays them out, in C order.
+    /// The items as the file lays them out, in C order and the host's byte order.
     data: Vec<u8>,
 }
 
 impl Header {
     /// The natural array for elements in this `shape`: a vector's lanes are one more dimension.
-    pub fn of(element: &Form, shape: &[usize]) -> Self {
+    pub fn of(element: &'static Type, shape: &[usize]) -> Self {
         let (sides, item) = element.sides();
-        Self { shape: [shape, &sides].concat(), item: item.clone() }
+        Self { shape: [shape, &sides].concat(), item: item }
     }
 
     /// Writes a file of packed items, in C order and the host's byte order.
     pub fn write(&self, out: &mut impl Write, packed: &[u8]) -> io::Result<()> {
-        let (descr, shape) = (dtype::write(&self.item), tuple(&self.shape));
+        let (descr, shape) = (dtype::write(self.item), tuple(&self.shape));
         let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}");
         let (version, length_bytes) = match (text.is_ascii(), text.len() < 65_000) {
             (true, true) => (1, 2),
@@ -80,7 +81,7 @@ fn take(file: &mut File, count: usize) -> Result<Vec<u8>, String> {
 }
 
 fn read_file(mut file: File) -> Result<(Header, Vec<u8>), String> {
-    let (header, is_fortran) = interpret(&header_text(&mut file)?)?;
+    let (header, foreign, is_fortran) = interpret(&header_text(&mut file)?)?;
     let Header { shape, item } = &header;
     let wanted = shape.iter().fold(item.size, |bytes, &side| bytes.saturating_mul(side));
     if wanted == usize::MAX || item.size == usize::MAX {
@@ -89,7 +90,7 @@ fn read_file(mut file: File) -> Result<(Header, Vec<u8>), String> {
             tuple(shape)
         ));
     }
-    let data = take(&mut file, wanted)?;
+    let mut data = take(&mut file, wanted)?;
     if data.len() < wanted {
         return Err(format!(
             "it is cut short: the shape {} needs {} of data, and it has {}",
@@ -104,6 +105,7 @@ fn read_file(mut file: File) -> Result<(Header, Vec<u8>), String> {
             tuple(shape)
         ));
     }
+    foreign.swap_bytes(&mut data);
     let data = match is_fortran {
         true => to_c_order(&data, shape, item.size),
         false => data,
@@ -151,8 +153,8 @@ fn header_text(file: &mut File) -> Result<String, String> {
     })
 }
 
-/// The header, and whether the data is in Fortran order.
-fn interpret(text: &str) -> Result<(Header, bool), String> {
+/// The header, the numbers of an item that are in the other byte order, and whether the data is in Fortran order.
+fn interpret(text: &str) -> Result<(Header, &'static Type, bool), String> {
     let Some(Literal::Dict(entries)) = literal::parse(text) else {
         return Err("its header is malformed".to_owned());
     };
@@ -161,12 +163,15 @@ fn interpret(text: &str) -> Result<(Header, bool), String> {
         let found = entries.iter().rfind(|(key, _)| is_wanted(key));
         found.map(|(_, value)| value).ok_or(format!("its header has no `{wanted}`"))
     };
-    let item = dtype::read(entry("descr")?)?;
-    if item.numbers == 0 {
+    let descr = entry("descr")?;
+    let (item, foreign) = (dtype::read(descr, true)?, dtype::read(descr, false)?);
+    if item.numbers() == 0 {
         return Err("its dtype holds no numbers".to_owned());
     }
     match (dtype::shape(entry("shape")?), entry("fortran_order")?) {
-        (Some(shape), Literal::Truth(is_fortran)) => Ok((Header { shape, item }, *is_fortran)),
+        (Some(shape), Literal::Truth(is_fortran)) => {
+            Ok((Header { shape, item }, foreign, *is_fortran))
+        }
         (None, _) => Err("its `shape` is malformed".to_owned()),
         _ => Err("its `fortran_order` is neither `True` nor `False`".to_owned()),
     }

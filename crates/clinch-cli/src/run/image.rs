@@ -1,79 +1,14 @@
 //! Images, whose pixel format is learnt at run time, and samplers.
 
-use clinch::bytemuck::{cast_slice, pod_collect_to_vec};
-use clinch::half::f16;
-use clinch::pixel::{Channel, R, Rg, Rgba};
-use clinch::{
-    Addressing, Arg, Coordinates, Device, Filter, Image1d, Image1dArray, Image2d, Image2dArray,
-    Image3d, Pixel, Sampler,
-};
-use clinch_syntax::{ImageKind, PixelClass, Scalar};
+use clinch::dynamic::{Format, Image, ImageKind, PixelClass, Scalar, Type};
+use clinch::{Addressing, Coordinates, Device, Filter, Sampler};
 
-use super::argument::{Memory, Store};
-use super::mends;
+use super::fixes;
+use super::input::{Memory, Store};
 use super::value::{self, Value};
-use crate::data::{Fault, Form, Kind};
+use crate::data::{Fault, Flat, Parts};
 use crate::npy::{self, Array, Header};
 use crate::output::excerpt;
-
-pub trait Image {
-    fn as_arg(&mut self) -> Arg<'_>;
-    fn read(&self) -> clinch::Result<Vec<u8>>;
-    /// Replaces every pixel. No bytes stand for zeros.
-    fn write(&mut self, bytes: &[u8]) -> clinch::Result<()>;
-}
-
-macro_rules! images {
-    ($($name:ident),*) => {
-        $(impl<P: Pixel> Image for $name<P> {
-            fn as_arg(&mut self) -> Arg<'_> {
-                self.into()
-            }
-
-            fn read(&self) -> clinch::Result<Vec<u8>> {
-                Ok(cast_slice(&self.to_vec()?).to_vec())
-            }
-
-            fn write(&mut self, bytes: &[u8]) -> clinch::Result<()> {
-                let (size, mut pixels) = (self.size(), pod_collect_to_vec(bytes));
-                pixels.resize(size.iter().product(), P::zeroed());
-                self.write_region(size.map(|_| 0), size, &pixels)
-            }
-        })*
-
-        fn of_pixel<P: Pixel>(device: &Device, kind: ImageKind, size: &[usize]) -> clinch::Result<Box<dyn Image>> {
-            Ok(match kind {
-                $(ImageKind::$name => Box::new($name::<P>::zeroed(device, std::array::from_fn(|d| size[d]))?),)*
-            })
-        }
-    };
-}
-
-images!(Image1d, Image1dArray, Image2d, Image2dArray, Image3d);
-
-type Constructor = fn(&Device, ImageKind, &[usize]) -> clinch::Result<Box<dyn Image>>;
-
-fn constructor(scalar: Scalar, channels: usize) -> Option<Constructor> {
-    fn of_channel<C: Channel>(channels: usize) -> Option<Constructor> {
-        match channels {
-            1 => Some(of_pixel::<R<C>>),
-            2 => Some(of_pixel::<Rg<C>>),
-            4 => Some(of_pixel::<Rgba<C>>),
-            _ => None,
-        }
-    }
-    match scalar {
-        Scalar::Char => of_channel::<i8>(channels),
-        Scalar::Uchar => of_channel::<u8>(channels),
-        Scalar::Short => of_channel::<i16>(channels),
-        Scalar::Ushort => of_channel::<u16>(channels),
-        Scalar::Int => of_channel::<i32>(channels),
-        Scalar::Uint => of_channel::<u32>(channels),
-        Scalar::Half => of_channel::<f16>(channels),
-        Scalar::Float => of_channel::<f32>(channels),
-        Scalar::Bool | Scalar::Long | Scalar::Ulong | Scalar::Double => None,
-    }
-}
 
 pub fn expected(kind: ImageKind) -> &'static str {
     match kind {
@@ -105,12 +40,12 @@ pub fn new(
         Value::Zeros(sides) if sides.split(',').count() == dimensions => {
             let shape: Vec<usize> =
                 sides.rsplit(',').map(value::count).collect::<Result<_, _>>()?;
-            let channel = Form::scalar(match class {
+            let channel = Type::scalar(match class {
                 Some(PixelClass::Signed) => Scalar::Int,
                 Some(PixelClass::Unsigned) => Scalar::Uint,
                 Some(PixelClass::Float) | None => Scalar::Float,
             });
-            (Header::of(&Form::array(channel, 4), &shape), Vec::new())
+            (Header::of(Type::array(channel, 4), &shape), Vec::new())
         }
         _ => return Ok(None),
     };
@@ -118,23 +53,24 @@ pub fn new(
         format!(
             "was given {} of shape {}; give float32, float16 or integers of up to 32 bits, \
              in {dimensions} dimensions and optionally a last one of 1, 2 or 4 channels",
-            npy::describe_item(&header.item),
+            npy::describe_item(header.item),
             npy::tuple(&header.shape)
         )
     };
     let (scalar, sides, channels) =
-        match (&header.item.kind, header.shape.split_at_checked(dimensions)) {
-            (Kind::Number(number), Some((sides, []))) => (number.scalar, sides, 1),
-            (Kind::Number(number), Some((sides, &[channels]))) => (number.scalar, sides, channels),
+        match (header.item.parts(), header.shape.split_at_checked(dimensions)) {
+            (Parts::Number(number), Some((sides, []))) => (number.scalar, sides, 1),
+            (Parts::Number(number), Some((sides, &[channels]))) => (number.scalar, sides, channels),
             _ => return Err(unusable()),
         };
     let size: Vec<usize> = sides.iter().rev().copied().collect();
-    let image = constructor(scalar, channels).ok_or_else(unusable)?(device, kind, &size)
-        .and_then(|mut image| image.write(&initial).map(|()| image))
-        .map_err(mends::in_value)?;
+    let format = Some(Format::new(scalar, channels)).filter(|format| format.is_valid());
+    let pixels = (!initial.is_empty()).then_some(&initial[..]);
+    let image = Image::new(device, kind, format.ok_or_else(unusable)?, &size, pixels)
+        .map_err(fixes::in_value)?;
     let (element, lanes) = match channels {
-        1 => (Form::scalar(scalar), String::new()),
-        _ => (Form::array(Form::scalar(scalar), channels), channels.to_string()),
+        1 => (Type::scalar(scalar), String::new()),
+        _ => (Type::array(Type::scalar(scalar), channels), channels.to_string()),
     };
     let size: String = size.iter().map(|side| format!("{side} × ")).collect();
     Ok(Some(Memory {
@@ -182,5 +118,5 @@ pub fn sampler(device: &Device, settings: &str) -> Result<Sampler, Fault> {
         addressing.unwrap_or(Addressing::ClampToEdge),
         filter.unwrap_or(Filter::Nearest),
     )
-    .map_err(mends::in_value)
+    .map_err(fixes::in_value)
 }

@@ -1,22 +1,23 @@
 //! `clinch run`.
 
-mod argument;
+mod fixes;
 mod image;
-mod mends;
+mod input;
 mod process;
 mod report;
 mod value;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use argument::{Argument, is_output};
-use clinch::{Device, Launch};
-use clinch_syntax::{Interface, Kernel, Unit};
+use clinch::dynamic::Parameter;
+use clinch::{Arg, Device, Kernel, Launch};
+use fixes::failure;
+use input::{Input, Memory};
 use report::Output;
 use value::Value;
 
 use crate::failure::{Failure, Result};
-use crate::inspect::slot_type;
 use crate::output::{self, quoted};
 use crate::target::Target;
 use crate::usage::{Named, Run};
@@ -31,34 +32,24 @@ pub fn run(request: &Run) -> Result {
     if request.allow_large_constants {
         options = options.allow_large_constants();
     }
-    let reword = |error| mends::reword(&error);
-    let program = request.source.build(&device, &options).map_err(reword)?;
-    let kernel = program.kernel(&request.kernel).map_err(reword)?;
-    let unit = clinch::__private::unit(&program);
-    let mut declarations = unit.interface.kernels.iter();
-    let declared = declarations
-        .find(|declared| declared.name == kernel.name())
-        .expect("the program has this kernel");
+    let program = request.source.build(&device, &options).map_err(failure)?;
+    let kernel = program.kernel(&request.kernel).map_err(failure)?;
 
-    let (mut arguments, targets) = match (
-        arguments(request, &device, &unit.interface, declared),
-        targets(request, unit, declared),
-    ) {
-        (Ok(arguments), Ok(targets)) => (arguments, targets),
-        (first, second) => return Err(Failure::all(first.err().into_iter().chain(second.err()))),
-    };
+    let (inputs, targets) =
+        match (inputs(request, &device, &kernel), targets(request, &program.files(), &kernel)) {
+            (Ok(inputs), Ok(targets)) => (inputs, targets),
+            (first, second) => {
+                return Err(Failure::all(first.err().into_iter().chain(second.err())));
+            }
+        };
     let shape = shape(request);
     process::explain_crashes();
-    let mut args: Vec<_> = arguments.iter_mut().map(Argument::as_arg).collect();
-    kernel.launch_with(shape, &mut args).map_err(reword)?;
-    drop(args);
-    device.finish()?;
+    kernel.launch_with(shape, &mut args(&kernel, &inputs)).map_err(failure)?;
+    device.finish().map_err(failure)?;
 
     let mut outputs = Vec::new();
-    for (slot, argument) in declared.slots.iter().zip(&arguments) {
-        if let (true, Argument::Memory(memory)) = (is_output(&slot.kind), argument) {
-            outputs.push(Output { name: &slot.name, memory, packed: memory.read()? });
-        }
+    for (parameter, memory) in written(&kernel, &inputs) {
+        outputs.push(Output { name: parameter.name(), memory, packed: memory.read()? });
     }
     save(&targets, &outputs)?;
     match json {
@@ -68,8 +59,8 @@ pub fn run(request: &Run) -> Result {
     drop(outputs);
 
     if let Some(count) = request.repeat {
-        let times = (0..count).map(|_| time(&device, &kernel, declared, shape, &mut arguments));
-        let times = times.collect::<clinch::Result<_>>().map_err(reword)?;
+        let times = (0..count).map(|_| time(&device, &kernel, shape, &inputs));
+        let times = times.collect::<clinch::Result<_>>().map_err(failure)?;
         // Under `--json`, standard output leads to standard error by now.
         output::print(report::timing(kernel.name(), &device, times))?;
     }
@@ -90,63 +81,74 @@ fn shape(request: &Run) -> Launch {
     }
 }
 
-/// One argument for each slot, or every fault in them.
-fn arguments(
-    request: &Run,
-    device: &Device,
-    interface: &Interface,
-    kernel: &Kernel,
-) -> Result<Vec<Argument>> {
-    let mut faults = Vec::new();
-    for Named { name, .. } in &request.values {
-        if kernel.slots.iter().all(|slot| slot.name != *name) {
-            let names = quoted(kernel.slots.iter().map(|slot| &slot.name));
-            faults.push(format!("`{}` has no parameter `{name}`; it has {names}", kernel.name));
-        }
-    }
-    let mut arguments = Vec::new();
-    for (index, slot) in kernel.slots.iter().enumerate() {
-        let mut given = request.values.iter().filter(|given| given.name == slot.name);
-        let made = match (given.next(), given.next()) {
-            (Some(given), None) => Value::parse(&given.value)
-                .and_then(|value| Argument::new(device, interface, kernel, index, &value)),
-            (Some(_), Some(_)) => Err("was given more than once; keep one".to_owned()),
-            (None, _) => Err(format!(
-                "is missing; add `{}=` with {}",
-                slot.name,
-                argument::expected(&slot.kind)
-            )),
+/// One input for each parameter, or every fault in them.
+fn inputs(request: &Run, device: &Device, kernel: &Kernel) -> Result<Vec<Input>> {
+    let (name, parameters) = (kernel.name(), kernel.parameters());
+    let names = request.values.iter().map(|given| Some(given.name.as_str()));
+    let mut strays = Vec::from_iter(kernel.match_names(names));
+    let places = strays.split_off(strays.len() - parameters.len());
+    let strays = strays.into_iter().filter_map(|stray| stray.err()?.details().parameter.clone());
+    let known = Vec::from_iter(parameters.iter().map(Parameter::name));
+    let (repeated, unknown): (Vec<_>, Vec<_>) = strays.partition(|stray| known.contains(&&**stray));
+    let mut faults = Vec::from_iter(unknown.iter().map(|unknown| {
+        format!("`{name}` has no parameter `{unknown}`; it has {}", quoted(&known))
+    }));
+    let mut inputs = Vec::new();
+    for (parameter, place) in parameters.iter().zip(places) {
+        let own = parameter.name();
+        let made = match place {
+            _ if repeated.iter().any(|name| name == own) => {
+                Err("was given more than once; keep one".to_owned())
+            }
+            Ok(index) => Value::parse(&request.values[index].value)
+                .and_then(|value| Input::new(device, parameter, &value)),
+            Err(_) => Err(format!("is missing; add `{own}=` with {}", input::expected(parameter))),
         };
         match made {
-            Ok(argument) => arguments.push(argument),
-            Err(fault) => faults.push(format!(
-                "`{}` of `{}` is `{}`, but {fault}",
-                slot.name,
-                kernel.name,
-                slot_type(interface, &slot.kind)
-            )),
+            Ok(input) => inputs.push(input),
+            Err(fault) => faults
+                .push(format!("`{own}` of `{name}` is `{}`, but {fault}", parameter.declaration())),
         }
     }
     match faults.is_empty() {
-        true => Ok(arguments),
+        true => Ok(inputs),
         false => Err(Failure::Faults(faults)),
     }
 }
 
+fn args<'a>(kernel: &Kernel, inputs: &'a [Input]) -> Vec<Arg<'a>> {
+    inputs.iter().zip(kernel.parameters()).map(|(input, parameter)| input.arg(parameter)).collect()
+}
+
+/// The buffers and images that the kernel may write.
+fn written<'a>(
+    kernel: &'a Kernel,
+    inputs: &'a [Input],
+) -> impl Iterator<Item = (&'a Parameter, &'a Memory)> {
+    kernel.parameters().iter().zip(inputs).filter_map(|(parameter, input)| match input {
+        Input::Memory(memory) if parameter.is_writable() => Some((parameter, memory)),
+        _ => None,
+    })
+}
+
 /// The files of `--save`, each with the name of its buffer.
-fn targets<'a>(request: &'a Run, unit: &Unit, kernel: &Kernel) -> Result<Vec<(&'a str, Target)>> {
-    let outputs = kernel.slots.iter().filter(|slot| is_output(&slot.kind));
-    let outputs: Vec<&String> = outputs.map(|slot| &slot.name).collect();
+fn targets<'a>(
+    request: &'a Run,
+    sources: &[PathBuf],
+    kernel: &Kernel,
+) -> Result<Vec<(&'a str, Target)>> {
+    let outputs = kernel.parameters().iter().filter(|parameter| parameter.is_writable());
+    let outputs: Vec<&str> = outputs.map(Parameter::name).collect();
     let mut targets: Vec<(&str, Target)> = Vec::new();
     for Named { name, value } in &request.saves {
-        if !outputs.contains(&name) {
+        if !outputs.contains(&name.as_str()) {
             return Err(Failure::new(format_args!(
                 "cannot save `{name}`: it is not a buffer that `{}` may write; those are {}",
-                kernel.name,
+                kernel.name(),
                 quoted(&outputs)
             )));
         }
-        let target = Target::new(value.as_ref(), &unit.paths())?;
+        let target = Target::new(value.as_ref(), sources)?;
         if let Some((other, _)) = targets.iter().find(|(_, other)| other.path == target.path) {
             return Err(Failure::new(format_args!(
                 "cannot save both `{other}` and `{name}` to `{}`; give each its own file",
@@ -172,18 +174,12 @@ fn save(targets: &[(&str, Target)], outputs: &[Output]) -> Result {
 /// Times one launch on the data that the first one had.
 fn time(
     device: &Device,
-    kernel: &clinch::Kernel,
-    declared: &Kernel,
+    kernel: &Kernel,
     shape: Launch,
-    arguments: &mut [Argument],
+    inputs: &[Input],
 ) -> clinch::Result<Duration> {
-    for (slot, argument) in declared.slots.iter().zip(&mut *arguments) {
-        if let (true, Argument::Memory(memory)) = (is_output(&slot.kind), argument) {
-            memory.restore()?;
-        }
-    }
-    let mut args: Vec<_> = arguments.iter_mut().map(Argument::as_arg).collect();
-    let queue = device.queue();
+    written(kernel, inputs).try_for_each(|(_, memory)| memory.restore())?;
+    let (mut args, queue) = (args(kernel, inputs), device.queue());
     let start = queue.mark()?;
     kernel.launch_with(shape, &mut args)?;
     queue.mark()?.since(&start)

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clinch::Device;
 
-use super::argument::Memory;
+use super::input::Memory;
 use crate::data;
 use crate::output::{STRONG, counted};
 use crate::usage::Named;
@@ -23,7 +23,7 @@ pub fn json(out: impl Write, outputs: &[Output]) -> io::Result<()> {
     for (index, output) in outputs.iter().enumerate() {
         let separator = if index == 0 { "" } else { "," };
         write!(out, "{separator}{}:", serde_json::Value::from(output.name))?;
-        data::write_flat(&mut out, &output.packed, &output.memory.element)?;
+        data::write_flat(&mut out, &output.packed, output.memory.element)?;
     }
     writeln!(out, "}}")?;
     out.flush()
@@ -38,7 +38,7 @@ pub fn for_people(kernel: &str, outputs: &[Output], saves: &[Named]) -> String {
         text += &format!("{STRONG}{name}{STRONG:#}: {}", memory.summary);
         let saves = saves.iter().filter(|save| save.name == *name);
         text.extend(saves.map(|save| format!(", saved to {}", save.value.display())));
-        text += &format!("\n{}", data::for_people(packed, &memory.element));
+        text += &format!("\n{}", data::for_people(packed, memory.element));
     }
     text
 }

@@ -4,8 +4,9 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use clap_lex::OsStrExt;
+use clinch::dynamic::{Scalar, Type};
 
-use crate::data::{self, Fault, Form};
+use crate::data::{self, Fault};
 use crate::output::excerpt;
 
 pub enum Value<'a> {
@@ -60,15 +61,17 @@ impl<'a> Value<'a> {
 
 /// The `N` of `zeros:N` or `local:N`, written as any integer is.
 pub fn count(text: &str) -> Result<usize, Fault> {
-    let packed = data::parse(&[text.trim()], &Form::scalar(clinch_syntax::Scalar::Ulong)).ok();
+    let packed = data::parse(&[text.trim()], Type::scalar(Scalar::Ulong)).ok();
     packed
         .and_then(|bytes| u64::from_ne_bytes(bytes.try_into().ok()?).try_into().ok())
         .ok_or_else(|| format!("`{}` is not a count; give a whole number from 0 up", excerpt(text)))
 }
 
-/// The bytes of `count` elements.
-pub fn bytes(count: usize, element: &Form) -> Result<usize, Fault> {
-    count
-        .checked_mul(element.size)
+/// A count of elements whose bytes can be counted too.
+pub fn length(text: &str, element: &Type) -> Result<usize, Fault> {
+    let count = count(text)?;
+    let bytes = count.checked_mul(element.size);
+    bytes
+        .map(|_| count)
         .ok_or_else(|| format!("{count} elements are more bytes than any device has"))
 }

@@ -1,7 +1,7 @@
 //! The arrays and values that an expression reads.
 
 use super::job::{require_device, require_len};
-use crate::element::TypeInfo;
+use crate::element::Type;
 use crate::error::error;
 use crate::memory::Region;
 use crate::{Arg, Buffer, Device, Element, Memory, Result, Slice, View, ViewMut};
@@ -11,7 +11,7 @@ pub(super) const NAMES: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
 
 /// One input. It is public only because the sealed trait names it.
 pub struct Column<'a> {
-    pub(super) element: &'static TypeInfo,
+    pub(super) element: &'static Type,
     /// The length and the device of an array; `None` for a single value.
     pub(super) array: Option<(usize, Option<&'a Device>)>,
     pub(super) arg: Arg<'a>,

@@ -6,7 +6,7 @@ use super::Expr;
 use super::inputs::{Column, NAMES};
 use super::tuning::Tiling;
 use crate::Result;
-use crate::element::{Shape, TypeInfo};
+use crate::element::{Shape, Type};
 use crate::error::error;
 
 macro_rules! files {
@@ -82,7 +82,7 @@ impl Source {
     }
 
     /// Defines `T`, and `COMBINE` as `expr` of two of them.
-    pub fn operator(&mut self, element: &TypeInfo, expr: &Expr) -> Result<&mut Self> {
+    pub fn operator(&mut self, element: &Type, expr: &Expr) -> Result<&mut Self> {
         let name = c_name(element)?;
         self.function(format_args!("{name} clinch_combine({name} a, {name} b)"), expr);
         Ok(self.define("T", name).define("COMBINE", "clinch_combine"))
@@ -92,7 +92,7 @@ impl Source {
     pub fn items(
         &mut self,
         columns: &[Column<'_>],
-        result: &TypeInfo,
+        result: &Type,
         expr: &Expr,
     ) -> Result<&mut Self> {
         let (mut parameters, mut inputs, mut arguments) =
@@ -138,7 +138,7 @@ fn macro_names(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub(super) fn c_name(element: &TypeInfo) -> Result<&'static str> {
+pub(super) fn c_name(element: &Type) -> Result<&'static str> {
     match element.shape {
         Shape::Array(..) => Err(error!(
             Argument,

@@ -32,11 +32,6 @@ impl DeviceInfo {
         (i32::MAX as usize).saturating_sub(self.max_group_size())
     }
 
-    /// The most work-items in a dimension that starts at `offset`.
-    pub(crate) fn largest_launch(&self, offset: usize) -> u64 {
-        self.quirks.largest_launch.min(self.quirks.largest_launch_end.saturating_sub(offset as u64))
-    }
-
     /// The most bytes in one buffer.
     pub(crate) fn largest_buffer(&self) -> u64 {
         if self.quirks.allocates_past_stated_maximum {

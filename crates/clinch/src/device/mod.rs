@@ -150,7 +150,7 @@ impl Device {
         let context = RawContext::new(core.adapter.id)
             .map_err(Into::into)
             .and_then(|raw| Context::open(core.adapter, raw, &core.options))
-            .map_err(|error| error.during(format_args!("cannot open {self}")))?;
+            .map_err(|error| error.context(format_args!("cannot open {self}")))?;
         Ok(core.context.get_or_init(|| context))
     }
 

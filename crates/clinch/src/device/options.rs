@@ -56,5 +56,9 @@ impl DeviceOptions {
 /// Reads an environment variable that turns something on or off.
 pub(crate) fn switch(name: &str) -> Option<bool> {
     let value = std::env::var(name).ok().filter(|value| !value.is_empty())?;
-    Some(!["0", "false", "off", "no"].iter().any(|off| value.trim().eq_ignore_ascii_case(off)))
+    Some(
+        !["0", "false", "off", "no", "none"]
+            .iter()
+            .any(|off| value.trim().eq_ignore_ascii_case(off)),
+    )
 }

@@ -85,7 +85,7 @@ fn allowed() -> Result<Vec<&'static Adapter>> {
     let all = adapters()?;
     match std::env::var_os("CLINCH_DEVICE").filter(|spec| !spec.is_empty()) {
         Some(spec) => {
-            matching(&spec.to_string_lossy()).map_err(|error| error.during("CLINCH_DEVICE"))
+            matching(&spec.to_string_lossy()).map_err(|error| error.context("CLINCH_DEVICE"))
         }
         None => Ok(all.iter().collect()),
     }

@@ -14,7 +14,6 @@ pub(crate) mod spy;
 mod status;
 mod table;
 
-pub(crate) use clinch_check::Grid;
 pub(crate) use command::{Command, CommandQueue, Rect};
 pub(crate) use context::{ImageDescription, ImageFormat, Mem, MemAddress, RawContext, RawSampler};
 pub(crate) use event::{Event, Signal};

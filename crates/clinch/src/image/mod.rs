@@ -7,8 +7,10 @@ mod storage;
 use std::fmt;
 use std::marker::PhantomData;
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use clinch_syntax::ImageKind;
 pub use pixel::Pixel;
+pub(crate) use pixel::PixelLayout;
 pub use sampler::{Addressing, Coordinates, Filter, Sampler};
 pub use storage::Storage;
 
@@ -21,13 +23,13 @@ pub trait AnyImage {
     fn storage(&self) -> &Storage;
 }
 
-pub(crate) fn format_name(format: ImageFormat) -> String {
+fn format_name(format: ImageFormat) -> String {
     pixel::name_of(format).unwrap_or_else(|| format!("{format:?}"))
 }
 
 macro_rules! images {
     ($($(#[$doc:meta])* $name:ident: $sides:literal;)*) => {
-        pub(crate) fn rust_name(kind: ImageKind) -> &'static str {
+        fn rust_name(kind: ImageKind) -> &'static str {
             match kind {
                 $(ImageKind::$name => stringify!($name),)*
             }
@@ -45,12 +47,12 @@ macro_rules! images {
         impl<P: Pixel> $name<P> {
             /// An image whose pixels are all zero.
             pub fn zeroed(device: &Device, size: [usize; $sides]) -> Result<Self> {
-                Ok(Self { storage: Storage::new::<P>(device, ImageKind::$name, &size, None)?, pixel: PhantomData })
+                Ok(Self { storage: Storage::new(device, ImageKind::$name, &size, PixelLayout::of::<P>(), None)?, pixel: PhantomData })
             }
 
             /// An image of `pixels`, of which there must be exactly enough.
             pub fn from_slice(device: &Device, size: [usize; $sides], pixels: &[P]) -> Result<Self> {
-                Ok(Self { storage: Storage::new(device, ImageKind::$name, &size, Some(pixels))?, pixel: PhantomData })
+                Ok(Self { storage: Storage::new(device, ImageKind::$name, &size, PixelLayout::of::<P>(), Some(cast_slice(pixels)))?, pixel: PhantomData })
             }
 
             /// Its sides, in pixels.
@@ -72,12 +74,12 @@ macro_rules! images {
 
             /// Copies the region of `size` pixels that starts at `origin` to `host`.
             pub fn read_region(&self, origin: [usize; $sides], size: [usize; $sides], host: &mut [P]) -> Result<()> {
-                self.storage.read(&origin, &size, host)
+                self.storage.read(&origin, &size, cast_slice_mut(host))
             }
 
             /// Replaces the region of `size` pixels that starts at `origin` with `host`.
             pub fn write_region(&mut self, origin: [usize; $sides], size: [usize; $sides], host: &[P]) -> Result<()> {
-                self.storage.write(&origin, &size, host)
+                self.storage.write(&origin, &size, cast_slice(host))
             }
         }
 
@@ -90,7 +92,7 @@ macro_rules! images {
         impl<P: Pixel> fmt::Debug for $name<P> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 let mut fields = f.debug_struct(stringify!($name));
-                fields.field("format", &format_name(self.storage.format)).field("size", &self.size()).field("device", self.device()).finish()
+                fields.field("format", &format_name(self.storage.pixel.format)).field("size", &self.size()).field("device", self.device()).finish()
             }
         })*
     };

@@ -7,7 +7,7 @@
 //! | `i8`, `i16`, `i32` | `read_imagei`, `write_imagei` |
 
 use bytemuck::{Pod, Zeroable};
-use clinch_syntax::PixelClass;
+use clinch_syntax::{PixelClass, Scalar};
 use half::f16;
 use opencl_sys as cl;
 
@@ -118,10 +118,60 @@ orders! {
     Bgra([C; 4]): CL_BGRA;
 }
 
-/// The Rust name of a format, if it has one.
-pub(super) fn name_of(format: ImageFormat) -> Option<String> {
+/// The Rust names of a format's order and channel, if it has them.
+pub(crate) fn names_of(format: ImageFormat) -> Option<[&'static str; 2]> {
     let find = |table: &[(u32, &'static str)], code| {
         table.iter().find(|(known, _)| *known == code).map(|(_, name)| *name)
     };
-    Some(format!("{}<{}>", find(ORDERS, format.order)?, find(CHANNELS, format.channel)?))
+    Some([find(ORDERS, format.order)?, find(CHANNELS, format.channel)?])
+}
+
+pub(super) fn name_of(format: ImageFormat) -> Option<String> {
+    names_of(format).map(|[order, channel]| format!("{order}<{channel}>"))
+}
+
+/// A pixel format with its type set aside.
+#[derive(Clone, Copy)]
+pub(crate) struct PixelLayout {
+    pub format: ImageFormat,
+    pub class: PixelClass,
+    pub bytes: usize,
+}
+
+impl PixelLayout {
+    pub(super) fn of<P: Pixel>() -> Self {
+        use sealed::Channel;
+        let format = ImageFormat { order: P::ORDER, channel: P::Of::CODE };
+        Self { format, class: P::Of::CLASS, bytes: size_of::<P>() }
+    }
+
+    /// The format of 1, 2 or 4 channels that are each stored as `number`, if there is one.
+    pub fn of_numbers(number: Scalar, channels: usize, is_normalized: bool) -> Option<Self> {
+        let one = match (number, is_normalized) {
+            (Scalar::Float, _) => Self::of::<R<f32>>(),
+            (Scalar::Half, _) => Self::of::<R<f16>>(),
+            (Scalar::Uchar, true) => Self::of::<R<Unorm8>>(),
+            (Scalar::Ushort, true) => Self::of::<R<Unorm16>>(),
+            (Scalar::Char, true) => Self::of::<R<Snorm8>>(),
+            (Scalar::Short, true) => Self::of::<R<Snorm16>>(),
+            (Scalar::Uchar, false) => Self::of::<R<u8>>(),
+            (Scalar::Ushort, false) => Self::of::<R<u16>>(),
+            (Scalar::Uint, false) => Self::of::<R<u32>>(),
+            (Scalar::Char, false) => Self::of::<R<i8>>(),
+            (Scalar::Short, false) => Self::of::<R<i16>>(),
+            (Scalar::Int, false) => Self::of::<R<i32>>(),
+            _ => return None,
+        };
+        let order = match channels {
+            1 => cl::CL_R,
+            2 => cl::CL_RG,
+            4 => cl::CL_RGBA,
+            _ => return None,
+        };
+        Some(Self {
+            format: ImageFormat { order, ..one.format },
+            bytes: one.bytes * channels,
+            ..one
+        })
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use clinch_syntax::checked::Hidden;
 use opencl_sys as cl;
 
 use super::storage::require_images;
@@ -57,6 +58,8 @@ struct Samplers(Mutex<HashMap<(bool, u32, u32), Arc<RawSampler>>>);
 #[derive(Clone)]
 pub struct Sampler {
     pub(crate) raw: Arc<RawSampler>,
+    /// What a checked kernel must know of it.
+    pub(crate) mode: u32,
     device: Device,
 }
 
@@ -76,6 +79,7 @@ impl Sampler {
                 "`Addressing::{addressing:?}` is undefined for pixel coordinates; use `Coordinates::Normalized`"
             ));
         }
+        let mode = Hidden::sampler_mode(addressing != Addressing::None, normalized);
         let addressing = match addressing {
             Addressing::None => cl::CL_ADDRESS_NONE,
             Addressing::ClampToEdge => cl::CL_ADDRESS_CLAMP_TO_EDGE,
@@ -97,7 +101,7 @@ impl Sampler {
                 Arc::clone(place.insert(Arc::new(raw)))
             }
         };
-        Ok(Self { raw, device: device.clone() })
+        Ok(Self { raw, mode, device: device.clone() })
     }
 
     /// The device that it belongs to.

@@ -1,11 +1,11 @@
 //! An image with its pixel type and its number of dimensions set aside.
 
-use clinch_syntax::{ImageKind, PixelClass};
+use clinch_syntax::ImageKind;
 use opencl_sys as cl;
 
-use super::pixel::sealed::Channel;
-use super::{Pixel, format_name, pixel, rust_name};
-use crate::driver::{ImageDescription, ImageFormat};
+use super::pixel::PixelLayout;
+use super::{format_name, pixel, rust_name};
+use crate::driver::ImageDescription;
 use crate::error::error;
 use crate::memory::Block;
 use crate::queue::Work;
@@ -16,10 +16,9 @@ use crate::{Device, Result};
 pub struct Storage {
     pub(crate) block: Block,
     pub(crate) kind: ImageKind,
-    pub(crate) format: ImageFormat,
-    pub(crate) class: PixelClass,
+    pub(crate) pixel: PixelLayout,
     /// In the order of the type's sides, then ones.
-    pub(super) size: [usize; 3],
+    pub(crate) size: [usize; 3],
     pub(crate) device: Device,
 }
 
@@ -62,15 +61,15 @@ fn describe(kind: ImageKind, [x, y, z]: [usize; 3]) -> (ImageDescription, &'stat
 
 impl Storage {
     /// An image of these pixels, or of zeros.
-    pub(super) fn new<P: Pixel>(
+    pub(crate) fn new(
         device: &Device,
         kind: ImageKind,
         sides: &[usize],
-        pixels: Option<&[P]>,
+        pixel: PixelLayout,
+        pixels: Option<&[u8]>,
     ) -> Result<Self> {
         require_images(device)?;
-        let (context, size) = (device.context()?, padded(sides, 1));
-        let format = ImageFormat { order: P::ORDER, channel: <P::Of as Channel>::CODE };
+        let (context, size, format) = (device.context()?, padded(sides, 1), pixel.format);
         let (description, queries) = describe(kind, size);
         let formats = context.raw.image_formats(description.kind)?;
         if !formats.contains(&format) {
@@ -96,29 +95,23 @@ impl Storage {
                 rust_name(kind)
             ));
         }
-        let bytes = size.iter().fold(size_of::<P>(), |bytes, &side| bytes.saturating_mul(side));
+        let bytes = size.iter().fold(pixel.bytes, |bytes, &side| bytes.saturating_mul(side));
         device.allocating(bytes, || {
             context.pool().charge(bytes, None)?;
             let mem = context
                 .raw
                 .image(format, &description)
                 .inspect_err(|_| context.pool().discharge(bytes, None))?;
-            let class = <P::Of as Channel>::CLASS;
             let storage = Self {
                 block: Block::new(mem, bytes, 0),
                 kind,
-                format,
-                class,
+                pixel,
                 size,
                 device: device.clone(),
             };
             match pixels {
                 Some(pixels) => storage.write(&[0; 3][..sides.len()], sides, pixels)?,
-                None => storage.write(
-                    &[0; 3][..sides.len()],
-                    sides,
-                    &zeroed::<P>(bytes / size_of::<P>())?,
-                )?,
+                None => storage.write(&[0; 3][..sides.len()], sides, &zeroed::<u8>(bytes)?)?,
             }
             Ok(storage)
         })
@@ -129,7 +122,7 @@ impl Storage {
         &self,
         origin: &[usize],
         size: &[usize],
-        pixels: usize,
+        bytes: usize,
     ) -> Result<Option<[[usize; 3]; 2]>> {
         let whole = &self.size[..size.len()];
         if (0..size.len()).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > whole[d]))
@@ -140,7 +133,8 @@ impl Storage {
             ));
         }
         let needed: usize = size.iter().product();
-        if needed != pixels {
+        if needed * self.pixel.bytes != bytes {
+            let pixels = bytes / self.pixel.bytes;
             return Err(error!(
                 Range,
                 "{size:?} is {}, but the host's slice has {pixels}; give one element for each pixel",
@@ -150,13 +144,7 @@ impl Storage {
         Ok((needed > 0).then(|| [padded(origin, 0), padded(size, 1)]))
     }
 
-    /// `P` must be the pixel type that the image was made with.
-    pub(super) fn read<P: Pixel>(
-        &self,
-        origin: &[usize],
-        size: &[usize],
-        host: &mut [P],
-    ) -> Result<()> {
+    pub(crate) fn read(&self, origin: &[usize], size: &[usize], host: &mut [u8]) -> Result<()> {
         let Some([origin, size]) = self.locate(origin, size, host.len())? else {
             return Ok(());
         };
@@ -170,13 +158,7 @@ impl Storage {
         })
     }
 
-    /// `P` must be the pixel type that the image was made with.
-    pub(super) fn write<P: Pixel>(
-        &self,
-        origin: &[usize],
-        size: &[usize],
-        host: &[P],
-    ) -> Result<()> {
+    pub(crate) fn write(&self, origin: &[usize], size: &[usize], host: &[u8]) -> Result<()> {
         let Some([origin, size]) = self.locate(origin, size, host.len())? else {
             return Ok(());
         };
@@ -192,9 +174,14 @@ impl Storage {
     }
 }
 
-pub(super) fn zeroed<P: Pixel>(len: usize) -> Result<Vec<P>> {
-    bytemuck::try_zeroed_vec(len)
-        .map_err(|()| error!(OutOfMemory, "the host has no room for {}", counted(len, "pixel")))
+pub(super) fn zeroed<P: bytemuck::Pod>(len: usize) -> Result<Vec<P>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        error!(
+            OutOfMemory,
+            "the host has no room for an image of {}",
+            counted(len.saturating_mul(size_of::<P>()), "byte")
+        )
+    })
 }
 
 impl Drop for Storage {

@@ -2,16 +2,17 @@
 
 use std::fmt;
 
+use clinch_check::{Given, GivenBuffer, GivenImage};
 use smallvec::SmallVec;
 
 use super::Local;
-use crate::element::TypeInfo;
-use crate::image::{AnyImage, Storage};
-use crate::memory::Region;
+use crate::element::Type;
+use crate::image::{AnyImage, Storage, pixel};
+use crate::memory::{KernelAccess, Region};
 use crate::queue::Use;
 use crate::{
-    Buffer, Element, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, Memory, Pixel, Sampler,
-    Slice, View, ViewMut,
+    Buffer, Device, Element, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, Memory, Pixel,
+    Sampler, Slice, View, ViewMut,
 };
 
 /// One argument for [`Kernel::launch_with`](crate::Kernel::launch_with).
@@ -33,7 +34,7 @@ use crate::{
 #[repr(C)]
 pub struct Arg<'a> {
     /// The value's or the elements' type, where it has still to be checked.
-    pub(super) ty: Option<&'static TypeInfo>,
+    pub(super) ty: Option<&'static Type>,
     name: Option<&'a str>,
     pub(super) payload: Payload<'a>,
 }
@@ -63,6 +64,11 @@ pub(super) enum Payload<'a> {
     Sampler(&'a Sampler),
 }
 
+/// All that the rules see of an argument, but for its place and its size: its kind, its device and
+/// its access, then its type's address.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Signature(u64, usize);
+
 impl Payload<'_> {
     /// `None` if `value` is wider than a word.
     #[inline(always)]
@@ -82,14 +88,36 @@ impl Payload<'_> {
         }
     }
 
-    /// What the argument is, for an error message.
-    pub fn describe(&self) -> &'static str {
+    /// What the rules see of it.
+    pub fn given(&self) -> Given {
+        match *self {
+            Self::Buffer { region, mutable } => {
+                Given::Buffer(region.allocation.map(|allocation| GivenBuffer {
+                    offset: region.offset,
+                    bytes: region.bytes,
+                    is_mutable: mutable,
+                    is_read_only: allocation.access == KernelAccess::ReadOnly,
+                    is_write_only: allocation.access == KernelAccess::WriteOnly,
+                }))
+            }
+            Self::Local { .. } => Given::Local,
+            Self::Image { storage, mutable } => Given::Image(GivenImage {
+                kind: storage.kind,
+                pixels: storage.pixel.class,
+                format: pixel::names_of(storage.pixel.format).unwrap_or_default(),
+                is_mutable: mutable,
+            }),
+            Self::Sampler(_) => Given::Sampler,
+            _ => Given::Value(self.bytes().map_or(0, <[u8]>::len)),
+        }
+    }
+
+    pub fn device(&self) -> Option<&Device> {
         match self {
-            Self::Word { .. } | Self::Borrowed(_) | Self::Owned(_) => "a value",
-            Self::Buffer { .. } => "a buffer",
-            Self::Local { .. } => "a `Local`",
-            Self::Image { .. } => "an image",
-            Self::Sampler(_) => "a sampler",
+            Self::Buffer { region, .. } => region.device(),
+            Self::Image { storage, .. } => Some(&storage.device),
+            Self::Sampler(sampler) => Some(sampler.device()),
+            _ => None,
         }
     }
 }
@@ -107,7 +135,12 @@ impl<'a> Arg<'a> {
 
     #[inline]
     fn of<T: Element>(self) -> Self {
-        Self { ty: Some(T::TYPE), ..self }
+        self.typed(T::TYPE)
+    }
+
+    #[inline]
+    pub(crate) fn typed(self, ty: &'static Type) -> Self {
+        Self { ty: Some(ty), ..self }
     }
 
     #[inline]
@@ -117,7 +150,12 @@ impl<'a> Arg<'a> {
 
     #[inline]
     pub(crate) fn local<T>(local: Local<T>) -> Self {
-        Self::new(Payload::Local { len: local.len, element_size: size_of::<T>() })
+        Self::local_elements(local.len, size_of::<T>())
+    }
+
+    #[inline]
+    pub(crate) fn local_elements(len: Option<usize>, element_size: usize) -> Self {
+        Self::new(Payload::Local { len, element_size })
     }
 
     pub(crate) fn image(storage: &'a Storage, mutable: bool) -> Self {
@@ -167,8 +205,8 @@ impl<'a> Arg<'a> {
     }
 
     /// The same argument, borrowing from this one.
-    pub(super) fn reborrow(&self) -> Arg<'_> {
-        Arg::new(match self.payload {
+    pub(crate) fn reborrow(&self) -> Arg<'_> {
+        let payload = match self.payload {
             Payload::Word { len, bits } => Payload::Word { len, bits },
             Payload::Borrowed(bytes) => Payload::Borrowed(bytes),
             Payload::Owned(ref bytes) => Payload::Borrowed(bytes),
@@ -176,7 +214,43 @@ impl<'a> Arg<'a> {
             Payload::Local { len, element_size } => Payload::Local { len, element_size },
             Payload::Image { storage, mutable } => Payload::Image { storage, mutable },
             Payload::Sampler(sampler) => Payload::Sampler(sampler),
-        })
+        };
+        Arg { payload, ty: self.ty, name: None }
+    }
+
+    #[inline(always)]
+    fn signed(&self, kind: u64, facts: u64) -> Signature {
+        Signature(facts << 3 | kind, self.ty.map_or(0, |ty| std::ptr::from_ref(ty).addr()))
+    }
+
+    #[inline(always)]
+    pub(super) fn word_signature(&self, len: u8) -> Signature {
+        self.signed(1, len.into())
+    }
+
+    #[inline(always)]
+    pub(super) fn buffer_signature(&self, traits: u64, aliased: bool, mutable: bool) -> Signature {
+        self.signed(2, traits << 2 | u64::from(aliased) << 1 | u64::from(mutable))
+    }
+
+    #[inline(never)]
+    pub(super) fn signature(&self) -> Signature {
+        match self.payload {
+            Payload::Word { len, .. } => self.word_signature(len),
+            Payload::Buffer { region, mutable } => {
+                self.buffer_signature(region.digest().traits, region.aliased, mutable)
+            }
+            Payload::Borrowed(bytes) => self.signed(3, bytes.len() as u64),
+            Payload::Owned(ref bytes) => self.signed(3, bytes.len() as u64),
+            Payload::Local { len, element_size } => {
+                self.signed(4 + u64::from(len.is_none()), element_size as u64)
+            }
+            Payload::Image { storage, mutable } => {
+                let format = (storage.kind as u64) << 3 | (storage.pixel.class as u64) << 1;
+                self.signed(6, storage.device.serial() << 8 | format | u64::from(mutable))
+            }
+            Payload::Sampler(sampler) => self.signed(7, sampler.device().serial()),
+        }
     }
 }
 
@@ -185,7 +259,7 @@ impl fmt::Debug for Arg<'_> {
         let mut fields = f.debug_struct("Arg");
         fields
             .field("name", &self.name)
-            .field("kind", &self.payload.describe())
+            .field("kind", &self.payload.given().describe())
             .field("type", &self.ty.map(ToString::to_string))
             .finish()
     }

@@ -1,17 +1,16 @@
-//! Guard mode: running a kernel on copies of its buffers that have guard zones around them.
+//! Guard mode for a kernel that cannot be rewritten: it runs on copies of its buffers that have
+//! guard zones around them.
 //!
 //! Copies, and not padded allocations, so that a view's neighbours are guarded too and nothing
 //! changes while the mode is off.
 
-use std::borrow::Borrow;
 use std::ops::Range;
 
-use super::repeat::Latest;
-use super::rules::Takes;
+use clinch_check::{Parameter, ParameterKind};
+
+use super::cache::Cache;
 use super::{Arg, Call};
-use crate::error::error;
 use crate::memory::{KernelAccess, Owner, Region};
-use crate::program::Entry;
 use crate::queue::QueueRef;
 use crate::text::counted;
 use crate::{Device, Error, Result};
@@ -114,41 +113,34 @@ impl<'a> Shadow<'a> {
     }
 }
 
-impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
-    /// `entry` is the form of the kernel that takes offsets.
+impl<'a> Call<'_, 'a> {
     #[cold]
-    pub(super) fn run_guarded(
-        &self,
-        queue: QueueRef<'_>,
-        entry: &Entry,
-        latest: &mut Latest,
-    ) -> Result<()> {
-        latest.summary = self.check_arguments()?;
-        if !self.settle(entry, latest)? {
+    pub(super) fn run_in_guard_zones(&self, queue: QueueRef, cache: &mut Cache) -> Result<()> {
+        if !cache.judge(self)? {
             return queue.context.check_alive();
         }
         let shadows = self
             .overlapping_sets()
             .into_iter()
-            .map(|(region, slots)| Shadow::new(&self.built.device, queue, region, slots));
+            .map(|(region, slots)| Shadow::new(&self.built.source.device, queue, region, slots));
         let shadows: Vec<Shadow<'_>> = shadows
             .collect::<Result<_>>()
-            .map_err(|error| error.during("guard mode needs a copy of each buffer"))?;
-        let mut args: Vec<Arg<'_>> = self.each_arg().map(|(arg, _)| arg.reborrow()).collect();
+            .map_err(|error| error.context("guard mode needs a copy of each buffer"))?;
+        let mut args: Vec<Arg<'_>> = self.args.iter().map(Arg::reborrow).collect();
         for shadow in &shadows {
             for (slot, region) in self.members(shadow) {
                 args[slot] = Arg::buffer(shadow.stand_in_for(region), true);
             }
         }
-        let Call { built, index, kernel, rules, shape, .. } = *self;
-        let guarded = Call { built, index, kernel, rules, shape, args: &args };
-        guarded.set_arguments(queue, entry, latest)?;
-        guarded.enqueue(queue, entry, latest)?;
+        let guarded = Call { args: &args, ..*self };
+        cache.set_all(&guarded, queue)?;
+        cache.enqueue(&guarded, queue)?;
         queue.context.finish(queue.state)?;
 
         // What the kernel wrote in bounds is kept, also when it wrote elsewhere too.
         for shadow in &shadows {
-            let mut written = self.members(shadow).filter(|&(slot, _)| rules.slots[slot].writes);
+            let mut written =
+                self.members(shadow).filter(|&(slot, _)| self.parameter(slot).is_writable());
             written
                 .try_for_each(|(_, region)| region.copy_from(queue, shadow.stand_in_for(region)))?;
         }
@@ -157,10 +149,13 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
 
     /// The `global` arguments, joined where they overlap. Nothing can write `constant` memory.
     fn overlapping_sets(&self) -> Vec<(Region<'a>, Vec<usize>)> {
-        let globals =
-            self.each_arg().enumerate().filter(|(_, (_, rule))| rule.takes == Takes::Global);
+        let globals = self
+            .args
+            .iter()
+            .enumerate()
+            .filter(|&(slot, _)| self.parameter(slot).kind() == ParameterKind::Global);
         let mut regions: Vec<_> = globals
-            .filter_map(|(slot, (arg, _))| {
+            .filter_map(|(slot, arg)| {
                 Some((slot, arg.region().filter(|region| region.allocation.is_some())?))
             })
             .collect();
@@ -185,11 +180,11 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
     where
         'a: 's,
     {
-        shadow.slots.iter().filter_map(|&slot| Some((slot, self.arg(slot).region()?)))
+        shadow.slots.iter().filter_map(|&slot| Some((slot, self.args[slot].region()?)))
     }
 
     fn verify(&self, queue: QueueRef<'_>, shadow: &Shadow<'_>) -> Result<()> {
-        let writes = |slot: usize| self.rules.slots[slot].writes;
+        let writes = |slot: usize| self.parameter(slot).is_writable();
         if let Some(byte) = shadow.stray_write(queue)?
             && let Some((slot, region)) =
                 self.members(shadow).min_by_key(|&(slot, _)| !writes(slot))
@@ -199,29 +194,31 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         // The outputs are already copied back, so bytes that an alias may write compare equal.
         for (slot, region) in self.members(shadow).filter(|&(slot, _)| !writes(slot)) {
             if let Some(byte) = shadow.first_change(queue, region)? {
-                let (kernel, name, index) = (
-                    &self.kernel.name,
-                    &self.kernel.slots[slot].name,
-                    self.rules.slots[slot].elements(byte),
-                );
-                return Err(error!(
-                    Guard,
-                    "`{kernel}` wrote `{name}[{index}]`, but `{name}` is `const`; the write was dropped. Remove it, or remove `const` and pass the buffer by `&mut`"
-                ));
+                let index = byte / self.parameter(slot).ty().size.max(1);
+                return Err(self.stray_write(slot, index as i128, None));
             }
         }
         Ok(())
     }
 
     fn out_of_bounds(&self, slot: usize, region: Region<'_>, byte: i128) -> Error {
-        let (kernel, name, rule) =
-            (&self.kernel.name, &self.kernel.slots[slot].name, &self.rules.slots[slot]);
-        let index = (byte - region.offset as i128).div_euclid(rule.size as i128);
-        error!(
-            Guard,
-            "`{kernel}` wrote `{name}[{index}]`, but `{name}` has {}; the write was dropped. \
-             Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len({name}) >= …`",
-            counted(rule.elements(region.bytes), "element")
-        )
+        let size = self.parameter(slot).ty().size.max(1);
+        let index = (byte - region.offset as i128).div_euclid(size as i128);
+        self.stray_write(slot, index, Some(region.bytes / size))
+    }
+
+    /// A write outside an array of `len` elements, or with `None` to one that is `const`.
+    fn stray_write(&self, slot: usize, index: i128, len: Option<usize>) -> Error {
+        let (kernel, name) = (&self.launcher.name, self.parameter(slot).name());
+        let state = match len {
+            Some(len) => format!("has {}", counted(len, "element")),
+            None => "is `const`".to_owned(),
+        };
+        let what = format!("`{kernel}` wrote `{name}[{index}]`, but `{name}` {state}");
+        Error::stray_write(what, name, len.is_none()).in_kernel(kernel)
+    }
+
+    fn parameter(&self, slot: usize) -> &Parameter {
+        &self.launcher.rules.parameters()[slot]
     }
 }

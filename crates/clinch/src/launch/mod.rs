@@ -1,80 +1,144 @@
 //! The one launch path, under generated bindings, `Program` and the command line.
 //!
-//! A launch checks its arguments, settles the local size against the device's limits and the
-//! kernel's contracts, and only then enqueues anything. It skips the checks that would come out
-//! as they did for the kernel's latest launch. Once warm it allocates only to fail.
+//! A launch compares its arguments and its shape with the kernel's [`Cache`], has the rules judge
+//! what changed, sets that in the driver, and enqueues. Once warm it allocates only to fail.
+//!
+//! A driver's call leaves the processor's first cache cold, so each line of code that runs between
+//! two launches counts. What most launches skip is kept out of line.
 
 mod arg;
-mod arguments;
-mod contracts;
-mod dispatch;
-mod groups;
+mod cache;
 mod guard;
-mod held;
+mod judge;
 mod local;
-mod repeat;
-mod rules;
 mod shape;
+mod variant;
 
-use std::borrow::Borrow;
-
-use clinch_check::grids::Split;
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use arg::{Arg, ArgList, Arguments};
+use cache::Cache;
+use clinch_check::{
+    Bounds, BoundsOptions, Fix, KernelLimits, ParameterKind, Refusal, Rules, Types,
+};
 pub use local::Local;
-pub(crate) use repeat::Latest;
-pub(crate) use rules::Rules;
 pub use shape::{Extent, Launch};
 
-use crate::driver::Grid;
+use crate::build::Built;
 use crate::error::error;
-use crate::program::{Built, Entry};
 use crate::sync::lock;
+use crate::text::Bytes;
 use crate::{Error, ErrorKind, Queue, Result};
 
-/// One launch, as its stages see it.
-struct Call<'c, A> {
-    built: &'c Built,
+/// What a `Program`, its `Kernel`s and generated bindings share.
+pub(crate) struct Launchers {
+    /// For each of the unit's kernels, made at its first use.
+    each: Box<[OnceLock<Result<Launcher>>]>,
+    pub built: Built,
+}
+
+/// All that launches of one kernel share.
+pub(crate) struct Launcher {
+    /// Locked from setting the arguments to enqueuing, which is what lets threads share a kernel.
+    cache: Mutex<Cache>,
+    name: Arc<str>,
+    /// Whether it runs on copies of its buffers, with guard zones around them.
+    has_guard_zones: bool,
+    /// Whether the kernel cannot tell one launch from a body and its tails.
+    is_splittable: bool,
+    pub rules: Rules,
+    /// Those of the kernel as it is written.
+    limits: KernelLimits,
     index: usize,
-    kernel: &'c clinch_syntax::Kernel,
-    rules: &'c Rules,
+}
+
+/// One launch, as its stages see it.
+#[derive(Clone, Copy)]
+struct Call<'c, 'a> {
+    launcher: &'c Launcher,
+    built: &'c Built,
     shape: &'c Launch,
     /// One for each slot, once they are checked.
-    args: &'c [A],
+    args: &'c [Arg<'a>],
 }
 
-pub(crate) fn launch<'a, A: Borrow<Arg<'a>>>(
-    built: &Built,
-    index: usize,
-    queue: &Queue,
-    shape: &Launch,
-    args: &[A],
-) -> Result<()> {
-    let call = Call {
-        built,
-        index,
-        kernel: &built.unit.interface.kernels[index],
-        rules: &built.rules[index],
-        shape,
-        args,
-    };
-    call.run(queue).map_err(|error| call.explain(error))
-}
+impl Launchers {
+    /// # Safety
+    /// As for [`Program::build`](crate::Program::build).
+    pub unsafe fn new(built: Built) -> Self {
+        let kernels = built.source.unit.interface.kernels.iter();
+        Self { each: kernels.map(|_| OnceLock::new()).collect(), built }
+    }
 
-impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
+    /// That of the unit's kernel `index`, or why the kernel cannot be used.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Result<&Launcher> {
+        let launcher = self.each[index].get_or_init(|| Launcher::new(&self.built, index));
+        launcher.as_ref().map_err(Clone::clone)
+    }
+
+    /// Checks and enqueues a launch of the unit's kernel `index`, with one argument a slot.
+    pub fn launch(&self, index: usize, queue: &Queue, shape: &Launch, args: &[Arg]) -> Result<()> {
+        let launcher = self.get(index).map_err(|error| self.cannot_launch(index, error))?;
+        let call = Call { launcher, built: &self.built, shape, args };
+        call.run(queue).map_err(|error| match error.kind() {
+            ErrorKind::Guard | ErrorKind::Fault => error,
+            _ => self.cannot_launch(index, call.suspect_large_constant(error)),
+        })
+    }
+
     #[cold]
-    fn explain(&self, error: Error) -> Error {
-        let error = match error.kind() {
-            ErrorKind::Guard => return error,
-            ErrorKind::Driver => self.suspect_large_constant(error),
-            _ => error,
-        };
-        error.during(format_args!("cannot launch `{}`", self.kernel.name))
+    pub fn cannot_launch(&self, index: usize, error: Error) -> Error {
+        let name = &self.built.source.unit.interface.kernels[index].name;
+        error.in_kernel(name).context(format_args!("cannot launch `{name}`"))
+    }
+}
+
+impl Launcher {
+    #[cold]
+    fn new(built: &Built, index: usize) -> Result<Self> {
+        let (source, limits) = (&built.source, built.limits(index)?);
+        let (unit, guarded) = (&*source.unit, source.device.context()?.guards);
+        let kernel = &unit.interface.kernels[index];
+        let bounds = Bounds::new(unit, index, BoundsOptions { prove: false, guarded });
+        let rules =
+            Rules::new(kernel, &mut Types::new(&unit.interface), bounds, source.limits.clone());
+        Ok(Self {
+            cache: Mutex::new(Cache::new(&rules, limits)),
+            name: kernel.name.as_str().into(),
+            has_guard_zones: guarded,
+            is_splittable: kernel.facts.splittable,
+            rules,
+            limits,
+            index,
+        })
+    }
+}
+
+impl Call<'_, '_> {
+    #[inline(always)]
+    fn run(&self, queue: &Queue) -> Result<()> {
+        if *queue.device() != self.built.source.device {
+            return Err(self.foreign_queue(queue));
+        }
+        let (queue, mut cache) = (queue.borrowed()?, lock(&self.launcher.cache));
+        if self.launcher.has_guard_zones {
+            return self.run_in_guard_zones(queue, &mut cache);
+        }
+        match cache.update(self, queue)? {
+            true => cache.enqueue(self, queue),
+            false => queue.context.check_alive(),
+        }
+    }
+
+    #[cold]
+    fn refuse(&self, refusal: &Refusal) -> Error {
+        Error::refused(refusal, &self.built.source.unit)
     }
 
     #[cold]
     fn foreign_queue(&self, queue: &Queue) -> Error {
-        let device = &self.built.device;
+        let device = &self.built.source.device;
         let other = device.contrast(queue.device());
         error!(
             Argument,
@@ -82,70 +146,27 @@ impl<'a, A: Borrow<Arg<'a>>> Call<'_, A> {
         )
     }
 
-    #[inline(always)]
-    fn run(&self, queue: &Queue) -> Result<()> {
-        if *queue.device() != self.built.device {
-            return Err(self.foreign_queue(queue));
-        }
-        let queue = queue.borrowed()?;
-        let has_offsets =
-            self.args.iter().any(|arg| arg.borrow().region().is_some_and(|view| view.offset != 0));
-        let entry = self.built.entry(self.index, has_offsets || queue.context.guards)?;
-        let mut latest = lock(&entry.latest);
-        if queue.context.guards {
-            return self.run_guarded(queue, entry, &mut latest);
-        }
-        if self.load(queue, entry, &mut latest)? {
-            self.enqueue(queue, entry, &latest)
-        } else {
-            queue.context.check_alive()
-        }
-    }
-
-    /// Checks the shape and the contracts, and notes the grid. False if it has no work-items.
-    #[inline(never)]
-    fn settle(&self, entry: &Entry, latest: &mut Latest) -> Result<bool> {
-        if !(self.shape.is_modest() && self.given_group_passes(entry, &latest.summary)) {
-            return self.settle_in_full(entry, latest);
-        }
-        let Launch { dimensions, offset, global, local, .. } = *self.shape;
-        latest.grid = Grid { dimensions, offset, global, local };
-        Ok(true)
-    }
-
-    #[inline(never)]
-    fn settle_in_full(&self, entry: &Entry, latest: &mut Latest) -> Result<bool> {
-        if !self.shape.is_modest() && !self.check_unusual_shape()? {
-            return Ok(false);
-        }
-        let Launch { dimensions, offset, global, .. } = *self.shape;
-        let local = self.settle_local_size(entry, &latest.summary)?;
-        latest.grid = Grid { dimensions, offset, global, local };
-        if local.is_none() && self.kernel.facts.splittable {
-            latest.grid.local = Split::new(latest.grid, self.group_limits(entry)).only_group();
-        }
-        Ok(true)
-    }
-
-    /// False if it has no work-items.
+    /// A driver sees all of a view's buffer. Most take a large one, so it is blamed only after a failure.
     #[cold]
-    fn check_unusual_shape(&self) -> Result<bool> {
-        if self.shape.items(self.built.device.info().address_bits)? == 0 {
-            return Ok(false);
+    fn suspect_large_constant(&self, error: Error) -> Error {
+        let limit = self.built.source.device.info().max_constant_size();
+        let mut pairs = self.args.iter().zip(self.launcher.rules.parameters());
+        let suspect = pairs.find_map(|(arg, parameter)| {
+            let bytes = arg.region()?.block()?.bytes;
+            let is_large = parameter.kind() == ParameterKind::Constant && bytes as u64 > limit;
+            is_large.then_some((parameter.name(), bytes))
+        });
+        match suspect {
+            Some((name, bytes)) if error.kind() == ErrorKind::Driver => {
+                error.with_fix(Fix::Other(format!(
+                    "Or this driver holds to its limit of {} for a `constant` parameter, and \
+                     `{name}` lies in an allocation of {}; give it a smaller buffer of its own, or \
+                     declare it `global const`",
+                    Bytes(limit.into()),
+                    Bytes(bytes as u128)
+                )))
+            }
+            _ => error,
         }
-        self.check_offset().map(|()| true)
-    }
-
-    #[inline]
-    fn arg(&self, slot: usize) -> &Arg<'a> {
-        self.args[slot].borrow()
-    }
-
-    #[inline]
-    fn each_arg<'s>(&'s self) -> impl Iterator<Item = (&'s Arg<'a>, &'s rules::SlotRule)> + Clone
-    where
-        'a: 's,
-    {
-        self.args.iter().map(Borrow::borrow).zip(&self.rules.slots)
     }
 }

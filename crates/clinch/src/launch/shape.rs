@@ -1,7 +1,6 @@
 //! How many work-items run, and in what groups.
 
-use crate::Result;
-use crate::error::error;
+use clinch_check::{Grid, Refusal, ShapeRefusal};
 
 /// A size or a position in one to three dimensions: `n`, `[x, y]` or `[x, y, z]`, in `usize`.
 #[diagnostic::on_unimplemented(
@@ -70,10 +69,7 @@ arrays!(1, 2, 3);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Launch {
-    pub(super) dimensions: u8,
-    pub(super) global: [usize; 3],
-    pub(super) local: Option<[usize; 3]>,
-    pub(super) offset: [usize; 3],
+    pub(super) grid: Grid,
     flaw: Option<Flaw>,
 }
 
@@ -95,7 +91,7 @@ impl Launch {
     #[inline]
     pub fn new(global: impl Extent) -> Self {
         let (dimensions, global) = padded(global, 1);
-        Self { dimensions, global, local: None, offset: [0; 3], flaw: None }
+        Self { grid: Grid { dimensions, global, local: None, offset: [0; 3] }, flaw: None }
     }
 
     /// Groups of `local` work-items, as many as it takes to cover `items`.
@@ -116,7 +112,7 @@ impl Launch {
 
     #[inline]
     fn resized(mut self, resize: impl Fn(usize, usize) -> Option<usize>) -> Self {
-        for (global, local) in self.global.iter_mut().zip(self.local.unwrap_or([1; 3])) {
+        for (global, local) in self.grid.global.iter_mut().zip(self.grid.local.unwrap_or([1; 3])) {
             match resize(*global, local) {
                 Some(size) => *global = size,
                 None => self.flaw = Some(Flaw::Overflow),
@@ -129,10 +125,10 @@ impl Launch {
     #[inline]
     pub fn local(mut self, local: impl Extent) -> Self {
         let (dimensions, local) = padded(local, 1);
-        self.local = Some(local);
+        self.grid.local = Some(local);
         self.flaw = self
             .flaw
-            .or((dimensions != self.dimensions).then_some(Flaw::LocalDimensions(dimensions)));
+            .or((dimensions != self.grid.dimensions).then_some(Flaw::LocalDimensions(dimensions)));
         self
     }
 
@@ -140,91 +136,36 @@ impl Launch {
     #[inline]
     pub fn offset(mut self, offset: impl Extent) -> Self {
         let dimensions;
-        (dimensions, self.offset) = padded(offset, 0);
+        (dimensions, self.grid.offset) = padded(offset, 0);
         self.flaw = self
             .flaw
-            .or((dimensions != self.dimensions).then_some(Flaw::OffsetDimensions(dimensions)));
+            .or((dimensions != self.grid.dimensions).then_some(Flaw::OffsetDimensions(dimensions)));
         self
     }
 
     /// The number of work-groups in all, or `None` until a local size is set.
     pub fn num_groups(&self) -> Option<usize> {
-        let local = self.local.filter(|local| !local.contains(&0) && self.flaw.is_none())?;
-        self.global
+        let local = self.grid.local.filter(|local| !local.contains(&0) && self.flaw.is_none())?;
+        self.grid
+            .global
             .iter()
             .zip(local)
             .try_fold(1usize, |groups, (global, local)| groups.checked_mul(global.div_ceil(local)))
     }
 
-    /// Whether it is well formed, has work-items, and is too small to meet any device's limits on ids.
+    /// Its sizes, unless they were given wrongly.
     #[inline(always)]
-    pub(super) fn is_modest(&self) -> bool {
-        let ([x, y, z], [a, b, c]) = (self.global, self.offset);
-        let [p, q, r] = self.local.unwrap_or([1; 3]);
-        let less_one = |side: usize| side.wrapping_sub(1);
-        let sides =
-            less_one(x) | less_one(y) | less_one(z) | less_one(p) | less_one(q) | less_one(r);
-        (sides | a | b | c) < 1 << 30
-            && x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).is_some()
-            && self.flaw.is_none()
-    }
-
-    /// The number of work-items, if the shape is well formed and the device can count its ids.
-    pub(super) fn items(&self, address_bits: u32) -> Result<usize> {
-        let largest = if address_bits == 32 { u32::MAX as usize } else { usize::MAX };
-        let ends_fit = (0..3)
-            .all(|d| self.offset[d].checked_add(self.global[d]).is_some_and(|end| end <= largest));
-        let items = self.global[0]
-            .checked_mul(self.global[1])
-            .and_then(|plane| plane.checked_mul(self.global[2]));
-        match items {
-            Some(items)
-                if ends_fit
-                    && self.flaw.is_none()
-                    && self.local.is_none_or(|local| !local.contains(&0)) =>
-            {
-                Ok(items)
-            }
-            _ => Err(self.describe_flaw(address_bits)),
-        }
+    pub(super) fn checked_grid(&self, address_bits: u32) -> Result<Grid, Box<Refusal>> {
+        self.flaw.map_or(Ok(self.grid), |flaw| Err(self.refusal(flaw, address_bits)))
     }
 
     #[cold]
-    fn describe_flaw(&self, address_bits: u32) -> crate::Error {
-        let own = self.dimensions;
-        match (self.flaw, self.local) {
-            (Some(Flaw::LocalDimensions(other)), _) => error!(
-                Launch,
-                "the global size is {own}-dimensional, but the local size is {other}-dimensional; give both as many sides"
-            ),
-            (Some(Flaw::OffsetDimensions(other)), _) => error!(
-                Launch,
-                "the global size is {own}-dimensional, but the offset is {other}-dimensional; give both as many sides"
-            ),
-            (_, Some(local)) if local.contains(&0) => error!(
-                Launch,
-                "the local size is {}, but a group needs at least one work-item on each side",
-                self.show(local)
-            ),
-            _ => error!(
-                Launch,
-                "the launch has more work-items, or higher ids, than {address_bits} bits can count; look for a size that wrapped around below zero"
-            ),
-        }
-    }
-
-    /// A size of this launch's dimensions, as users write it.
-    pub(super) fn show(&self, size: [usize; 3]) -> String {
-        let [shown] = self.show_alike([size]);
-        shown
-    }
-
-    /// As `show`, with as many sides each. A `reqd_work_group_size` may have more than the launch.
-    pub(super) fn show_alike<const N: usize>(&self, sizes: [[usize; 3]; N]) -> [String; N] {
-        let used = (0..3).rfind(|&d| sizes.iter().any(|size| size[d] != 1));
-        let sides = used.map_or(1, |last| last + 1).max(self.dimensions.into());
-        sizes.map(
-            |size| if sides == 1 { size[0].to_string() } else { format!("{:?}", &size[..sides]) },
-        )
+    fn refusal(&self, flaw: Flaw, address_bits: u32) -> Box<Refusal> {
+        let other = match flaw {
+            Flaw::LocalDimensions(sides) => ("local size", sides),
+            Flaw::OffsetDimensions(sides) => ("offset", sides),
+            Flaw::Overflow => return ShapeRefusal::Overflow(address_bits).into(),
+        };
+        ShapeRefusal::Dimensions { global: self.grid.dimensions, other }.into()
     }
 }

@@ -65,7 +65,7 @@ impl<T: Pod> Memory<T> {
         let context = buffer.device().context()?;
         let mirror = buffer.region().block().map(|block| {
             Mirror::new(context, block).map_err(|error| {
-                error.during(format_args!(
+                error.context(format_args!(
                     "cannot pin {} of host memory",
                     Bytes(block.bytes as u128)
                 ))

@@ -21,5 +21,6 @@ pub(crate) use pool::Block;
 pub use pool::MemoryUsage;
 pub(crate) use region::Region;
 pub use slice::Slice;
+pub(crate) use slice::element_range;
 pub use transfer::Transfer;
 pub use view::{View, ViewMut};

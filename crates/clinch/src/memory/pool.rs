@@ -158,12 +158,14 @@ impl Context {
     #[cold]
     pub fn refuse_allocation(&self, bytes: u128, cause: Error) -> Error {
         let message = format!(
-            "cannot allocate {} on {}: {cause}. In use: {}; the limit: {}. Drop buffers that are no longer needed, or work in smaller pieces",
+            "cannot allocate {} on {}: {cause}. In use: {}; the limit: {}",
             Bytes(bytes),
             self.info.name(),
             Bytes(self.pool().usage().in_use.into()),
             Bytes(self.memory_limit.into()),
         );
-        cause.retold(ErrorKind::OutOfMemory, message)
+        Error::new(ErrorKind::OutOfMemory, message)
+            .with_status(cause.status())
+            .with_fix(clinch_check::Fix::FreeMemory)
     }
 }

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 use bytemuck::Pod;
 
@@ -76,36 +76,8 @@ impl<T> Slice<T> {
     }
 
     pub(super) fn part(&self, range: impl RangeBounds<usize>) -> Result<Region<'_>> {
-        let len = self.len();
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start as u128,
-            Bound::Excluded(&start) => start as u128 + 1,
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&end) => end as u128 + 1,
-            Bound::Excluded(&end) => end as u128,
-            Bound::Unbounded => start.max(len as u128),
-        };
-        if start > end {
-            return Err(error!(
-                Range,
-                "the range {start}..{end} ends before it starts, in a slice of {}",
-                counted(len, "element")
-            ));
-        }
-        if end > len as u128 {
-            let end =
-                if range.end_bound() == Bound::Unbounded { String::new() } else { end.to_string() };
-            return Err(error!(
-                Range,
-                "the range {start}..{end} is out of bounds for a slice of {}; ranges count elements, not bytes",
-                counted(len, "element")
-            ));
-        }
-        Ok(self
-            .region()
-            .part(start as usize * size_of::<T>(), (end - start) as usize * size_of::<T>()))
+        let range = element_range(range, self.len())?;
+        Ok(self.region().part(range.start * size_of::<T>(), range.len() * size_of::<T>()))
     }
 
     pub(super) fn require_len(&self, other: usize, what: &str) -> Result<()> {
@@ -152,6 +124,37 @@ impl<T> Slice<T> {
         }
         Ok(region)
     }
+}
+
+/// `range`, if it lies within `len` elements.
+pub(crate) fn element_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start as u128,
+        Bound::Excluded(&start) => start as u128 + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end as u128 + 1,
+        Bound::Excluded(&end) => end as u128,
+        Bound::Unbounded => start.max(len as u128),
+    };
+    if start > end {
+        return Err(error!(
+            Range,
+            "the range {start}..{end} ends before it starts, in a slice of {}",
+            counted(len, "element")
+        ));
+    }
+    if end > len as u128 {
+        let end =
+            if range.end_bound() == Bound::Unbounded { String::new() } else { end.to_string() };
+        return Err(error!(
+            Range,
+            "the range {start}..{end} is out of bounds for a slice of {}; ranges count elements, not bytes",
+            counted(len, "element")
+        ));
+    }
+    Ok(start as usize..end as usize)
 }
 
 impl<T: Pod> Slice<T> {

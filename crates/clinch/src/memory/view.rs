@@ -23,7 +23,7 @@ pub struct ViewMut<'a, T> {
 
 impl<'a, T> View<'a, T> {
     #[inline]
-    pub(super) fn new(region: Region<'a>) -> Self {
+    pub(crate) fn new(region: Region<'a>) -> Self {
         Self { span: Span::of(region), borrow: PhantomData }
     }
 
@@ -42,7 +42,7 @@ impl<'a, T> View<'a, T> {
 impl<'a, T> ViewMut<'a, T> {
     /// `region` must come from a mutable borrow.
     #[inline]
-    pub(super) fn new(region: Region<'a>) -> Self {
+    pub(crate) fn new(region: Region<'a>) -> Self {
         Self { view: View::new(region), exclusive: PhantomData }
     }
 

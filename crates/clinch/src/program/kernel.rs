@@ -2,12 +2,11 @@
 
 use std::fmt;
 
+use clinch_check::{ListRefusal, Parameter, Refusal};
 use smallvec::{SmallVec, smallvec};
 
-use crate::error::error;
-use crate::launch::{ArgList, launch};
-use crate::text::quoted;
-use crate::{Arg, Arguments, Launch, Program, Queue, Result};
+use crate::launch::{ArgList, Launcher};
+use crate::{Arg, Arguments, Error, Launch, Program, Queue, Result};
 
 /// One kernel of a [`Program`]. Threads may share it.
 #[derive(Clone)]
@@ -22,12 +21,32 @@ impl Kernel {
     }
 
     fn declaration(&self) -> &clinch_syntax::Kernel {
-        &self.program.built.unit.interface.kernels[self.index]
+        &self.program.unit().interface.kernels[self.index]
+    }
+
+    /// A `Kernel` is made only once this has succeeded.
+    fn launcher(&self) -> Result<&Launcher> {
+        self.program.launchers.get(self.index)
     }
 
     /// Its name in the source.
     pub fn name(&self) -> &str {
         &self.declaration().name
+    }
+
+    /// The comment above it in the source.
+    pub fn doc(&self) -> &str {
+        &self.declaration().doc
+    }
+
+    /// What it takes, in order.
+    pub fn parameters(&self) -> &[Parameter] {
+        self.launcher().map_or(&[], |launcher| launcher.rules.parameters())
+    }
+
+    /// Its parameters as C declares them, then a line for the layout of each type that they reach.
+    pub fn signature(&self) -> String {
+        self.program.unit().interface.fingerprint(self.declaration())
     }
 
     /// The same kernel, launching on `queue`.
@@ -55,48 +74,45 @@ impl Kernel {
         self.launch_args(&shape.into(), args, args.iter().any(|arg| arg.name().is_some()))
     }
 
+    #[inline]
     fn launch_args(&self, shape: &Launch, args: &[Arg<'_>], has_names: bool) -> Result<()> {
-        let Program { built, queue } = &self.program;
-        if !has_names {
-            return launch(built, self.index, queue, shape, args);
+        let Program { launchers, queue } = &self.program;
+        match has_names {
+            false => launchers.launch(self.index, queue, shape, args),
+            true => self.launch_named(shape, args),
         }
-        let ordered = self
-            .in_slot_order(args)
-            .map_err(|error| error.during(format_args!("cannot launch `{}`", self.name())))?;
-        launch(built, self.index, queue, shape, &ordered)
     }
 
     #[inline(never)]
-    fn in_slot_order<'s, 'a>(&self, args: &'s [Arg<'a>]) -> Result<SmallVec<[&'s Arg<'a>; 24]>> {
-        let slots = &self.declaration().slots;
-        let mut placed: SmallVec<[Option<&Arg<'_>>; 24]> = smallvec![None; slots.len()];
-        for (arg, name) in args.iter().filter_map(|arg| Some((arg, arg.name()?))) {
-            let Some(index) = slots.iter().position(|slot| slot.name == name) else {
-                return Err(error!(
-                    Argument,
-                    "it has no parameter `{name}`; it has {}",
-                    quoted(slots.iter().map(|slot| &slot.name))
-                ));
-            };
-            if placed[index].replace(arg).is_some() {
-                return Err(error!(Argument, "`{name}` is given twice; remove one"));
-            }
+    fn launch_named(&self, shape: &Launch, args: &[Arg<'_>]) -> Result<()> {
+        let mut ordered = SmallVec::<[Arg<'_>; 24]>::new();
+        for index in self.match_names(args.iter().map(Arg::name)) {
+            ordered.push(args[index?].reborrow());
         }
-        let mut unnamed = args.iter().filter(|arg| arg.name().is_none());
-        placed.iter_mut().filter(|place| place.is_none()).for_each(|place| *place = unnamed.next());
-        if placed.iter().any(Option::is_none) {
-            let missing = slots
-                .iter()
-                .zip(&placed)
-                .filter(|(_, place)| place.is_none())
-                .map(|(slot, _)| &slot.name);
-            return Err(error!(
-                Argument,
-                "nothing is given for {}; add what is missing",
-                quoted(missing)
-            ));
-        }
-        Ok(placed.into_iter().flatten().chain(unnamed).collect())
+        self.launch_args(shape, &ordered, false)
+    }
+
+    /// Pairs arguments with parameters as [`launch_with`](Self::launch_with) does, for a caller that
+    /// needs each argument's parameter in order to convert it. `names` has one item an argument.
+    ///
+    /// It gives an error for each argument that no parameter takes. Then, for each parameter in
+    /// order, it gives the index of its argument, or an error if it has none.
+    pub fn match_names<'n, N>(&self, names: N) -> impl Iterator<Item = Result<usize>> + use<'_, N>
+    where
+        N: ExactSizeIterator<Item = Option<&'n str>> + Clone,
+    {
+        let rules = self.launcher().ok().map(|launcher| &launcher.rules);
+        let mut places: SmallVec<[_; 24]> = smallvec![None; self.parameters().len()];
+        let strays = rules.map_or_else(Vec::new, |rules| rules.place(names, &mut places));
+        let refuse = |refusal: &Refusal| {
+            let error = Error::refused(refusal, self.program.unit());
+            self.program.launchers.cannot_launch(self.index, error)
+        };
+        let placed = places.into_iter().zip(self.parameters()).map(move |(place, parameter)| {
+            let missing = || Refusal::List(ListRefusal::Missing(parameter.name().to_owned()));
+            place.ok_or_else(|| refuse(&missing()))
+        });
+        strays.into_iter().map(move |stray| Err(refuse(&stray))).chain(placed)
     }
 }
 

@@ -1,28 +1,22 @@
-//! Programs: reading source, building it for a device, and finding its kernels.
+//! Programs and their kernels, as users hold them.
 
-mod built;
-mod compile;
-mod confirm;
 mod kernel;
 mod module;
-mod options;
-mod sources;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use built::Built;
-use clinch_syntax::{DiskFiles, Files, Options};
-pub(crate) use compile::Entry;
+use clinch_check::{Shape, Type, Types};
+use clinch_syntax::{DiskFiles, Files, Options, Unit};
 pub use kernel::Kernel;
 pub use module::{Embedded, Module};
-pub use options::BuildOptions;
-use sources::Overlay;
 
+use crate::build::{self, Built, Overlay};
 use crate::error::error;
+use crate::launch::Launchers;
 use crate::text::quoted;
-use crate::{Device, Queue, Result};
+use crate::{BuildOptions, Device, Queue, Result};
 
 /// What errors call a source that is not a file.
 const SOURCE_NAME: &str = "<source>";
@@ -46,7 +40,7 @@ const SOURCE_NAME: &str = "<source>";
 /// ```
 #[derive(Clone)]
 pub struct Program {
-    built: Arc<Built>,
+    launchers: Arc<Launchers>,
     queue: Queue,
 }
 
@@ -96,23 +90,30 @@ impl Program {
         files: &dyn Files,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let parsed = sources::parse(
+        let parsed = build::parse(
             path,
             files,
-            Options { device: Some(sources::macros_of(device.info())), ..Options::default() },
+            Options { device: Some(build::macros_of(device.info())), ..Options::default() },
             options,
         )?;
         // SAFETY: passed on to the caller.
-        unsafe { Built::new(device, parsed, options) }.map(Self::from_built)
+        Ok(unsafe { Self::from_built(Built::new(device, parsed, options)?) })
     }
 
-    fn from_built(built: Built) -> Self {
-        Self { queue: built.device.queue(), built: Arc::new(built) }
+    /// # Safety
+    /// As for [`build`](Self::build).
+    unsafe fn from_built(built: Built) -> Self {
+        let queue = built.source.device.queue();
+        // SAFETY: passed on to the caller.
+        Self { queue, launchers: Arc::new(unsafe { Launchers::new(built) }) }
     }
 
-    #[inline]
-    pub(crate) fn built(&self) -> &Built {
-        &self.built
+    fn built(&self) -> &Built {
+        &self.launchers.built
+    }
+
+    fn unit(&self) -> &Unit {
+        &self.built().source.unit
     }
 
     /// The kernel called `name`.
@@ -125,9 +126,9 @@ impl Program {
                 quoted(self.kernel_names())
             )
         })?;
-        self.built
-            .entry(index, false)
-            .map_err(|error| error.during(format_args!("cannot use `{name}`")))?;
+        self.launchers
+            .get(index)
+            .map_err(|error| error.in_kernel(name).context(format_args!("cannot use `{name}`")))?;
         Ok(Kernel::new(self.clone(), index))
     }
 
@@ -135,36 +136,60 @@ impl Program {
     ///
     /// It can be less than the device's [`max_group_size`](crate::DeviceInfo::max_group_size).
     pub fn max_group_size(&self) -> usize {
-        (0..self.built.unit.interface.kernels.len())
-            .filter_map(|index| self.built.entry(index, false).ok())
-            .map(|entry| entry.group_limit)
+        (0..self.unit().interface.kernels.len())
+            .filter_map(|index| self.built().limits(index).ok())
+            .map(|limits| limits.groups.largest)
             .fold(self.device().info().max_group_size(), usize::min)
     }
 
     /// The names of its kernels, in source order.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.built.unit.interface.kernels.iter().map(|kernel| kernel.name.as_str())
+        self.unit().interface.kernels.iter().map(|kernel| kernel.name.as_str())
+    }
+
+    /// The types that its source names and that have a layout: typedefs, then structs, unions and
+    /// enums that have only a tag.
+    pub fn types(&self) -> Vec<(&str, &'static Type)> {
+        use clinch_syntax::{EnumId, RecordId, Type as Declared};
+        let interface = &self.unit().interface;
+        let records = interface.records.iter().enumerate();
+        let records = records.map(|(id, record)| (&record.name, Declared::Record(RecordId(id))));
+        let enums = interface.enums.iter().enumerate();
+        let enums = enums.map(|(id, item)| (&item.name, Declared::Enum(EnumId(id))));
+        let typedefs = interface.typedefs.iter().map(|typedef| (&typedef.name, typedef.ty.clone()));
+        let named = Vec::from_iter(typedefs.chain(records).chain(enums));
+        let (mut types, mut seen) = (Types::new(interface), std::collections::HashSet::new());
+        let is_name = |name: &str| !name.is_empty() && !name.contains('.');
+        (named.iter().filter(|(name, _)| is_name(name) && seen.insert(*name)))
+            .map(|(name, declared)| (name.as_str(), types.describe(declared)))
+            .filter(|(_, ty)| !matches!(ty.shape, Shape::Void | Shape::Opaque))
+            .collect()
+    }
+
+    /// The files that were read for it, its own first.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.unit().paths()
     }
 
     /// The same program, with kernels that launch on `queue`.
     #[must_use]
     pub fn on(&self, queue: &Queue) -> Self {
-        Self { built: Arc::clone(&self.built), queue: queue.clone() }
+        Self { launchers: Arc::clone(&self.launchers), queue: queue.clone() }
     }
 
     /// The device that it was built for.
     pub fn device(&self) -> &Device {
-        &self.built.device
+        &self.built().source.device
     }
 
     /// What the driver's compiler had to say, such as warnings, with your own files and lines.
     pub fn build_log(&self) -> &str {
-        &self.built.plain.log
+        self.built().log()
     }
 
     /// The driver's compiled form of the program. On NVIDIA it is PTX text.
     pub fn binary(&self) -> Result<Vec<u8>> {
-        Ok(self.built.plain.program.binary()?)
+        self.built().binary()
     }
 }
 

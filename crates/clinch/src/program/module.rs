@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use clinch_syntax::{Options, Unit};
 
-use super::Built;
-use super::sources::{self, Overlay};
+use crate::build::{self, Built, Overlay};
 use crate::error::error;
-use crate::launch::launch;
 use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result};
 
 /// The sources and options that bindings were generated from.
@@ -53,17 +51,17 @@ impl Module {
         };
         // Unless asked, what a compiled program runs must not depend on its working directory.
         let files = Overlay { files: embedded.files, reads_disk: !options.include_dirs.is_empty() };
-        let parsed = sources::parse(Path::new(embedded.main), &files, front_end, options)?;
+        let parsed = build::parse(Path::new(embedded.main), &files, front_end, options)?;
         let indices = embedded
             .kernels
             .iter()
             .map(|&(name, fingerprint)| find_unchanged(&parsed.unit, name, fingerprint));
         let indices = indices
             .collect::<Result<_>>()
-            .map_err(|error| error.during(format_args!("cannot load `{}`", embedded.main)))?;
+            .map_err(|error| error.context(format_args!("cannot load `{}`", embedded.main)))?;
         Ok(Self {
             // SAFETY: passed on to the caller.
-            program: Program::from_built(unsafe { Built::new(device, parsed, options) }?),
+            program: unsafe { Program::from_built(Built::new(device, parsed, options)?) },
             indices,
         })
     }
@@ -81,15 +79,15 @@ impl Module {
 
     /// Launches the kernel with this index in [`Embedded::kernels`], with one argument a slot.
     pub fn launch(&self, kernel: usize, shape: Launch, args: &[Arg<'_>]) -> Result<()> {
-        launch(&self.program.built, self.indices[kernel], &self.program.queue, &shape, args)
+        self.program.launchers.launch(self.indices[kernel], &self.program.queue, &shape, args)
     }
 }
 
 fn find_unchanged(unit: &Unit, name: &str, expected: &str) -> Result<usize> {
-    const MEND: &str = "Give such a macro to `kernels!` with `define(…)` instead, so that the Rust types follow it";
+    const FIX: &str = "Give such a macro to `kernels!` with `define(…)` instead, so that the Rust types follow it";
     let interface = &unit.interface;
     let Some(index) = interface.kernels.iter().position(|kernel| kernel.name == name) else {
-        return Err(error!(Mismatch, "the build options remove the kernel `{name}`. {MEND}"));
+        return Err(error!(Mismatch, "the build options remove the kernel `{name}`. {FIX}"));
     };
     let found = interface.fingerprint(&interface.kernels[index]);
     if found == expected {
@@ -99,6 +97,6 @@ fn find_unchanged(unit: &Unit, name: &str, expected: &str) -> Result<usize> {
         expected.lines().zip(found.lines()).find(|(a, b)| a != b).unwrap_or((expected, &found));
     Err(error!(
         Mismatch,
-        "the build options change what `{name}` takes.\n  in the bindings:  {before}\n  with the options: {after}\n{MEND}"
+        "the build options change what `{name}` takes.\n  in the bindings:  {before}\n  with the options: {after}\n{FIX}"
     ))
 }

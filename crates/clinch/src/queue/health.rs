@@ -109,9 +109,9 @@ impl Health {
             let message = format!(
                 "the device `{device}` is lost, and stays so until the process restarts: {failure}{suspects}"
             );
-            return self.lost.get_or_init(|| error.retold(ErrorKind::DeviceLost, message)).clone();
+            let lost = Error::new(ErrorKind::DeviceLost, message).with_status(error.status());
+            return self.lost.get_or_init(|| lost).clone();
         }
-        let kind = error.kind();
-        error.retold(kind, format!("{failure}{suspects}"))
+        Error::new(error.kind(), format!("{failure}{suspects}")).with_status(error.status())
     }
 }

@@ -22,6 +22,7 @@ fn events_are_made_only_while_there_is_a_second_queue() {
         assert_eq!(x.to_vec().unwrap(), [1; 4]);
         spy::objects_made() - before
     };
+    assert_eq!(events_of_a_launch(), 1, "the driver's kernel");
     assert_eq!(events_of_a_launch(), 0);
     let second = Queue::new(&device).unwrap();
     assert_eq!(events_of_a_launch(), 2);

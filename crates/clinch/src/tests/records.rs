@@ -7,7 +7,9 @@ use std::thread;
 use tracing::span;
 
 use super::{add_kernel, own_device};
-use crate::driver::{Grid, RawKernel, spy};
+use clinch_check::Grid;
+
+use crate::driver::{RawKernel, spy};
 use crate::error::error;
 use crate::queue::{FaultReader, Work};
 use crate::{Buffer, Device, Image2d, Memory, Queue, Result, Slice, algo, pixel, raw};

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use clinch_syntax::Scalar;
 use half::f16;
 
-use crate::element::{Element, Shape, TypeInfo};
+use crate::element::{Element, Shape, Type};
 
 /// One vector type, of `$lanes` lanes followed by `$spare` lanes of padding.
 macro_rules! vector {
@@ -30,11 +30,8 @@ macro_rules! vector {
         unsafe impl Pod for $name {}
         // SAFETY: the description is made from the same arguments as the type.
         unsafe impl Element for $name {
-            const TYPE: &'static TypeInfo = &TypeInfo {
-                name: concat!($c_name, $lanes),
-                size: $bytes,
-                shape: Shape::Vector(Scalar::$scalar, $lanes),
-            };
+            const TYPE: &'static Type =
+                &Type::new(concat!($c_name, $lanes), $bytes, Shape::Vector(Scalar::$scalar, $lanes));
         }
 
         impl $name {

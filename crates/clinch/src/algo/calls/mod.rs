@@ -55,7 +55,7 @@ macro_rules! calls {
 }
 
 fn naming_errors<R>(name: &str, call: impl FnOnce() -> crate::Result<R>) -> crate::Result<R> {
-    call().map_err(|error| error.during(format_args!("`algo::{name}`")))
+    call().map_err(|error| error.context(format_args!("`algo::{name}`")))
 }
 
 mod arrange;

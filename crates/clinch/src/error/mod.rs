@@ -1,24 +1,39 @@
 //! The one error type, and its form that gives a value back.
 
+mod kernel;
+mod rust;
+
 use std::fmt;
+
+use clinch_check::Fix;
+pub use kernel::ErrorDetails;
+pub(crate) use kernel::excerpt;
 
 use crate::driver::DriverError;
 
 /// The result of a clinch call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, and how to mend it.
+/// What went wrong, and how to fix it.
 ///
 /// `Debug` prints the same text as `Display`, so an error returned from `main` reads well. The
-/// wording may improve between releases: branch on [`kind`](Self::kind), not on the text.
+/// wording may improve between releases: read [`kind`](Self::kind) and
+/// [`details`](Self::details), not the text.
 #[derive(Clone)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<Parts>);
 
 #[derive(Clone)]
-struct Details {
+struct Parts {
     kind: ErrorKind,
-    message: String,
     status: Option<i32>,
+    /// What was being done, the innermost first.
+    activities: Vec<String>,
+    problem: String,
+    fix: Option<Fix>,
+    /// Whether the fix is shown below the excerpt, and not after the problem.
+    fix_is_last: bool,
+    excerpt: String,
+    details: ErrorDetails,
 }
 
 /// The class of an [`Error`].
@@ -53,12 +68,23 @@ pub enum ErrorKind {
     DeviceLost,
     /// A file could not be read or written.
     Io,
+    /// A checked kernel did what it must not on the device, such as indexing past an array's end.
+    Fault,
 }
 
 impl Error {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), status: None }))
+    pub(crate) fn new(kind: ErrorKind, problem: impl Into<String>) -> Self {
+        Self(Box::new(Parts {
+            kind,
+            status: None,
+            activities: Vec::new(),
+            problem: problem.into(),
+            fix: None,
+            fix_is_last: false,
+            excerpt: String::new(),
+            details: ErrorDetails::default(),
+        }))
     }
 
     /// The class of the error.
@@ -71,18 +97,50 @@ impl Error {
         self.0.status
     }
 
-    /// The same failure, told differently.
+    /// The kernel, parameter, index and line that it is about.
+    pub fn details(&self) -> &ErrorDetails {
+        &self.0.details
+    }
+
+    /// What to do about it, if that is known as data.
+    pub fn fix(&self) -> Option<&Fix> {
+        self.0.fix.as_ref()
+    }
+
+    /// The message for users of another language or tool. `word` gives the fix in their terms, or
+    /// `None` to leave it in words that suit any host.
+    pub fn message_with(&self, word: impl FnOnce(&Fix) -> Option<String>) -> String {
+        let Parts { activities, problem, fix, fix_is_last, excerpt, .. } = &*self.0;
+        let doing: String =
+            activities.iter().rev().flat_map(|each| [each.as_str(), ": "]).collect();
+        let Some(fix) = fix else {
+            return format!("{doing}{problem}{excerpt}");
+        };
+        match word(fix).unwrap_or_else(|| fix.to_string()) {
+            fix if *fix_is_last => format!("{doing}{problem}{excerpt}\n  = help: {fix}"),
+            fix if fix.starts_with(char::is_uppercase) => {
+                format!("{doing}{problem}. {fix}{excerpt}")
+            }
+            fix => format!("{doing}{problem}; {fix}{excerpt}"),
+        }
+    }
+
     #[cold]
-    pub(crate) fn retold(mut self, kind: ErrorKind, message: String) -> Self {
-        self.0.kind = kind;
-        self.0.message = message;
+    pub(crate) fn with_status(mut self, status: Option<i32>) -> Self {
+        self.0.status = status;
         self
     }
 
-    /// The same failure, after a few words on what was being done.
     #[cold]
-    pub(crate) fn during(mut self, activity: impl fmt::Display) -> Self {
-        self.0.message = format!("{activity}: {}", self.0.message);
+    pub(crate) fn with_fix(mut self, fix: Fix) -> Self {
+        self.0.fix = Some(fix);
+        self
+    }
+
+    /// Notes what was being done, which is shown before the problem.
+    #[cold]
+    pub(crate) fn context(mut self, activity: impl fmt::Display) -> Self {
+        self.0.activities.push(activity.to_string());
         self
     }
 }
@@ -97,16 +155,16 @@ pub(crate) use error;
 
 impl From<DriverError> for Error {
     #[cold]
-    fn from(fault: DriverError) -> Self {
+    fn from(failure: DriverError) -> Self {
         let kind =
-            if fault.is_out_of_memory() { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
-        Self(Box::new(Details { kind, message: fault.to_string(), status: Some(fault.status) }))
+            if failure.is_out_of_memory() { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
+        Self::new(kind, failure.to_string()).with_status(Some(failure.status))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
+        f.write_str(&self.message_with(rust::word))
     }
 }
 

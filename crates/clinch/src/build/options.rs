@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use clinch_check::Limits;
 use clinch_syntax::Options;
 
-use crate::Result;
 use crate::error::error;
+use crate::{DeviceInfo, Result};
 
 /// Settings for a generated `load_with`, [`Program::build_with`](crate::Program::build_with) and
 /// [`Program::open`](crate::Program::open). A mistake in them is reported by that call.
@@ -20,11 +21,11 @@ use crate::error::error;
 #[must_use]
 pub struct BuildOptions {
     defines: Vec<(String, String)>,
-    pub(super) include_dirs: Vec<PathBuf>,
+    pub(crate) include_dirs: Vec<PathBuf>,
     contracts: Vec<(String, String)>,
     standard: Option<String>,
     compiler_options: Vec<String>,
-    pub(super) allow_large_constants: bool,
+    allow_large_constants: bool,
 }
 
 impl BuildOptions {
@@ -77,6 +78,22 @@ impl BuildOptions {
     pub fn allow_large_constants(mut self) -> Self {
         self.allow_large_constants = true;
         self
+    }
+
+    /// What launches are held to on a device.
+    pub(super) fn limits_on(&self, info: &DeviceInfo) -> Limits {
+        let lifted = self.allow_large_constants;
+        Limits {
+            local_memory: info.local_memory(),
+            constant_size: if lifted { u64::MAX } else { info.max_constant_size() },
+            constant_count: if lifted { usize::MAX } else { info.max_constant_args() as usize },
+            parameter_size: info.max_parameter_size(),
+            offset: info.largest_offset(),
+            launch: info.quirks.largest_launch,
+            launch_end: info.quirks.largest_launch_end,
+            address_bits: info.address_bits,
+            device: info.name().to_owned(),
+        }
     }
 
     /// Adds these settings to the front end's, and gives the options for the driver's compiler.

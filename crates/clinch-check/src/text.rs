@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A byte count, with a rounded binary unit beside it when it is large.
-pub(crate) struct Bytes(pub u128);
+pub struct Bytes(pub u128);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -29,4 +29,12 @@ pub fn counted(count: impl fmt::Display, noun: &str) -> String {
 pub fn quoted<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+}
+
+/// A size as users write it: `64`, `[8, 8]`.
+pub fn size(sides: &[usize]) -> String {
+    match sides {
+        [only] => only.to_string(),
+        _ => format!("{sides:?}"),
+    }
 }

@@ -8,7 +8,7 @@ use clinch_syntax::{DeviceMacros, DiskFiles, Files, Options, Severity, Unit};
 use crate::{BuildOptions, DeviceInfo, Error, ErrorKind, Result};
 
 /// Files in memory, over those on disk.
-pub(super) struct Overlay<'a> {
+pub(crate) struct Overlay<'a> {
     pub files: &'a [(&'a str, &'a [u8])],
     /// Whether other paths are read from the disk.
     pub reads_disk: bool,
@@ -28,13 +28,13 @@ impl Files for Overlay<'_> {
 }
 
 /// A source with no errors, and the options for the driver's compiler.
-pub(super) struct Parsed {
+pub(crate) struct Parsed {
     pub unit: Unit,
     pub name: String,
     pub compiler_options: String,
 }
 
-pub(super) fn parse(
+pub(crate) fn parse(
     path: &Path,
     files: &dyn Files,
     mut front_end: Options,
@@ -57,7 +57,7 @@ pub(super) fn parse(
 }
 
 /// What the device's compiler predefines, as far as its driver reports it.
-pub(super) fn macros_of(info: &DeviceInfo) -> DeviceMacros {
+pub(crate) fn macros_of(info: &DeviceInfo) -> DeviceMacros {
     let has_double = info.extensions().iter().any(|name| name == "cl_khr_fp64");
     let mut macros = DeviceMacros::new(64, has_double);
     macros.learn(format!("cl_khr_fp64\n__OPENCL_VERSION__=({})\n", info.version_number()));
