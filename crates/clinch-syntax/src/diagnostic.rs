@@ -42,7 +42,7 @@ pub struct Diagnostic {
 }
 
 /// The diagnostics of a parse in progress, each with the position of a token near it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Faults {
     found: Vec<(usize, Diagnostic)>,
     errors: usize,

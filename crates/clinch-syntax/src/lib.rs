@@ -7,12 +7,15 @@
 
 mod analysis;
 mod ask;
+mod bind;
+#[allow(dead_code)]
 mod body;
 #[allow(dead_code, unused_imports)]
 mod builtins;
 pub mod checked;
 mod constant;
 mod contract;
+#[allow(dead_code)]
 mod declare;
 mod decode;
 mod device;
@@ -27,6 +30,7 @@ mod limits;
 mod number;
 mod options;
 mod preprocess;
+mod read;
 mod render;
 mod source;
 mod spelling;
@@ -48,4 +52,5 @@ pub use emit::{DriverSource, Variant};
 pub use interface::*;
 pub use number::{BinaryOp, Layout, Number, Scalar, UnaryOp, arithmetic};
 pub use options::{DiskFiles, Files, Options};
-pub use unit::{Unit, parse};
+pub use read::parse;
+pub use unit::Unit;

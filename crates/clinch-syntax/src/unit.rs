@@ -2,23 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::declare::{Declarations, declare};
-use crate::diagnostic::Faults;
-use crate::preprocess::{Preprocessed, preprocess};
+use crate::declare::Declarations;
+use crate::preprocess::{Preprocessed, Texts, without_parent_steps};
 use crate::source::Source;
 use crate::symbol::Names;
 use crate::syntax::{self, Parsed};
 use crate::token::Token;
-use crate::tree::{FuncId, Tree, TyId};
+use crate::tree::{Tree, TyId};
 use crate::typer::{Input, Scope, Typer, Value};
-use crate::{Diagnostic, Files, Interface, Options, Severity};
+use crate::{Diagnostic, Interface, Options, Severity};
 
 /// Everything known about one source file and its includes. It is `Send + Sync`.
 #[derive(Debug)]
 pub struct Unit {
     /// The kernels, types and constants. Incomplete if there are errors.
     pub interface: Interface,
-    /// Every fault found, in source order.
+    /// Every error and warning, in source order.
     pub diagnostics: Vec<Diagnostic>,
     pub(crate) options: Options,
     /// Indexed by `Location::file`. The main file is first.
@@ -30,60 +29,36 @@ pub struct Unit {
     pub(crate) scope: Scope,
 }
 
-/// Reads the file at `path`. Faults, an unreadable file among them, end up in
-/// [`Unit::diagnostics`].
-pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
-    let mut unit = Unit {
-        interface: Interface::default(),
-        diagnostics: Vec::new(),
-        options: options.clone(),
-        sources: Vec::new(),
-        names: Names::default(),
-        preprocessed: Preprocessed::default(),
-        declarations: Declarations::default(),
-        tree: Tree::default(),
-        scope: Scope::default(),
-    };
-    let mut faults = Faults::default();
-    if preprocess(&mut unit, path, files, &mut faults) {
-        declare(&mut unit, &mut faults);
-        unit.read_tree();
-        let Unit { tree, declarations, .. } = &mut unit;
-        for function in declarations.functions.iter().filter(|f| f.kernel.is_some()) {
-            let found = tree.functions.iter().position(|own| own.name == function.name);
-            tree.kernels.extend(found.map(|index| FuncId(index as u32)));
+impl Unit {
+    pub(crate) fn new(options: Options) -> Self {
+        Self {
+            interface: Interface::default(),
+            diagnostics: Vec::new(),
+            options,
+            sources: Vec::new(),
+            names: Names::default(),
+            preprocessed: Preprocessed::default(),
+            declarations: Declarations::default(),
+            tree: Tree::default(),
+            scope: Scope::default(),
         }
     }
-    unit.diagnostics = faults.into_sorted();
-    unit.check_bundle_pointers();
-    // With no thread to walk a deep tree on, the kernels merely have no facts.
-    let _ = crate::tree::with_stack(unit.tree.depth, || unit.find_facts());
-    unit
-}
 
-impl Unit {
-    /// Types the tokens. Unless the language version settles it, pointers are generic only if the
-    /// source needs that and the device has it.
-    fn read_tree(&mut self) -> Faults {
-        let Self { options, sources, preprocessed, names, tree, scope, .. } = self;
-        let mut read = |has_generic| {
-            let mut faults = Faults::default();
-            *tree = Tree::default();
-            *scope = Scope::new(options, has_generic, names, tree);
-            Typer::read_file(
-                Input { options, sources, preprocessed, names },
-                tree,
-                scope,
-                &mut faults,
-            );
-            (faults, tree.needs_generic && !has_generic)
-        };
-        let standard = options.standard.unwrap_or(120);
-        match (read(standard == 200 || standard > 200 && options.device.is_none()), &options.device)
-        {
-            ((_, true), Some(device)) if device.has_generic() == Some(true) => read(true).0,
-            ((faults, _), _) => faults,
+    pub(crate) fn texts(&mut self) -> Texts<'_> {
+        Texts {
+            options: &self.options,
+            sources: &mut self.sources,
+            names: &mut self.names,
+            out: &mut self.preprocessed,
         }
+    }
+
+    /// The index of the source that was read from `path`.
+    pub(crate) fn file_at(&self, path: &Path) -> Option<usize> {
+        let paths = || self.sources.iter().map(|source| &source.path);
+        let plain = without_parent_steps(path);
+        let exact = paths().position(|own| own == path);
+        exact.or_else(|| paths().position(|own| without_parent_steps(own) == plain))
     }
 
     /// Whether any diagnostic is an error.
@@ -99,7 +74,7 @@ impl Unit {
         })
     }
 
-    /// Every file that was read, as it was passed to [`Files::read`]: the main file first, and
+    /// Every file that was read, as it was passed to [`Files::read`](crate::Files::read): the main file first, and
     /// the includes of untaken branches too.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.preprocessed.paths.clone()
@@ -113,6 +88,12 @@ impl Unit {
     fn typer<'a>(&'a mut self, tokens: &'a [Token], at: usize) -> Typer<'a> {
         let Self { options, sources, preprocessed, names, tree, scope, .. } = self;
         Typer::for_text(Input { options, sources, preprocessed, names }, tree, scope, tokens, at)
+    }
+
+    /// Splits `text` into tokens and expands its macros. The result's locations mean nothing, and
+    /// only tokens from a macro's body count as expanded.
+    pub(crate) fn expand_text(&mut self, text: &str, at: usize) -> Result<Vec<Token>, String> {
+        self.texts().expand(text, at)
     }
 
     /// Parses all of `tokens` as one expression, whose ranges index them.

@@ -64,8 +64,9 @@ impl Unit {
     /// kernels' contracts can then be checked, with no fault that merely follows from those.
     fn declarations_are_whole(&self) -> bool {
         let is_refused = |function: &&Function| {
-            (function.kernel)
-                .is_some_and(|index| self.interface.kernels[index].unbindable.is_some())
+            (function.kernel).is_some_and(|index| {
+                self.interface.kernels.get(index).is_some_and(|k| k.unbindable.is_some())
+            })
         };
         let is_in_refused_kernel = |place: crate::Location| {
             let refused = self.declarations.functions.iter().filter(is_refused);

@@ -1,16 +1,11 @@
 //! The declaration parser: tokens to types, functions and kernels. It skips function bodies.
 
 mod attributes;
-mod bind;
-mod bundle;
 mod comments;
-mod constants;
 mod declarator;
 mod enumeration;
 mod file;
-mod kernels;
 mod layout;
-mod naming;
 mod operand;
 mod output;
 mod parser;
@@ -33,7 +28,8 @@ pub(crate) fn declare(unit: &mut Unit, faults: &mut Faults) {
     let tables = Tables::Open(&mut unit.interface, &mut unit.declarations, faults);
     let text = (&unit.sources[..], &unit.preprocessed, &unit.names);
     Parser::new(text, &unit.preprocessed.tokens, tables, usize::MAX).file();
-    naming::name_types(unit);
-    kernels::list_kernels(unit, faults);
-    constants::list_constants(unit);
+    let mut seen = std::collections::HashSet::new();
+    let functions = unit.declarations.functions.iter_mut();
+    let kernels = functions.filter(|f| f.is_kernel && f.body.is_some() && seen.insert(f.name));
+    kernels.enumerate().for_each(|(index, function)| function.kernel = Some(index));
 }

@@ -7,12 +7,34 @@ use std::collections::HashSet;
 
 use super::Appended;
 use super::signature::Signature;
+use crate::tree::{Tree, TyKind};
 use crate::{Kernel, Location, Record, Scalar, Space, Type, Unit};
 
+/// The scalars whose atomic types a typedef or a member has.
+pub(super) fn atomics(tree: &Tree) -> Vec<Scalar> {
+    let members = tree.records.iter().flat_map(|record| &record.members).map(|member| member.ty);
+    let types = members.chain(tree.typedefs.iter().map(|typedef| typedef.ty));
+    let scalars = types.filter_map(|ty| match tree[tree.innermost(ty).1].kind {
+        TyKind::Atomic(_, scalar) => Some(scalar),
+        _ => None,
+    });
+    scalars.collect::<HashSet<_>>().into_iter().collect()
+}
+
 /// The assertions for one kernel.
-pub(super) fn for_kernel(unit: &Unit, kernel: &Kernel, definition: &Signature) -> Vec<Appended> {
-    let mut assertions =
-        Assertions { unit, confirmed: HashSet::new(), pending: Vec::new(), lines: Vec::new() };
+pub(super) fn for_kernel(
+    unit: &Unit,
+    atomics: &[Scalar],
+    kernel: &Kernel,
+    definition: &Signature,
+) -> Vec<Appended> {
+    let mut assertions = Assertions {
+        unit,
+        atomics,
+        confirmed: HashSet::new(),
+        pending: Vec::new(),
+        lines: Vec::new(),
+    };
     let mut seen = HashSet::new();
     for param in &definition.params {
         for at in param.tokens.clone().filter(|&at| Some(at) != param.name) {
@@ -63,6 +85,7 @@ impl Subject {
 
 struct Assertions<'a> {
     unit: &'a Unit,
+    atomics: &'a [Scalar],
     /// The structs, unions and enums that are done or pending.
     confirmed: HashSet<Type>,
     pending: Vec<(Subject, Type)>,
@@ -81,7 +104,7 @@ impl Assertions<'_> {
                 self.assert(subject, &condition, &expected);
             }
             // The front end reads an atomic type as its plain type.
-            Type::Scalar(scalar) if self.unit.declarations.atomics.contains(scalar) => {
+            Type::Scalar(scalar) if self.atomics.contains(scalar) => {
                 let name = scalar.name();
                 let condition = format!("{} || {}", is(name), is(&format!("atomic_{name}")));
                 self.assert(subject, &condition, &expected);

@@ -4,35 +4,15 @@
 //! gives there, can differ. So the text is edited as that device reads it, while the assertions
 //! still state what the bindings expect.
 
-use std::io;
-use std::path::Path;
-
 use super::{DriverSource, Variant, assertions, signature};
-use crate::preprocess::without_parent_steps;
-use crate::{DeviceMacros, Files, Kernel, Location, Options, Unit, parse};
-
-/// The files that a unit has read, which include those of every branch.
-struct ReadBefore<'a>(&'a Unit);
-
-impl Files for ReadBefore<'_> {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = self.0.file_at(path).ok_or(io::ErrorKind::NotFound)?;
-        Ok(self.0.sources[file].text.clone().into_bytes())
-    }
-}
+use crate::{Kernel, Location, Unit};
 
 impl Unit {
-    /// The same files, as a device with these macros reads them.
-    pub fn for_device(&self, device: DeviceMacros) -> Self {
-        let options = Options { device: Some(device), ..self.options.clone() };
-        let main = self.sources.first().map_or(Path::new(""), |source| &source.path);
-        parse(main, &options, &ReadBefore(self))
-    }
-
     /// The text of `seen`, which is a device's reading of the same files and has no errors. The
     /// entries and the assertions are those of this unit's kernels. It may be this unit itself,
     /// if that [cannot differ](Self::can_differ).
     pub fn driver_source_for(&self, variant: Variant, seen: &Self) -> DriverSource {
+        let atomics = assertions::atomics(&self.tree);
         let signatures = signature::of_kernels(self, true);
         let mut source = seen.write(variant, true, |kernel, _| {
             let Some((index, bound)) = self.namesake(kernel) else {
@@ -40,8 +20,8 @@ impl Unit {
             };
             let definition = signatures[index].definitions.first();
             let definition = definition.filter(|_| bound.unbindable.is_none());
-            let mut lines =
-                definition.map_or_else(Vec::new, |d| assertions::for_kernel(self, bound, d));
+            let mut lines = definition
+                .map_or_else(Vec::new, |d| assertions::for_kernel(self, &atomics, bound, d));
             for line in &mut lines {
                 let own = line.subject.and_then(|subject| seen.same_place(self, subject));
                 line.subject = own.or(Some(kernel.location));
@@ -66,13 +46,6 @@ impl Unit {
     fn namesake(&self, kernel: &Kernel) -> Option<(usize, &Kernel)> {
         let mut kernels = self.interface.kernels.iter().enumerate();
         kernels.find(|(_, own)| own.name == kernel.name)
-    }
-
-    fn file_at(&self, path: &Path) -> Option<usize> {
-        let paths = || self.sources.iter().map(|source| &source.path);
-        let plain = without_parent_steps(path);
-        let exact = paths().position(|own| own == path);
-        exact.or_else(|| paths().position(|own| without_parent_steps(own) == plain))
     }
 
     /// This unit's name for a location in another reading of the same files.

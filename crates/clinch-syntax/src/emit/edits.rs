@@ -71,9 +71,10 @@ impl<'a> Edits<'a> {
             let file = inclusion.target as usize;
             is_template[file] |= std::mem::replace(&mut is_included[file], true);
         }
-        for function in &unit.declarations.functions {
-            let name = &unit.preprocessed.tokens[function.name_at];
-            is_template[name.site.file as usize] |= function.is_kernel && name.is_expanded();
+        let kernels = unit.tree.functions.iter().filter(|function| function.is_kernel);
+        for declaration in kernels.flat_map(|kernel| &kernel.declarations) {
+            let name = &unit.preprocessed.tokens[declaration.name_at];
+            is_template[name.site.file as usize] |= name.is_expanded();
         }
         for (is_template, file) in is_template.iter_mut().zip(&outline.files) {
             *is_template &= !file.is_read_once();

@@ -64,8 +64,9 @@ impl Appended {
 impl Unit {
     /// Writes the text for the driver. The unit must have no errors.
     pub fn driver_source(&self, variant: Variant) -> DriverSource {
+        let atomics = assertions::atomics(&self.tree);
         self.write(variant, self.options.device.is_some(), |kernel, definition| {
-            assertions::for_kernel(self, kernel, definition)
+            assertions::for_kernel(self, &atomics, kernel, definition)
         })
     }
 

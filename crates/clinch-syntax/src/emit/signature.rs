@@ -7,10 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::Unit;
-use crate::declare::Function;
 use crate::source::Origin;
 use crate::symbol::{Symbol, sym};
 use crate::token::Token;
+use crate::tree::Declaration;
 
 /// One declaration of a kernel. Ranges and positions index `tokens`.
 pub(super) struct Signature<'a> {
@@ -33,7 +33,6 @@ pub(super) struct Parameter {
 }
 
 /// Every declaration of one kernel.
-#[derive(Default)]
 pub(super) struct Signatures<'a> {
     /// The one that was parsed, then its twins.
     pub definitions: Vec<Signature<'a>>,
@@ -55,19 +54,19 @@ impl Signatures<'_> {
 }
 
 impl<'a> Signature<'a> {
-    fn parsed(unit: &'a Unit, function: &Function) -> Self {
-        let params = function.params.iter().map(|param| Parameter {
-            tokens: param.tokens.clone(),
-            name: param.declared.name.map(|(_, at)| at),
-        });
+    fn parsed(unit: &'a Unit, declaration: &Declaration) -> Self {
+        let params = declaration
+            .params
+            .iter()
+            .map(|param| Parameter { tokens: param.tokens.clone(), name: param.name_at });
         Self {
             tokens: unit.preprocessed.tokens.as_slice().into(),
             is_raw: false,
-            head: function.signature.clone(),
-            name: function.name_at,
-            list: function.param_list.clone(),
+            head: declaration.signature.clone(),
+            name: declaration.name_at,
+            list: declaration.param_list.clone(),
             params: params.collect(),
-            body: function.body.clone().unwrap_or_default(),
+            body: declaration.body.clone().unwrap_or_default(),
         }
     }
 
@@ -127,23 +126,13 @@ impl<'a> Signature<'a> {
 
 /// The declarations of each of the interface's kernels; without twins if the reading `is_exact`.
 pub(super) fn of_kernels(unit: &Unit, is_exact: bool) -> Vec<Signatures<'_>> {
-    let functions = &unit.declarations.functions;
     let tokens = &unit.preprocessed.tokens;
-    let mut all: Vec<Signatures> = Vec::new();
-    all.resize_with(unit.interface.kernels.len(), Signatures::default);
-    let mut kernels = HashMap::new();
-    for function in functions {
-        if let Some(kernel) = function.kernel {
-            kernels.insert(function.name, kernel);
-            let definition = Signature::parsed(unit, function);
-            all[kernel].definitions.push(definition);
-        }
-    }
-    for function in functions.iter().filter(|function| function.body.is_none()) {
-        if let Some(&kernel) = kernels.get(&function.name) {
-            let prototype = Signature::parsed(unit, function);
-            all[kernel].prototypes.push(prototype);
-        }
+    let (mut all, mut kernels) = (Vec::new(), HashMap::new());
+    for function in unit.tree.kernels.iter().map(|&id| &unit.tree[id]) {
+        let parsed = function.declarations.iter().map(|own| Signature::parsed(unit, own));
+        let (prototypes, definitions) = parsed.partition(|signature| signature.body.is_empty());
+        kernels.insert(function.name, all.len());
+        all.push(Signatures { definitions, prototypes, is_referred_to: false });
     }
     for at in calls(tokens) {
         if let Some(&kernel) = kernels.get(&tokens[at].text) {
@@ -154,7 +143,8 @@ pub(super) fn of_kernels(unit: &Unit, is_exact: bool) -> Vec<Signatures<'_>> {
     if is_exact {
         return all;
     }
-    let parsed: HashSet<_> = functions.iter().map(|f| tokens[f.name_at].spelled).collect();
+    let declarations = unit.tree.functions.iter().flat_map(|function| &function.declarations);
+    let parsed: HashSet<_> = declarations.map(|own| tokens[own.name_at].spelled).collect();
     let type_names = type_names(unit);
     for source in unit.sources.iter().filter(|s| s.origin == Origin::File) {
         let lines = source.tokens.chunk_by(|_, next| !next.starts_line());

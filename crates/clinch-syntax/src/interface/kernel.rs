@@ -9,6 +9,8 @@ pub struct Kernel {
     pub name: String,
     /// The comment above it, without comment marks or `@clinch` lines.
     pub doc: String,
+    /// The comments above its prototypes and its definition, with their marks.
+    pub(crate) comments: Vec<Location>,
     /// Where its name is.
     pub location: Location,
     /// Its parameters as written.

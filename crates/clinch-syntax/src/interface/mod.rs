@@ -26,6 +26,8 @@ pub struct Interface {
     pub constants: Vec<Constant>,
     /// The first `double` type, as spelled, that no device-dependent `#if` guards.
     pub needs_double: Option<(String, Location)>,
+    /// The comments above the kernels that are declared but not defined.
+    pub(crate) prototype_comments: Vec<Location>,
 }
 
 /// A macro whose value is a number.

@@ -88,7 +88,6 @@ impl Preprocessor<'_> {
             false => answer.is_none() && is_device_name(text),
         };
         let stays_name = !is_own
-            && self.options.device.is_some()
             && (crate::builtins::constant(text).is_some()
                 || answer.is_some_and(|value| value == Some(text) || is_language_name(text)));
         let tokens = &source.tokens[..line.directive.end];

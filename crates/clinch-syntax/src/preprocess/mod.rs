@@ -28,16 +28,24 @@ use crate::diagnostic::{Faults, fault};
 use crate::source::Source;
 use crate::symbol::Names;
 use crate::token::Token;
-use crate::{Diagnostic, Files, Location, Options, Severity, Unit, limits};
+use crate::{Diagnostic, Files, Location, Options, Severity, limits};
 
-/// Fills the unit's sources and tokens. Returns whether it got to the end.
+/// What the preprocessor works on.
+pub(crate) struct Texts<'a> {
+    pub options: &'a Options,
+    pub sources: &'a mut Vec<Source>,
+    pub names: &'a mut Names,
+    pub out: &'a mut Preprocessed,
+}
+
+/// Fills the sources and the tokens. Returns whether it got to the end.
 pub(crate) fn preprocess(
-    unit: &mut Unit,
+    texts: Texts,
     path: &Path,
     files: &dyn Files,
     faults: &mut Faults,
 ) -> bool {
-    let mut preprocessor = Preprocessor::new(unit, Some(files), faults);
+    let mut preprocessor = Preprocessor::new(texts, Some(files), faults);
     if preprocessor.open_main(path) {
         preprocessor.run();
     }
@@ -87,13 +95,13 @@ struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(unit: &'a mut Unit, files: Option<&'a dyn Files>, faults: &'a mut Faults) -> Self {
+    fn new(texts: Texts<'a>, files: Option<&'a dyn Files>, faults: &'a mut Faults) -> Self {
         Self {
-            options: &unit.options,
+            options: texts.options,
             files,
-            sources: &mut unit.sources,
-            names: &mut unit.names,
-            out: &mut unit.preprocessed,
+            sources: texts.sources,
+            names: texts.names,
+            out: texts.out,
             faults,
             frames: Vec::new(),
             conditions: Vec::new(),

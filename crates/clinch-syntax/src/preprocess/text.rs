@@ -1,13 +1,13 @@
 //! Expanding text that is no part of the program: contracts, and the values of macros.
 
-use super::Preprocessor;
 use super::macros::Kind;
+use super::{Preprocessor, Texts};
+use crate::Location;
 use crate::diagnostic::Faults;
 use crate::lexer::lex;
 use crate::source::Origin;
 use crate::symbol::Symbol;
 use crate::token::{Token, TokenKind};
-use crate::{Location, Unit};
 
 /// The steps that one macro's value may take, and that all may take beyond a few each.
 const STEPS_FOR_ONE_VALUE: usize = 20_000;
@@ -44,16 +44,15 @@ impl Preprocessor<'_> {
     }
 }
 
-impl Unit {
-    /// Splits `text` into tokens and expands the macros as they stood at position `at`. The
-    /// result's locations mean nothing, and only tokens from a macro's body count as expanded.
-    pub(crate) fn expand_text(&mut self, text: &str, at: usize) -> Result<Vec<Token>, String> {
+impl Texts<'_> {
+    /// Expands `text` with the macros as they stood at position `at`.
+    pub fn expand(self, text: &str, at: usize) -> Result<Vec<Token>, String> {
         let toggle = |mut tokens: Vec<Token>| {
             tokens.iter_mut().for_each(|token| token.flags ^= Token::EXPANDED);
             tokens
         };
-        let tokens = toggle(lex(text, 0, &mut self.names).tokens);
-        self.preprocessed.macros.seek(at);
+        let tokens = toggle(lex(text, 0, self.names).tokens);
+        self.out.macros.seek(at);
         let steps = STEPS_FOR_ONE_VALUE + 8 * tokens.len();
         Preprocessor::new(self, None, &mut Faults::default())
             .try_expanding(&tokens, steps)
@@ -61,8 +60,8 @@ impl Unit {
     }
 
     /// The user's macros that may be numbers, in the order of their definitions.
-    pub(crate) fn macro_values(&mut self) -> Vec<MacroValue> {
-        self.preprocessed.macros.seek(usize::MAX);
+    pub fn macro_values(self) -> Vec<MacroValue> {
+        self.out.macros.seek(usize::MAX);
         let mut faults = Faults::default();
         let mut preprocessor = Preprocessor::new(self, None, &mut faults);
         let mut values = Vec::new();

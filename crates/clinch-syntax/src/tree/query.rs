@@ -1,6 +1,8 @@
 //! What can be read off the tree: layouts, constants and the children of nodes.
 
-use super::{Alias, Asm, ExprId, ExprKind, Loop, StmtId, StmtKind, Tree, TyId, TyKind};
+use super::{
+    Alias, Asm, Conversion, ExprId, ExprKind, Loop, StmtId, StmtKind, Tree, TyId, TyKind, VarId,
+};
 use crate::number::arithmetic::wrap;
 use crate::{Layout, Number, Scalar, limits};
 
@@ -26,6 +28,15 @@ impl Tree {
             ty = element;
         }
         ty
+    }
+
+    /// The levels of pointers and arrays in a type, and what is behind them.
+    pub fn innermost(&self, mut ty: TyId) -> (usize, TyId) {
+        let mut levels = 0;
+        while let TyKind::Array(inner, _) | TyKind::Pointer(inner) = self[ty].kind {
+            (levels, ty) = (levels + 1, inner);
+        }
+        (levels, ty)
     }
 
     /// Whether a device may define the record or the enum that a type leads to differently.
@@ -72,6 +83,47 @@ impl Tree {
             TyKind::Scalar(scalar) => Number::Integer(wrap(bits.into(), scalar)),
             _ => return None,
         })
+    }
+
+    /// The variable whose value an expression is.
+    pub fn loaded_variable(&self, expr: ExprId) -> Option<VarId> {
+        let ExprKind::Implicit(Conversion::Load, source) = self[expr].kind else {
+            return None;
+        };
+        match self[source].kind {
+            ExprKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// For `pointer->member` or a part of it: the variable `pointer`, and the indices on the way.
+    pub fn pointer_to_member(&self, mut part: ExprId) -> Option<(VarId, Vec<ExprId>)> {
+        let mut indices = Vec::new();
+        let array = |pointer: ExprId| match self[pointer].kind {
+            ExprKind::Implicit(Conversion::Decay, array) => Some(array),
+            _ => None,
+        };
+        loop {
+            part = match self[part].kind {
+                ExprKind::Member { record, .. } => match self[record].kind {
+                    ExprKind::Deref(pointer) if array(pointer).is_none() => {
+                        return Some((self.loaded_variable(pointer)?, indices));
+                    }
+                    _ => record,
+                },
+                ExprKind::Swizzle { vector, .. } => vector,
+                ExprKind::Deref(pointer) => array(pointer)?,
+                ExprKind::Index { pointer, index } => {
+                    indices.push(index);
+                    array(pointer)?
+                }
+                ExprKind::Lane { vector, index } => {
+                    indices.push(index);
+                    vector
+                }
+                _ => return None,
+            };
+        }
     }
 
     /// Visits a node's direct children in source order. Those of a declaration are its

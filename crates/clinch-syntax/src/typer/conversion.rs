@@ -3,7 +3,6 @@
 use super::Typer;
 use super::expression::Typed;
 use super::types::{Class, VOID, scalar};
-use crate::device::DeviceMacros;
 use crate::number::arithmetic::{fits, promoted};
 use crate::number::{Number, Scalar};
 use crate::syntax::{self, ExprKind as Written, Parsed, Stop, TypeName};
@@ -147,19 +146,15 @@ impl Typer<'_> {
         let options = self.input.options;
         if self.tree.has_generic {
             // In OpenCL C 3.0 each device decides whether it has a generic address space.
-            stop.is_certain = (from, to) != (Generic, Private)
-                || self.tree.standard == 200
-                || options.device.is_some();
+            stop.is_certain = (from, to) != (Generic, Private) || self.tree.standard == 200;
         } else if options.standard.is_none_or(|standard| standard >= 300)
             && (is_unplaced(target) && from != Constant
                 || is_cast && is_unplaced(source) && to != Constant)
         {
             // Some drivers default to a language that has one.
             self.tree.needs_generic = true;
-            if options.device.as_ref().and_then(DeviceMacros::has_generic).is_none() {
-                self.warn(&stop);
-                stop.is_certain = false;
-            }
+            self.warn(&stop);
+            stop.is_certain = false;
         }
         Err(stop)
     }

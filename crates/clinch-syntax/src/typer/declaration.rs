@@ -218,7 +218,7 @@ impl Typer<'_> {
 
     /// Leaves the code in progress unread if it has a type that could not be written down again.
     pub(super) fn require_known(&mut self, ty: TyId, at: usize) {
-        let problem = match &self.ty(self.innermost(ty).1).kind {
+        let problem = match &self.ty(self.tree.innermost(ty).1).kind {
             TyKind::Opaque(name) if crate::tree::is_description(name) => name.clone(),
             TyKind::Record(id)
                 if self.tree[*id].layout.is_none()

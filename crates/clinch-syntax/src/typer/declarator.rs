@@ -135,7 +135,7 @@ impl Typer<'_> {
         effects.absorb(specified.effects);
         let mut ty = self.under_attributes(specified.ty, &effects);
         let mut steps = &declarator.steps[usize::from(role == Role::Function)..];
-        if self.innermost(ty).0 + steps.len() > limits::TYPE_DEPTH {
+        if self.tree.innermost(ty).0 + steps.len() > limits::TYPE_DEPTH {
             let most = limits::TYPE_DEPTH;
             let message = format!("this type has more than {most} levels of pointers and arrays");
             self.report_at(declarator.tokens.start, message, "");

@@ -218,7 +218,7 @@ impl Typer<'_> {
             return Err(Stop::unsure(at, "this cannot be assigned to"));
         }
         let is_constant = matches!(ty.space, Some(AddressSpace::Constant));
-        if !ty.is_const && !is_constant {
+        if !ty.is_const && !is_constant || self.is_in_bundle(target) {
             return Ok(target);
         }
         let text: String =
@@ -238,6 +238,19 @@ impl Typer<'_> {
             format!("`{}` cannot be written, because it is {word}", excerpt(&text)),
             help,
         ))
+    }
+
+    /// Whether an lvalue is part of a struct with pointers that a kernel's parameter points to.
+    /// Writing there has an error of its own, since dropping `const` would not help.
+    fn is_in_bundle(&self, part: ExprId) -> bool {
+        let (Some(function), Some((pointer, _))) =
+            (self.function, self.tree.pointer_to_member(part))
+        else {
+            return false;
+        };
+        self.tree[function].is_kernel
+            && self.tree[function].params.contains(&pointer)
+            && matches!(self.class(self.tree[pointer].ty), Class::Pointer(target) if self.holds_address(target))
     }
 
     /// The variable or the member whose declaration makes an lvalue read-only.

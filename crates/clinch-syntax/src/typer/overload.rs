@@ -48,7 +48,7 @@ enum Fit {
     Promoted,
     Converted,
     Widened,
-    /// C allows it with a warning.
+    /// C allows it with a warning, if no other overload will do.
     Incompatible,
 }
 
@@ -192,6 +192,9 @@ impl Typer<'_> {
                 .zip(&signature.params)
                 .map(|(&argument, &param)| self.fit(argument, param));
             viable.extend(fits.collect::<Option<_>>().map(|fits| (index, fits)));
+        }
+        if viable.iter().any(|(_, fits)| !fits.contains(&Fit::Incompatible)) {
+            viable.retain(|(_, fits)| !fits.contains(&Fit::Incompatible));
         }
         let beats = |a: &[Fit], b: &[Fit]| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
         let leader = viable

@@ -202,7 +202,7 @@ impl Typer<'_> {
         let inner_depth =
             |member: &Member| match self.tree[self.tree.without_arrays(member.ty)].kind {
                 TyKind::Record(inner) => {
-                    self.scope.records[inner.0 as usize].depth + self.innermost(member.ty).0
+                    self.scope.records[inner.0 as usize].depth + self.tree.innermost(member.ty).0
                 }
                 _ => 0,
             };

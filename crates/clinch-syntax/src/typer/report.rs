@@ -83,12 +83,17 @@ impl Typer<'_> {
         }
     }
 
+    /// Whether errors in code are reported at all. With a device at hand its compiler is the judge.
+    pub(super) fn judges_code(&self) -> bool {
+        !self.is_speculative && self.input.options.device.is_none()
+    }
+
     /// Whether every device sees the code in progress, and what its names stand for, as it is here.
     fn is_sure_of_code(&self) -> bool {
         let Some((tokens, uses)) = &self.code else {
             return false;
         };
-        !self.is_speculative
+        self.judges_code()
             && !self.input.preprocessed.lacks_include
             && *uses == self.dependent_uses
             && self.dependence.count(tokens) == 0

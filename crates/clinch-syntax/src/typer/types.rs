@@ -194,15 +194,6 @@ impl Typer<'_> {
         self.class(self.type_of(expr))
     }
 
-    /// The levels of pointers and arrays in a type, and what is behind them.
-    pub(super) fn innermost(&self, mut ty: TyId) -> (usize, TyId) {
-        let mut levels = 0;
-        while let TyKind::Array(inner, _) | TyKind::Pointer(inner) = self.ty(ty).kind {
-            (levels, ty) = (levels + 1, inner);
-        }
-        (levels, ty)
-    }
-
     /// A type as part of a message.
     pub(super) fn describe(&self, ty: TyId) -> String {
         self.tree.describe(ty, self.input.names)

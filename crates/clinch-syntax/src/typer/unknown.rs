@@ -20,8 +20,7 @@ impl Typer<'_> {
             return self.depend(true);
         }
         let similar = opencl_name.map(str::to_owned).or_else(|| self.similar_type(name.symbol));
-        let is_sure = similar.is_some() && !self.may_be_defined_later(name)
-            || self.input.options.device.is_some();
+        let is_sure = similar.is_some() && !self.may_be_defined_later(name);
         let help = match similar {
             Some(similar) => format!("did you mean `{similar}`?"),
             None => format!("declare it, or if it is a macro: {}", define_help(&text)),
@@ -64,7 +63,7 @@ impl Typer<'_> {
         if self.code.is_none() {
             return self.report(*stop);
         }
-        if is_sure && !self.is_speculative {
+        if is_sure && self.judges_code() {
             self.push(&stop, Severity::Error);
         }
         self.give_up(stop);

@@ -27,7 +27,7 @@ fn reading_fields_and_writing_through_them_is_allowed() {
         "*(global char*)s->p = 1; *(global char*)(s->p) += 1; if (*out) (s)->p[0] = 1;",
         "enum { A, B } e = A; int2 w = (int2)(1, s->n), u[] = { 1, s->n }; *out = *s->a + s->v[0];",
         "for (int s = 0; s < 2; s++) if (s) out[s] = 0; else out[s] = 1;",
-        "(void)s; if (s->n) ++*out; s: goto s;",
+        "(*s).p[0] = 1; (void)s; if (s->n) ++*out; s: goto s;",
     ] {
         assert_eq!(errors(body), [""; 0], "{body}");
     }
@@ -40,7 +40,6 @@ fn any_other_use_is_an_error() {
             "only read its fields",
             &[
                 "s[1].p[0] = 1;",
-                "(*s).p[0] = 1;",
                 "f(s);",
                 "s++;",
                 "f(1, s);",

@@ -4,7 +4,7 @@ use clinch_syntax::DriverSource;
 
 use crate::plain;
 
-const MAIN: &str = "#include \"types.h\"\n\nkernel void k(global Body* b) { b->mass = oops; }\n";
+const MAIN: &str = "#include \"types.h\"\n\nkernel void k(global Body* b) { b->mass = OOPS; }\n";
 const TYPES: &str = "typedef struct {\n    float mass;\n} Body;\n";
 
 fn source(main_name: &str) -> DriverSource {
@@ -19,7 +19,7 @@ fn line_of(source: &DriverSource, needle: &str) -> usize {
 #[test]
 fn lines_of_the_whole_text_become_the_users() {
     let source = source("main.cl");
-    let line = line_of(&source, "oops");
+    let line = line_of(&source, "OOPS");
     for name in [
         "<kernel>",
         "input.cl",
@@ -28,8 +28,8 @@ fn lines_of_the_whole_text_become_the_users() {
         "/tmp/comgr-1f/input/CompileSource",
         r"C:\Users\A B\Temp\OCL12T3.cl",
     ] {
-        let log = format!("{name}:{line}:43: error: undeclared 'oops'\n  b->mass = oops;\n");
-        let expected = "main.cl:3:43: error: undeclared 'oops'\n  b->mass = oops;\n";
+        let log = format!("{name}:{line}:43: error: undeclared 'OOPS'\n  b->mass = OOPS;\n");
+        let expected = "main.cl:3:43: error: undeclared 'OOPS'\n  b->mass = OOPS;\n";
         assert_eq!(source.translate_log(&log), expected);
     }
 }
@@ -37,7 +37,7 @@ fn lines_of_the_whole_text_become_the_users() {
 #[test]
 fn every_place_in_a_line_is_translated() {
     let source = source("main.cl");
-    let (used, declared) = (line_of(&source, "oops"), line_of(&source, "float mass"));
+    let (used, declared) = (line_of(&source, "OOPS"), line_of(&source, "float mass"));
     let file = "/home/a b/.cache/pocl/tempfile_x1.cl";
     let log = format!("error: {file}:{used}:1 <Spelling={file}:{declared}:5>: bad\n");
     assert_eq!(source.translate_log(&log), "main.cl:3:1 <Spelling=types.h:2:5>: error: bad\n");
@@ -46,7 +46,7 @@ fn every_place_in_a_line_is_translated() {
 #[test]
 fn a_file_may_share_the_drivers_name_for_the_whole() {
     let source = source("input.cl");
-    let ignoring = format!("input.cl:{}:43: error: bad\n", line_of(&source, "oops"));
+    let ignoring = format!("input.cl:{}:43: error: bad\n", line_of(&source, "OOPS"));
     for log in [ignoring.as_str(), "./input.cl:3:43: error: bad\n"] {
         assert_eq!(source.translate_log(log), "input.cl:3:43: error: bad\n");
     }

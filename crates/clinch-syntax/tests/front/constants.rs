@@ -7,7 +7,7 @@ use crate::good;
 
 #[test]
 fn values_and_types() {
-    let prelude = "typedef struct { char c; float4 v[2]; } S; struct N { int a; union { char b; struct { int c, d; }; }; }; enum { THREE = 3, WIDE = 1L << 32 }; enum : uchar { BYTE }; constant int T[] = {0, (1, 2), {3}, 4, 5,};";
+    let prelude = "typedef struct { char c; float4 v[2]; } S; struct N { int a; union { char b; struct { int c, d; }; }; }; enum { THREE = 3, WIDE = 1L << 32 }; enum : uchar { BYTE }; constant int T[] = {0, (1, 2), {3}, 4, 5,}, SPARSE[] = {[7] = 1}, FLAT[][2] = {1, 2, 3};";
     for (body, value, scalar) in [
         ("(THREE * LATER)", Integer(12), Scalar::Int),
         ("ULONG_MAX", Integer(u64::MAX.into()), Scalar::Ulong),
@@ -21,6 +21,7 @@ fn values_and_types() {
         ("sizeof T / sizeof(T[0])", Integer(5), Scalar::Ulong),
         ("__builtin_offsetof(S, v[1])", Integer(32), Scalar::Ulong),
         ("__builtin_offsetof(struct N, d)", Integer(8), Scalar::Ulong),
+        ("sizeof SPARSE + sizeof FLAT", Integer(48), Scalar::Ulong),
         ("vec_step(int3)", Integer(4), Scalar::Int),
         ("(size_t)4", Integer(4), Scalar::Ulong),
         ("0.1f", Float(0.1f32.into()), Scalar::Float),
@@ -47,7 +48,6 @@ fn values_and_types() {
 
 #[test]
 fn other_macros_are_left_out_without_complaint() {
-    let tables = "constant int SPARSE[] = {[7] = 1}, FLAT[][2] = {1, 2, 3, 4};";
     for body in [
         "",
         "float",
@@ -66,13 +66,11 @@ fn other_macros_are_left_out_without_complaint() {
         "__LINE__",
         "F(1, 2)",
         "F(",
-        "sizeof(SPARSE)",
-        "sizeof(FLAT)",
         "CLK_LOCAL_MEM_FENCE",
         "1\n#undef X",
         "__OPENCL_VERSION__",
     ] {
-        let unit = good(&format!("#define F(x) 1\n#define X {body}\n{tables}"));
+        let unit = good(&format!("#define F(x) 1\n#define X {body}"));
         assert!(unit.interface.constants.is_empty(), "{body}: {:?}", unit.interface.constants);
     }
 }

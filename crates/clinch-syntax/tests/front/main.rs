@@ -1,5 +1,6 @@
 //! Reading source files: decoding, preprocessing, declarations, layout and faults.
 
+mod bodies;
 mod bundles;
 mod comments;
 mod constants;

@@ -1,7 +1,7 @@
 use crate::{error, good, read, rendered};
 
 #[test]
-fn a_refused_parameter_is_shown_with_its_mend() {
+fn a_refused_parameter_is_shown_with_its_fix() {
     let unit = read("kernel void k(global int* out,\n              __global const int value) {}");
     assert_eq!(
         rendered(&unit),
@@ -20,7 +20,7 @@ error: parameter `value` of kernel `k` is passed by value, so it cannot be `__gl
 fn what_no_driver_accepts_is_an_error_and_its_twin_is_not() {
     let prelude = "typedef size_t index; typedef int four[4];\n\
         typedef struct { bool on; } Flag; typedef struct { Flag flags[2]; } Flags;";
-    for (wrong, problem, mend, twin) in [
+    for (wrong, problem, fix, twin) in [
         ("size_t x", "is a `size_t`, which a kernel cannot take", "use `ulong`", "ulong x"),
         ("const index x", "is a `size_t`, which a kernel cannot take", "use `ulong`", "uint x"),
         ("ptrdiff_t x", "is a `ptrdiff_t`, which a kernel cannot take", "use `long`", "long x"),
@@ -90,7 +90,7 @@ fn what_no_driver_accepts_is_an_error_and_its_twin_is_not() {
     ] {
         let (message, help) = error(&format!("{prelude} kernel void k({wrong}) {{}}"));
         assert_eq!(message, format!("parameter `x` of kernel `k` {problem}"));
-        assert!(help.contains(mend), "{wrong}: {help}");
+        assert!(help.contains(fix), "{wrong}: {help}");
         let unit = good(&format!("{prelude} kernel void k({twin}) {{}} void helper({wrong});"));
         assert_eq!(unit.interface.kernels[0].unbindable, None);
     }
@@ -101,12 +101,12 @@ fn what_cannot_be_bound_concerns_that_kernel_alone() {
     let prelude = "struct Hidden; typedef struct { size_t n; } Sized; typedef struct { int a : 3; } Bits;\n\
         typedef struct {} Empty; typedef float five __attribute__((ext_vector_type(5)));\n\
         typedef int wide __attribute__((aligned(16))); typedef struct { wide a[4][3]; } Odd;\n\
-        typedef struct { int a[sizeof(size_t)]; } Unknown; typedef enum { E = CLK_R } Foreign;";
+        typedef struct { int a[CLK_RGBA]; } Unknown; typedef enum { E = CLK_R } Foreign;";
     let cannot = "which clinch cannot pass from the host";
     for (param, problem) in [
         ("read_only pipe int x", format!("is `pipe`, {cannot}")),
         ("queue_t x", format!("is `queue_t`, {cannot}")),
-        ("global unsigned __int128* x", format!("points to `__int128`, {cannot}")),
+        ("global unsigned __int128* x", format!("points to `unsigned __int128`, {cannot}")),
         ("image2d_depth_t x", format!("is `image2d_depth_t`, {cannot}")),
         ("image1d_buffer_t x", format!("is `image1d_buffer_t`, {cannot}")),
         ("global five* x", format!("points to a vector of unusual length, {cannot}")),

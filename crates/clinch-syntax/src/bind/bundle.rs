@@ -1,6 +1,7 @@
 //! Flattening a struct with pointers into one slot for each field.
 
-use super::bind::{Binder, Bound};
+use super::slots::{Binder, Bound};
+use super::types::holds_pointer;
 use crate::{Field, Pointer, RecordId, Space, Type};
 
 impl Binder<'_> {
@@ -12,7 +13,7 @@ impl Binder<'_> {
             return self.bundle(&pointer.pointee, &mut Vec::new(), false);
         }
         let bundle = pointer.pointee.without_arrays();
-        // A linked structure has a better mend than passing it by value.
+        // A linked structure has a better fix than passing it by value.
         let (path, location) = (self.path.clone(), self.location);
         self.bundle(bundle, &mut Vec::new(), false)?;
         (self.path, self.location) = (path, location);
@@ -31,10 +32,7 @@ impl Binder<'_> {
     /// Binds a bundle or an array of them, or a field of one. `enclosing` are the bundles around it.
     pub fn bundle(&mut self, ty: &Type, enclosing: &mut Vec<RecordId>, by_value: bool) -> Bound {
         let interface = &self.unit.interface;
-        let holds_pointer = match ty.without_arrays() {
-            Type::Record(id) => interface.records[id.0].is_bundle,
-            element => matches!(element, Type::Pointer(_)),
-        };
+        let holds_pointer = holds_pointer(interface, ty);
         match ty {
             Type::Image(..) | Type::Sampler => {
                 let problem = format!("is {}, which a struct cannot hold", interface.quoted(ty));

@@ -7,15 +7,17 @@ use crate::token::Token;
 use crate::{Constant, Unit};
 
 pub(super) fn list_constants(unit: &mut Unit) {
-    let candidates = unit.macro_values();
+    let candidates = unit.texts().macro_values();
     let mut definitions = SymbolMap::<usize>::default();
     for definition in &unit.preprocessed.definitions {
         *definitions.entry(definition.name) += 1;
     }
+    let values: Vec<_> =
+        candidates.iter().map(|candidate| unit.evaluate(&candidate.tokens, usize::MAX)).collect();
     let mut docs = Docs::new(&unit.sources);
     let mut constants = Vec::new();
-    for MacroValue { name, location, tokens } in candidates {
-        let Some(value) = unit.constant(&tokens, usize::MAX) else {
+    for (MacroValue { name, location, tokens }, value) in candidates.into_iter().zip(values) {
+        let Some(value) = value else {
             continue;
         };
         let source = &unit.sources[location.file as usize];

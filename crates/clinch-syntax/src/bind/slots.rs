@@ -2,14 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::scope::{ADDRESS_SIZED, Word};
-use super::{Function, Parameter};
-use crate::diagnostic::fault;
+use super::types::{ADDRESS_SIZED, Host, host_space};
+use crate::diagnostic::{Diagnostic, Location, fault};
+use crate::interface::{Kernel, Pointer, Slot, SlotKind, Space, Type};
+use crate::limits;
+use crate::number::Scalar;
+use crate::syntax::Word;
 use crate::token::Token;
-use crate::{Diagnostic, Location, Pointer, Scalar, Slot, SlotKind, Space, Type, Unit, limits};
+use crate::tree::{AddressSpace, Declaration, WrittenParam};
+use crate::unit::Unit;
 
 /// Why a parameter cannot be bound.
 pub(super) struct Refusal {
+    pub param: usize,
     /// The position of one of its tokens.
     pub at: usize,
     pub diagnostic: Diagnostic,
@@ -22,6 +27,7 @@ pub(super) type Bound = Result<(), Box<Refusal>>;
 /// Binds the parameters of one kernel.
 pub(super) struct Binder<'a> {
     pub unit: &'a Unit,
+    host: &'a Host,
     kernel: &'a str,
     slots: Vec<Slot>,
     /// What the slots of all kernels may still take. Bundles multiply them.
@@ -38,12 +44,15 @@ pub(super) struct Binder<'a> {
 impl<'a> Binder<'a> {
     pub fn bind(
         unit: &'a Unit,
-        function: &Function,
+        host: &'a Host,
+        kernel: &'a Kernel,
+        definition: &Declaration,
         bytes_left: &'a mut usize,
     ) -> (Vec<Slot>, Vec<Refusal>) {
         let mut binder = Self {
             unit,
-            kernel: unit.names.text(function.name),
+            host,
+            kernel: &kernel.name,
             slots: Vec::new(),
             bytes_left,
             index: 0,
@@ -53,18 +62,17 @@ impl<'a> Binder<'a> {
         };
         let mut names = HashSet::new();
         let mut refusals = Vec::new();
-        for (index, param) in function.params.iter().enumerate() {
-            let name = param.declared.name;
+        for (index, (param, written)) in kernel.params.iter().zip(&definition.params).enumerate() {
             binder.index = index;
-            binder.at = name.map_or(param.tokens.end - 1, |(_, at)| at);
+            binder.at = written.name_at.unwrap_or(written.tokens.end - 1);
             binder.location = unit.preprocessed.tokens[binder.at].place();
-            binder.path = name.map_or("", |(name, _)| unit.names.text(name)).to_owned();
-            let bound = match name {
+            binder.path.clone_from(&param.name);
+            let bound = match written.name_at {
                 None => binder.unnamed(),
-                Some((name, _)) if !names.insert(name) => {
+                Some(_) if !names.insert(&param.name) => {
                     binder.invalid("has the name of an earlier parameter", "rename one")
                 }
-                Some(_) => binder.parameter(param),
+                Some(_) => binder.parameter(written, &param.ty),
             };
             refusals.extend(bound.err().map(|refusal| *refusal));
             if binder.slots.len() > limits::SLOTS || refusals.len() > limits::FAULTS {
@@ -83,6 +91,7 @@ impl<'a> Binder<'a> {
         };
         let message = format!("{subject} of kernel `{}` {problem}", self.kernel);
         Err(Box::new(Refusal {
+            param: self.index,
             at: self.at,
             diagnostic: fault(self.location, message, help),
             is_invalid,
@@ -113,7 +122,7 @@ impl<'a> Binder<'a> {
     }
 
     fn word(&self, token: &Token) -> Option<Word> {
-        self.unit.declarations.scope.words.get(token.text)
+        self.unit.scope.vocabulary.word(token.text)
     }
 
     fn unnamed(&self) -> Bound {
@@ -131,12 +140,12 @@ impl<'a> Binder<'a> {
         self.unbindable("has no name", "give it one")
     }
 
-    fn parameter(&mut self, param: &Parameter) -> Bound {
-        let ty = &param.declared.ty;
-        if let Some(space) = param.declared.space.filter(|&space| space != Space::Private)
+    fn parameter(&mut self, param: &WrittenParam, ty: &Type) -> Bound {
+        if let Some(space) =
+            param.misplaced_space.filter(|&space| host_space(Some(space)) != Space::Private)
             && !matches!(ty, Type::Opaque(name) if !ADDRESS_SIZED.contains(&name.as_str()))
         {
-            return self.misplaced_space(param, space);
+            return self.misplaced_space(param, ty, space);
         }
         match ty {
             Type::Pointer(pointer) if pointer.space == Space::Private => self.private_pointer(param, pointer),
@@ -150,7 +159,7 @@ impl<'a> Binder<'a> {
                 _ => self.buffer(pointer),
             },
             Type::Record(id) if self.unit.interface.records[id.0].is_bundle => self.bundle(ty, &mut Vec::new(), true),
-            Type::Record(id) => match &self.unit.declarations.scope.records[id.0].forbidden_member {
+            Type::Record(id) => match &self.host.forbidden_members[id.0] {
                 Some((member, member_type)) => self.invalid(
                     &format!("is a struct with the `{member_type}` field `{member}`, which a kernel cannot take by value"),
                     replacement(member_type),
@@ -170,16 +179,16 @@ impl<'a> Binder<'a> {
     }
 
     /// The last of a parameter's tokens that is this keyword.
-    fn written(&self, param: &Parameter, word: Word) -> Option<&'a Token> {
+    fn written(&self, param: &WrittenParam, word: Word) -> Option<&'a Token> {
         let tokens = &self.unit.preprocessed.tokens[param.tokens.clone()];
         tokens.iter().rfind(|token| self.word(token) == Some(word))
     }
 
-    fn misplaced_space(&mut self, param: &Parameter, space: Space) -> Bound {
+    fn misplaced_space(&mut self, param: &WrittenParam, ty: &Type, space: AddressSpace) -> Bound {
         let token = self.written(param, Word::Space(space));
         let word = token.map_or(space.name(), |token| self.unit.names.text(token.text));
         self.location = token.map_or(self.location, Token::place);
-        let help = match &param.declared.ty {
+        let help = match ty {
             Type::Pointer(_) => {
                 format!("put `{word}` before the `*`, where it says what the pointer points to")
             }
@@ -192,14 +201,14 @@ impl<'a> Binder<'a> {
         self.invalid(&format!("is passed by value, so it cannot be `{word}`"), &help)
     }
 
-    fn private_pointer(&self, param: &Parameter, pointer: &Pointer) -> Bound {
+    fn private_pointer(&self, param: &WrittenParam, pointer: &Pointer) -> Bound {
         let by_value = "to pass a few values, wrap the array in a struct; \
                         to pass a buffer, use `constant` or `global`";
         if param.is_array {
             return self
                 .invalid("is an array in private memory, which the host cannot fill", by_value);
         }
-        if self.written(param, Word::Space(Space::Private)).is_some() {
+        if self.written(param, Word::Space(AddressSpace::Private)).is_some() {
             return self.invalid("points to private memory, which the host cannot fill", by_value);
         }
         let help = match self
@@ -247,11 +256,11 @@ impl<'a> Binder<'a> {
             _ if size.is_some() => ("which takes no bytes".to_owned(), ""),
             Type::Record(id) if interface.records[id.0].layout.is_err() => {
                 let reason = interface.records[id.0].layout.clone().err().unwrap_or_default();
-                let name = ADDRESS_SIZED.iter().find(|name| reason.contains(&format!("`{name}`")));
-                (
-                    format!("whose layout is not known: {reason}"),
-                    name.map_or("", |name| replacement(name)),
-                )
+                let member = self.host.forbidden_members[id.0].as_ref();
+                let name = member
+                    .map(|member| member.1.as_str())
+                    .filter(|name| ADDRESS_SIZED.contains(name));
+                (format!("whose layout is not known: {reason}"), name.map_or("", replacement))
             }
             Type::Opaque(name) if ADDRESS_SIZED.contains(&name.as_str()) => {
                 ("whose size differs between devices".to_owned(), replacement(name))
