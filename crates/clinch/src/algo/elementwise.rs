@@ -24,12 +24,14 @@ pub(super) fn map<T: Element>(
         return Ok(());
     }
     with.run(inputs.device, |job, _| {
-        let tiling = job.tuning.map(size_of::<T>());
-        let mut source = Source::new(tiling, &[File::Map]);
-        source.items(&inputs.columns(), T::TYPE, expr)?.define("T", c_name(T::TYPE)?);
-        let chunks = tiling.chunks(inputs.len);
+        let kernels = job.kernels(|tuning| {
+            let mut source = Source::new(tuning.map(size_of::<T>()), &[File::Map]);
+            source.items(&inputs.columns(), T::TYPE, expr)?.define("T", c_name(T::TYPE)?);
+            Ok(source)
+        })?;
+        let chunks = kernels.tiling.chunks(inputs.len);
         let mut args = inputs.args_with(args![inputs.len as u64, chunks.len, output]);
-        job.launch(&job.program(source)?, "map_chunks", chunks.launch, &mut args)
+        job.launch(&kernels, "map_chunks", chunks.launch, &mut args)
     })
 }
 
@@ -84,16 +86,18 @@ fn gather_words<W: Element, I: Index>(
     output: &mut Slice<W>,
 ) -> Result<bool> {
     with.run(indices.device(), |job, scratch| {
-        let tiling = job.tuning.gather();
-        let mut text = Source::new(tiling, &[File::Gather]);
-        text.define("INDEX", I::TYPE.name)
-            .define("WORD", W::TYPE.name)
-            .define("WORDS", output.len() / indices.len());
-        let (len, chunks) = (indices.len() as u64, tiling.chunks(indices.len()));
+        let kernels = job.kernels(|tuning| {
+            let mut text = Source::new(tuning.gather(), &[File::Gather]);
+            text.define("INDEX", I::TYPE.name)
+                .define("WORD", W::TYPE.name)
+                .define("WORDS", output.len() / indices.len());
+            Ok(text)
+        })?;
+        let (len, chunks) = (indices.len() as u64, kernels.tiling.chunks(indices.len()));
         let strayed = scratch.counter.reserve(job.device(), 1)?;
         let mut args =
             args![source, sources as u64, indices, len, chunks.len, output, &mut *strayed];
-        job.launch(&job.program(text)?, "gather_chunks", chunks.launch, &mut args)?;
+        job.launch(&kernels, "gather_chunks", chunks.launch, &mut args)?;
         let has_strayed = job.read(strayed)? != 0;
         if has_strayed {
             job.queue.fill(strayed, 0)?;

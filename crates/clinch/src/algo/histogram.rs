@@ -93,16 +93,17 @@ pub(super) fn histogram<T: Scalar>(
         return with.fill(counts, 0);
     }
     with.run(values.device(), |job, _| {
-        let tiling = job.tuning.histogram();
-        let mut source = Source::new(tiling, &[File::Histogram]);
-        source
-            .define("T", T::TYPE.name)
-            .define("UNSIGNED", unsigned(size_of::<T>()))
-            .define("IS_FLOAT", u8::from(is_float::<T>()))
-            .define("LOCAL_BINS", LOCAL_BINS);
-        let program = job.program(source)?;
+        let kernels = job.kernels(|tuning| {
+            let mut source = Source::new(tuning.histogram(), &[File::Histogram]);
+            source
+                .define("T", T::TYPE.name)
+                .define("UNSIGNED", unsigned(size_of::<T>()))
+                .define("IS_FLOAT", u8::from(is_float::<T>()))
+                .define("LOCAL_BINS", LOCAL_BINS);
+            Ok(source)
+        })?;
         job.queue.fill(counts, 0)?;
-        let (len, chunks) = (values.len() as u64, tiling.chunks(values.len()));
+        let (len, chunks) = (values.len() as u64, kernels.tiling.chunks(values.len()));
         let Interval { first, last, includes_last } = interval;
         let mut args = args![
             values,
@@ -115,6 +116,6 @@ pub(super) fn histogram<T: Scalar>(
             counts,
             bins
         ];
-        job.launch(&program, "count_chunks", chunks.launch, &mut args)
+        job.launch(&kernels, "count_chunks", chunks.launch, &mut args)
     })
 }

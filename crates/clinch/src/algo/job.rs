@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::scratch::Scratch;
 use super::source::Source;
-use super::tuning::{Tuning, best_path, runs_ptx};
+use super::tuning::{Tiling, Tuning, best_path, runs_ptx};
 use super::{Algorithms, Path};
 use crate::device::Attachment;
 use crate::error::error;
@@ -19,10 +19,19 @@ use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result, Slice};
 /// Bounds the memory of a user who makes a new expression for every call.
 const MOST_PROGRAMS: usize = 256;
 
+/// A built program.
+#[derive(Clone)]
+pub(super) struct Kernels {
+    program: Program,
+    pub tiling: Tiling,
+    /// The largest group that all its kernels can run.
+    group_limit: usize,
+}
+
 /// What a device keeps between calls.
 struct Kept {
     device: Device,
-    programs: Mutex<HashMap<Source, Program>>,
+    programs: Mutex<HashMap<Source, Kernels>>,
     /// One for each call that has been in progress at once.
     idle_scratch: Mutex<Vec<Scratch>>,
 }
@@ -76,8 +85,7 @@ impl Algorithms {
         }
         let kept = kept_by(device);
         let mut scratch = lock(&kept.idle_scratch).pop().unwrap_or_default();
-        let job =
-            Job { kept: &kept, queue: &queue, tuning: Tuning { path, device: device.info() } };
+        let job = Job { kept: &kept, queue: &queue, tuning: Tuning::new(path, device.info()) };
         let result = work(&job, &mut scratch)?;
         scratch.discard_contents();
         lock(&kept.idle_scratch).push(scratch);
@@ -106,30 +114,46 @@ impl Job<'_> {
         &self.kept.device
     }
 
-    pub fn program(&self, source: Source) -> Result<Program> {
-        if let Some(program) = lock(&self.kept.programs).get(&source) {
-            return Ok(program.clone());
+    /// The program that `source` writes, with groups that its kernels can run. Only a built kernel
+    /// knows its limit, which on Mali falls to 64 as it uses more registers.
+    pub fn kernels(&self, source: impl Fn(Tuning<'_>) -> Result<Source>) -> Result<Kernels> {
+        let mut tuning = self.tuning;
+        loop {
+            let kernels = self.build(source(tuning)?)?;
+            let (group, limit) = (kernels.tiling.group, kernels.group_limit);
+            if group <= limit || group > tuning.largest_group {
+                return Ok(kernels);
+            }
+            tuning.largest_group = limit;
+        }
+    }
+
+    fn build(&self, source: Source) -> Result<Kernels> {
+        if let Some(kernels) = lock(&self.kept.programs).get(&source) {
+            return Ok(kernels.clone());
         }
         // Nobody can read this program's log, and some drivers print a count of its warnings.
         let quiet = BuildOptions::new().compiler_option("-w");
         // SAFETY: this module checks the lengths that its kernels rely on, and the caller of an
-        // unsafe function has vouched for any code of their own.
+        // unsafe function answers for any code of their own.
         let program = unsafe { Program::build_with(self.device(), &source.text(), &quiet) }?;
+        let kernels =
+            Kernels { group_limit: program.max_group_size(), tiling: source.tiling, program };
         let mut programs = lock(&self.kept.programs);
         if programs.len() >= MOST_PROGRAMS {
             programs.clear();
         }
-        Ok(programs.entry(source).or_insert(program).clone())
+        Ok(programs.entry(source).or_insert(kernels).clone())
     }
 
     pub fn launch(
         &self,
-        program: &Program,
+        kernels: &Kernels,
         kernel: &str,
         shape: Launch,
         args: &mut [Arg<'_>],
     ) -> Result<()> {
-        program.kernel(kernel)?.on(self.queue).launch_with(shape, args)
+        kernels.program.kernel(kernel)?.on(self.queue).launch_with(shape, args)
     }
 
     /// Waits for the first element of `slot`.

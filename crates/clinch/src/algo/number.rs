@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use clinch_syntax::Scalar as Lane;
-
 use crate::Element;
 use crate::element::Shape;
 use crate::types::*;
@@ -124,12 +122,11 @@ pub(super) fn is_signed_integer<T: Number>() -> bool {
 /// The OpenCL C name of the unsigned integer of `bytes`.
 pub(super) fn unsigned(bytes: usize) -> &'static str {
     match bytes {
-        1 => Lane::Uchar,
-        2 => Lane::Ushort,
-        4 => Lane::Uint,
-        _ => Lane::Ulong,
+        1 => "uchar",
+        2 => "ushort",
+        4 => "uint",
+        _ => "ulong",
     }
-    .name()
 }
 
 /// `a` and `b` joined by `sign`, where integers wrap. In C a signed overflow is undefined.

@@ -99,30 +99,33 @@ impl<T: Element, R: Element> Reduction<T, R> {
         inputs: Table<'_>,
         result: &mut Slice<R>,
     ) -> Result<()> {
-        let tuning = job.tuning.for_size(size_of::<T>());
-        let (tiling, is_nvidia) = (tuning.reduce(size_of::<T>()), tuning.path == Path::Nvidia);
-        let files = [File::NvidiaWarp, File::Reduce];
-        let mut source = Source::new(tiling, &files[usize::from(!is_nvidia)..]);
-        source
-            .operator(T::TYPE, &self.operator.expr)?
-            .items(&inputs.columns(), T::TYPE, &self.map)?
-            .define("RESULT", c_name(R::TYPE)?)
-            .define("FINISH(total)", self.finish)
-            .define("TOTALS", tuning.reduce_totals(tiling))
-            .define("NVIDIA", u8::from(is_nvidia));
-        let program = job.program(source)?;
+        let is_nvidia = job.tuning.for_size(size_of::<T>()).path == Path::Nvidia;
+        let kernels = job.kernels(|tuning| {
+            let tuning = tuning.for_size(size_of::<T>());
+            let tiling = tuning.reduce(size_of::<T>());
+            let files = [File::NvidiaWarp, File::Pairwise, File::Reduce];
+            let mut source = Source::new(tiling, &files[usize::from(!is_nvidia)..]);
+            source
+                .operator(T::TYPE, &self.operator.expr)?
+                .items(&inputs.columns(), T::TYPE, &self.map)?
+                .define("RESULT", c_name(R::TYPE)?)
+                .define("FINISH(total)", self.finish)
+                .define("TOTALS", tuning.reduce_totals(tiling))
+                .define("NVIDIA", u8::from(is_nvidia));
+            Ok(source)
+        })?;
 
-        let (chunks, identity) = (tiling.chunks(inputs.len), self.operator.identity);
+        let (chunks, identity) = (kernels.tiling.chunks(inputs.len), self.operator.identity);
         let mut partials = table.reserve::<T>(job.device(), chunks.count)?;
         let mut partials = partials.cast_mut::<T>()?;
         let finished = counter.reserve(job.device(), 1)?;
         let rest =
             args![inputs.len as u64, chunks.len, identity, &mut *partials, &mut *result, finished];
-        job.launch(&program, "reduce_chunks", chunks.launch, &mut inputs.args_with(rest))?;
+        job.launch(&kernels, "reduce_chunks", chunks.launch, &mut inputs.args_with(rest))?;
         if chunks.count == 1 || is_nvidia {
             return Ok(());
         }
         let mut args = args![&*partials, chunks.count as u32, identity, result];
-        job.launch(&program, "reduce_partials", tiling.one_group(), &mut args)
+        job.launch(&kernels, "reduce_partials", kernels.tiling.one_group(), &mut args)
     }
 }

@@ -1,10 +1,10 @@
 //! Scans, and the selection that is built on one.
 
 use super::inputs::{NAMES, Table};
-use super::job::{Job, args, require_u32};
+use super::job::{Job, Kernels, args, require_u32};
 use super::scratch::{Scratch, Space};
 use super::source::{File, Source, c_name};
-use super::tuning::{SCAN_POST_STRIDE, Tiling};
+use super::tuning::SCAN_POST_STRIDE;
 use super::{Algorithms, Expr, Operator, Path};
 use crate::error::error;
 use crate::text::counted;
@@ -54,22 +54,24 @@ fn look_back<T: Element>(
     kind: Kind,
 ) -> Result<()> {
     let size = size_of::<T>();
-    let tiling = job.tuning.look_back_scan(size);
-    let mut source = Source::new(tiling, &[File::NvidiaWarp, File::NvidiaScan]);
-    source
-        .operator(T::TYPE, &operator.expr)?
-        .define("PACK", if 16usize.is_multiple_of(size) { 16 / size } else { 1 })
-        .define("POST_STRIDE", SCAN_POST_STRIDE);
-    let program = job.program(source)?;
+    let kernels = job.kernels(|tuning| {
+        let files = [File::NvidiaWarp, File::NvidiaLookBack, File::NvidiaScan];
+        let mut source = Source::new(tuning.look_back_scan(size), &files);
+        source
+            .operator(T::TYPE, &operator.expr)?
+            .define("PACK", if 16usize.is_multiple_of(size) { 16 / size } else { 1 })
+            .define("POST_STRIDE", SCAN_POST_STRIDE);
+        Ok(source)
+    })?;
 
-    let tiles = tiling.chunks(input.len());
+    let tiles = kernels.tiling.chunks(input.len());
     let (posts, epoch) =
         scratch.scan_posts.reserve(job.device(), tiles.count * SCAN_POST_STRIDE)?;
     let tickets = scratch.counter.reserve(job.device(), 1)?;
     let (len, ahead) = (input.len() as u64, job.tuning.tiles_ahead());
     let mut args =
         args![input, output, len, operator.identity, kind as u32, posts, epoch, tickets, ahead];
-    job.launch(&program, "scan_tiles", tiles.launch, &mut args)
+    job.launch(&kernels, "scan_tiles", tiles.launch, &mut args)
 }
 
 pub(super) fn without_waiting<T: Element>(
@@ -80,14 +82,13 @@ pub(super) fn without_waiting<T: Element>(
     operator: &Operator<T>,
     kind: Kind,
 ) -> Result<()> {
-    let scan = ThreeLaunches::new(job, inputs, &"a".into(), operator, File::EmitScan)?;
+    let scan = ThreeLaunches::new(job, inputs, &"a".into(), operator, File::EmitScan, &[])?;
     scan.enqueue(job, table, args![output, kind as u32])
 }
 
 /// The scan that `kernels/scan_totals.cl` describes.
 struct ThreeLaunches<'a, T> {
-    source: Source,
-    tiling: Tiling,
+    kernels: Kernels,
     inputs: Table<'a>,
     identity: T,
 }
@@ -99,12 +100,19 @@ impl<'a, T: Element> ThreeLaunches<'a, T> {
         map: &Expr,
         operator: &Operator<T>,
         emit: File,
+        emit_macros: &[(&str, &str)],
     ) -> Result<Self> {
-        let tiling = job.tuning.scan(size_of::<T>());
         let shape = if job.tuning.path == Path::Cpu { File::CpuScan } else { File::PortableScan };
-        let mut source = Source::new(tiling, &[emit, File::ScanTotals, shape]);
-        source.operator(T::TYPE, &operator.expr)?.items(&inputs.columns(), T::TYPE, map)?;
-        Ok(Self { source, tiling, inputs, identity: operator.identity })
+        let kernels = job.kernels(|tuning| {
+            let files = [emit, File::Pairwise, File::ScanTotals, shape];
+            let mut source = Source::new(tuning.scan(size_of::<T>()), &files);
+            source.operator(T::TYPE, &operator.expr)?.items(&inputs.columns(), T::TYPE, map)?;
+            for (head, body) in emit_macros {
+                source.define(head, body);
+            }
+            Ok(source)
+        })?;
+        Ok(Self { kernels, inputs, identity: operator.identity })
     }
 
     fn enqueue<const N: usize>(
@@ -113,20 +121,20 @@ impl<'a, T: Element> ThreeLaunches<'a, T> {
         table: &mut Space,
         outputs: [Arg<'_>; N],
     ) -> Result<()> {
-        let Self { source, tiling, inputs, identity } = self;
-        let program = job.program(source)?;
+        let Self { kernels, inputs, identity } = self;
+        let tiling = kernels.tiling;
         let (len, chunks) = (inputs.len as u64, tiling.chunks(inputs.len));
         let mut totals = table.reserve::<T>(job.device(), chunks.count)?;
         let mut totals = totals.cast_mut::<T>()?;
         if chunks.count > 1 {
             let rest = args![len, chunks.len, identity, &mut *totals];
-            job.launch(&program, "total_chunks", chunks.launch, &mut inputs.args_with(rest))?;
+            job.launch(&kernels, "total_chunks", chunks.launch, &mut inputs.args_with(rest))?;
             let mut args = args![&mut *totals, chunks.count as u32, identity];
-            job.launch(&program, "scan_totals", tiling.one_group(), &mut args)?;
+            job.launch(&kernels, "scan_totals", tiling.one_group(), &mut args)?;
         }
         let mut args = inputs.args_with(args![len, chunks.len, identity, &*totals]);
         args.extend(outputs.map(|arg| -> Arg<'_> { arg }));
-        job.launch(&program, "scan_chunks", chunks.launch, &mut args)
+        job.launch(&kernels, "scan_chunks", chunks.launch, &mut args)
     }
 }
 
@@ -179,14 +187,14 @@ fn compact<T: Element>(
     let room = output.len();
     let one_if_met = Expr { text: format!("(\n{}\n) ? 1 : 0", predicate.text), ..predicate };
     let matches = with.run(inputs.device, |job, scratch| {
-        let mut scan = ThreeLaunches::new(
+        let scan = ThreeLaunches::new(
             job,
             inputs,
             &one_if_met,
             &Operator::<u64>::sum(),
             File::EmitSelect,
+            &[("RESULT", c_name(T::TYPE)?), ("CHOSEN(i)", chosen)],
         )?;
-        scan.source.define("RESULT", c_name(T::TYPE)?).define("CHOSEN(i)", chosen);
         let mut matches = scratch.result.reserve::<u64>(job.device(), 1)?;
         let mut matches = matches.cast_mut::<u64>()?;
         scan.enqueue(job, &mut scratch.table, args![output, room as u64, &mut *matches])?;

@@ -66,12 +66,9 @@ pub(super) struct Posts {
 }
 
 impl Posts {
-    /// A tag is twice the epoch, and more, in 32 bits.
-    const LAST_EPOCH: u32 = u32::MAX / 2;
-
     /// At least `len` words, and an epoch that none of them carries.
     pub fn reserve(&mut self, device: &Device, len: usize) -> Result<(&mut Slice<u64>, u32)> {
-        if self.epoch == Self::LAST_EPOCH {
+        if self.epoch == u32::MAX {
             *self = Self::default();
         }
         self.epoch += 1;

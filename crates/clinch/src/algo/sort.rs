@@ -115,7 +115,11 @@ impl Sort {
 
     fn source<U: Element, W: Element>(&self, tiling: Tiling, files: &[File]) -> Source {
         let mut source = Source::new(tiling, files);
-        source.define("KEY", U::TYPE.name).define("WORD", W::TYPE.name).define("WORDS", self.words);
+        source
+            .counts()
+            .define("KEY", U::TYPE.name)
+            .define("WORD", W::TYPE.name)
+            .define("WORDS", self.words);
         source
     }
 
@@ -147,12 +151,15 @@ impl Sort {
         totals: &mut Space,
         table: &mut Space,
     ) -> Result<()> {
-        let tiling = job.tuning.sort(size_of::<U>());
         let shape = if job.tuning.path == Path::Cpu { File::CpuSort } else { File::PortableSort };
-        let mut source = self.source::<U, W>(tiling, &[File::SortCount, shape]);
-        let keeps_loads = job.tuning.device.quirks.keeps_loads_across_barriers;
-        source.define("READ_ONCE", if keeps_loads { "" } else { "volatile" });
-        let program = job.program(source)?;
+        let kernels = job.kernels(|tuning| {
+            let files = [File::Pairwise, File::SortCount, shape];
+            let mut source = self.source::<U, W>(tuning.sort(size_of::<U>()), &files);
+            let keeps_loads = tuning.device.quirks.keeps_loads_across_barriers;
+            source.define("READ_ONCE", if keeps_loads { "" } else { "volatile" });
+            Ok(source)
+        })?;
+        let tiling = kernels.tiling;
         let (len, chunks, sum) = (self.len as u64, tiling.chunks(self.len), Operator::sum());
         let mut table = table.reserve::<u32>(job.device(), DIGITS * chunks.count)?;
         let mut table = table.cast_mut::<u32>()?;
@@ -160,7 +167,7 @@ impl Sort {
             let (flip, flip_negative) = (self.flips.0 >> shift, self.flips.1 >> shift);
             let pass = Uint4::new(shift, mask, flip as u32, (flip ^ flip_negative) as u32);
             job.launch(
-                &program,
+                &kernels,
                 "count_digits",
                 chunks.launch,
                 &mut args![&*from.0, len, chunks.len, pass, &mut *table],
@@ -169,7 +176,7 @@ impl Sort {
             without_waiting(job, totals, Table::new(&counts)?, &mut starts, &sum, Kind::Exclusive)?;
             let mut args =
                 args![&*from.0, &mut *to.0, &*from.1, &mut *to.1, len, chunks.len, pass, &*table];
-            job.launch(&program, "scatter_chunks", chunks.launch, &mut args)
+            job.launch(&kernels, "scatter_chunks", chunks.launch, &mut args)
         })
     }
 
@@ -184,15 +191,15 @@ impl Sort {
     ) -> Result<()> {
         let staged_size = size_of::<U>().max(size_of::<W>());
         let program = |tiling, files: &[File]| {
-            let mut source = self.source::<U, W>(tiling, files);
-            source
-                .define("T", "uint")
-                .define("COMBINE", "CLINCH_GROUP_ADD")
-                .define("POST", P::TYPE.name)
-                .define("STAGED", unsigned(staged_size))
-                .define("FLIP", format_args!("(KEY){}ul", self.flips.0))
-                .define("FLIP_NEGATIVE", format_args!("(KEY){}ul", self.flips.1));
-            job.program(source)
+            job.kernels(|_| {
+                let mut source = self.source::<U, W>(tiling, files);
+                source
+                    .define("POST", P::TYPE.name)
+                    .define("STAGED", unsigned(staged_size))
+                    .define("FLIP", format_args!("(KEY){}ul", self.flips.0))
+                    .define("FLIP_NEGATIVE", format_args!("(KEY){}ul", self.flips.1));
+                Ok(source)
+            })
         };
         let files = [File::NvidiaWarp, File::NvidiaSortCount, File::NvidiaSort];
         let count_tiling = job.tuning.one_sweep_count(size_of::<U>());

@@ -34,11 +34,13 @@ files! {
     Gather = "gather.cl",
     Histogram = "histogram.cl",
     Map = "map.cl",
+    Pairwise = "pairwise.cl",
     Reduce = "reduce.cl",
     ScanTotals = "scan_totals.cl",
     SortCount = "sort_count.cl",
     CpuScan = "cpu/scan.cl",
     CpuSort = "cpu/sort.cl",
+    NvidiaLookBack = "nvidia/look_back.cl",
     NvidiaScan = "nvidia/scan.cl",
     NvidiaSort = "nvidia/sort.cl",
     NvidiaSortCount = "nvidia/sort_count.cl",
@@ -48,8 +50,9 @@ files! {
 }
 
 /// All that decides a program. It is made on every call, and is the key to the built ones.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Source {
+    pub tiling: Tiling,
     definitions: Vec<String>,
     functions: String,
     /// They follow the user's code, whose names they would otherwise replace.
@@ -59,10 +62,14 @@ pub(super) struct Source {
 
 impl Source {
     pub fn new(tiling: Tiling, files: &[File]) -> Self {
-        let macros = String::with_capacity(512);
-        let mut source = Self { macros, files: files.into(), ..Self::default() };
-        source.define("GROUP", tiling.group).define("ITEMS", tiling.items);
-        source
+        let (definitions, functions) = Default::default();
+        Self {
+            tiling,
+            definitions,
+            functions,
+            macros: String::with_capacity(512),
+            files: files.into(),
+        }
     }
 
     /// `head` is a macro's name, with its parameters if it has any.
@@ -86,6 +93,11 @@ impl Source {
         let name = c_name(element)?;
         self.function(format_args!("{name} clinch_combine({name} a, {name} b)"), expr);
         Ok(self.define("T", name).define("COMBINE", "clinch_combine"))
+    }
+
+    /// Defines `T` and `COMBINE` for adding counts.
+    pub fn counts(&mut self) -> &mut Self {
+        self.define("T", "uint").define("COMBINE(a, b)", "((a) + (b))")
     }
 
     /// Defines `INPUTS`, the kernel parameters for `columns`, and `ITEM(i)` as `expr` of them.
@@ -120,6 +132,8 @@ impl Source {
         for name in self.definitions.iter().flat_map(|text| macro_names(text)) {
             let _ = writeln!(text, "#undef {name}");
         }
+        let Tiling { group, items, .. } = self.tiling;
+        let _ = writeln!(text, "#define GROUP {group}\n#define ITEMS {items}");
         text += &self.macros;
         text.extend([File::Common].iter().chain(&self.files).map(|file| file.text()));
         text

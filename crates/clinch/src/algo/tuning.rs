@@ -7,7 +7,7 @@ use super::Path;
 use crate::{DeviceInfo, DeviceKind, Launch};
 
 /// A kernel's `GROUP` and `ITEMS`, and how many tiles a group takes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Tiling {
     pub group: usize,
     pub items: usize,
@@ -71,6 +71,8 @@ pub(super) const LOCAL_BINS: usize = 4096 - 16;
 pub(super) struct Tuning<'a> {
     pub path: Path,
     pub device: &'a DeviceInfo,
+    /// The largest group to ask for, outside the NVIDIA path.
+    pub largest_group: usize,
 }
 
 /// Whether the driver takes the PTX of the NVIDIA path, which needs Maxwell or later.
@@ -93,7 +95,11 @@ fn fitting(bytes: usize, size: usize, most: usize) -> usize {
     1 << (bytes / size.max(1)).clamp(1, most).ilog2()
 }
 
-impl Tuning<'_> {
+impl<'a> Tuning<'a> {
+    pub fn new(path: Path, device: &'a DeviceInfo) -> Self {
+        Self { path, device, largest_group: device.max_group_size().clamp(1, 256) }
+    }
+
     /// The NVIDIA path holds values in registers, so it leaves large ones to the portable path.
     pub fn for_size(self, size: usize) -> Self {
         let is_too_large = self.path == Path::Nvidia && size > 32;
@@ -104,7 +110,7 @@ impl Tuning<'_> {
     fn group(self, bytes: usize) -> usize {
         // Some is left for the tables that do not grow with the group.
         let room = self.device.local_memory().min(32 << 10) as usize;
-        fitting(room.saturating_sub(2 << 10), bytes, self.device.max_group_size().clamp(1, 256))
+        fitting(room.saturating_sub(2 << 10), bytes, self.largest_group)
     }
 
     fn compute_units(self) -> usize {
@@ -124,14 +130,14 @@ impl Tuning<'_> {
 
     /// The totals that each work-item of a reduction keeps.
     pub fn reduce_totals(self, tiling: Tiling) -> usize {
-        if self.path == Path::Cpu { tiling.items } else { 1 }
+        if self.path == Path::Cpu { tiling.items.div_ceil(4) } else { 1 }
     }
 
     /// For the scan in three launches.
     pub fn scan(self, size: usize) -> Tiling {
         let items = (fitting(64, size, 16) - 1) | 1;
         match self.path {
-            Path::Cpu => Tiling::cpu(1),
+            Path::Cpu => Tiling::cpu(fitting(128, size, 16)),
             _ => Tiling::new(self.group(size * (items + 1)), items).at_most(4096),
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! The ignored tests need a large GPU or several minutes: run them with `--include-ignored`.
 
+mod accuracy;
 mod cases;
 mod elementwise;
 mod group;

@@ -47,7 +47,7 @@ fn a_float_sum_is_close_and_has_the_same_bits_every_time() {
             random::<u16>(case.len, case.seed).into_iter().map(|x| f32::from(x) / 7.0).collect();
         let (exact, buffer) = (values.iter().copied().map(f64::from).sum::<f64>(), upload(&values));
         let first = case.with.sum(&buffer)?;
-        assert!((f64::from(first) - exact).abs() <= 2e-6 * exact, "{first} is not {exact}");
+        assert!((f64::from(first) - exact).abs() <= 1e-6 * exact, "{first} is not {exact}");
         assert_same(&[case.with.sum(&buffer)?], &[first]);
         Ok(())
     });

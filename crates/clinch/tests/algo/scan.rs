@@ -57,7 +57,7 @@ fn running_float_sums_are_close_and_have_the_same_bits_every_time() {
         for (got, exact) in
             first.to_vec().into_iter().zip(&prefixes(&values, 0.0, |a, b| a + b)[1..])
         {
-            assert!((f64::from(got) - exact).abs() <= 1e-4 * exact, "{got} is not {exact}");
+            assert!((f64::from(got) - exact).abs() <= 1e-6 * exact, "{got} is not {exact}");
         }
         Ok(())
     });

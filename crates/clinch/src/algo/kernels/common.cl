@@ -1,9 +1,6 @@
 // What every program starts with. The host has defined GROUP, the work-items in a group, and
 // ITEMS, the elements that each takes at a time. Together they make a tile, and a group works
-// through one chunk of whole tiles.
-
-#define CLINCH_GROUP_OPERATOR_ONLY
-#include <clinch/group.h>
+// through one chunk of whole tiles. GROUP is a power of two.
 
 #define TILE (GROUP * ITEMS)
 
@@ -13,3 +10,30 @@
 
 #define CHUNK_START(chunk) ((ulong)get_group_id(0) * (chunk))
 #define CHUNK_END(chunk, n) min(CHUNK_START(chunk) + (chunk), (ulong)(n))
+
+// Scans `count` values in place, `stride` apart from `first` on. `step(values, from, to)` combines
+// an earlier one into a later one. Going in fours rounds less than a running total does.
+#define SCAN_IN_FOURS(step, values, first, stride, count)                                          \
+    do {                                                                                           \
+        UNROLL for (int j = 1; j < (count); j++)                                                   \
+            if (j % 4 > 0) step(values, (first) + (j - 1) * (stride), (first) + j * (stride));     \
+        UNROLL for (int j = 4; j < (count); j++)                                                   \
+            step(values, (first) + (j - j % 4 - 1) * (stride), (first) + j * (stride));            \
+    } while (0)
+
+// For a scan across the group, each work-item has a slot in local memory. A gap after each run of
+// slots spreads the runs over the banks.
+#define RUN (GROUP < 16 ? GROUP : 16)
+#define SLOT(id) ((id) + (id) / RUN)
+#define GROUP_SLOTS (SLOT(GROUP - 1) + 1)
+
+// Scans each run, and then the runs' last slots, which so hold everything through themselves.
+#define SCAN_RUNS(step, slots)                                                                     \
+    do {                                                                                           \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        const uint run = get_local_id(0);                                                          \
+        if (run < GROUP / RUN) SCAN_IN_FOURS(step, slots, run * (RUN + 1), 1, RUN);                \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        if (run == 0) SCAN_IN_FOURS(step, slots, RUN - 1, RUN + 1, GROUP / RUN);                   \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+    } while (0)

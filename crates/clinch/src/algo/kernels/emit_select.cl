@@ -5,5 +5,5 @@
 #define EMIT(i, before, through)                                                                   \
     do {                                                                                           \
         if (through != before && before < room) output[before] = CHOSEN(i);                        \
-        if (i == n - 1) *matches = through;                                                        \
+        if ((i) == n - 1) *matches = through;                                                        \
     } while (0)

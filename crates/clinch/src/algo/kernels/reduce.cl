@@ -5,18 +5,21 @@
 #define GROUP_TOTAL total_by_warps
 #define SCRATCH WARPS
 #else
-CLINCH_GROUP_OPERATOR(by_group, T, COMBINE)
-#define GROUP_TOTAL by_group_reduce
-#define SCRATCH GROUP
+#define GROUP_TOTAL group_total
+#define SCRATCH GROUP_SLOTS
 #endif
 
 // Each 32 work-items read one unbroken part of a tile, a row at a time.
 #define ROW (GROUP < 32 ? GROUP : 32)
 
+// The tiles that are combined one after another, before they go to a cascade.
+#define ROUNDS 8
+
 INLINE T total_of_partials(global const T* partials, uint count, T identity, local T* scratch) {
-    T total = identity;
-    for (uint i = get_local_id(0); i < count; i += GROUP) total = COMBINE(total, partials[i]);
-    return GROUP_TOTAL(total, scratch);
+    Cascade own;
+    cascade_start(&own, identity);
+    for (uint i = get_local_id(0); i < count; i += GROUP) cascade_add(&own, partials[i], identity);
+    return GROUP_TOTAL(cascade_total(&own), scratch);
 }
 
 /// Reduces each chunk to one partial, or to the result if there is only one chunk.
@@ -27,23 +30,28 @@ KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partial
     const uint id = get_local_id(0), groups = get_num_groups(0);
     const ulong end = CHUNK_END(chunk, n);
 
-    // Independent totals let a CPU's compiler use its vector registers.
-    T totals[TOTALS];
-    UNROLL for (int j = 0; j < TOTALS; j++) totals[j] = identity;
     const uint first = id / ROW * ROW * ITEMS + id % ROW;
+    Cascade own;
+    cascade_start(&own, identity);
     ulong tile = CHUNK_START(chunk);
-    for (; tile + TILE <= end; tile += TILE) {
-        T items[ITEMS];
-        UNROLL for (int j = 0; j < ITEMS; j++) items[j] = ITEM(tile + first + j * ROW);
-        UNROLL for (int j = 0; j < ITEMS; j++)
-            totals[j % TOTALS] = COMBINE(totals[j % TOTALS], items[j]);
+    while (tile + TILE <= end) {
+        // Independent totals let a CPU's compiler use its vector registers.
+        T totals[2 * TOTALS];
+        UNROLL for (int j = 0; j < TOTALS; j++) totals[TOTALS + j] = identity;
+        const ulong stop = min(tile + ROUNDS * TILE, end);
+        _Pragma("unroll 1") for (; tile + TILE <= stop; tile += TILE) {
+            T nodes[2 * ITEMS];
+            UNROLL for (int j = 0; j < ITEMS; j++) nodes[ITEMS + j] = ITEM(tile + first + j * ROW);
+            FOLD(nodes, ITEMS / TOTALS, TOTALS);
+            UNROLL for (int j = TOTALS; j < 2 * TOTALS; j++) totals[j] = COMBINE(totals[j], nodes[j]);
+        }
+        FOLD(totals, TOTALS, 1);
+        cascade_add(&own, totals[1], identity);
     }
-    T total = totals[0];
-    UNROLL for (int j = 1; j < TOTALS; j++) total = COMBINE(total, totals[j]);
-    for (ulong i = tile + id; i < end; i += GROUP) total = COMBINE(total, ITEM(i));
-#if GROUP > 1
-    total = GROUP_TOTAL(total, scratch);
-#endif
+    T total = cascade_total(&own);
+    cascade_start(&own, identity);
+    for (ulong i = tile + id; i < end; i += GROUP) cascade_add(&own, ITEM(i), identity);
+    total = GROUP_TOTAL(COMBINE(total, cascade_total(&own)), scratch);
 
     if (id == 0 && groups == 1) *result = FINISH(total);
     if (id == 0 && groups > 1) partials[get_group_id(0)] = total;

@@ -4,21 +4,20 @@
 // The items are ITEM(0) to ITEM(n - 1), of type T. COMBINE need not be commutative.
 // EMIT(i, before, through) takes the exclusive and the inclusive result for item i.
 
-CLINCH_GROUP_OPERATOR(by_group, T, COMBINE)
-
 /// Replaces each total with the combination of all up to it.
 /// @clinch len(totals) >= count, num_groups == 1
 KERNEL scan_totals(global T* totals, uint count, T identity) {
-    local T scratch[GROUP];
     const uint share = (count + GROUP - 1) / GROUP;
     const uint start = get_local_id(0) * share, end = min(start + share, count);
-    T so_far = identity;
-#if GROUP > 1
-    for (uint i = start; i < end; i++) so_far = COMBINE(so_far, totals[i]);
-    so_far = by_group_exclusive_scan(so_far, identity, scratch);
-#endif
+    Cascade so_far;
+    cascade_start(&so_far, identity);
     for (uint i = start; i < end; i++) {
-        so_far = COMBINE(so_far, totals[i]);
-        totals[i] = so_far;
+        cascade_add(&so_far, totals[i], identity);
+        totals[i] = cascade_total(&so_far);
     }
+#if GROUP > 1
+    local T scratch[GROUP_SLOTS];
+    const T before = group_exclusive_scan(cascade_total(&so_far), identity, scratch);
+    for (uint i = start; i < end; i++) totals[i] = COMBINE(before, totals[i]);
+#endif
 }

@@ -1,62 +1,9 @@
-// A scan in one pass over memory, by decoupled look-back (Merrill and Garland, 2016). Each group
-// scans one tile in registers, posts the tile's total, and combines what the tiles before it have
-// posted, back to the nearest one that has posted the combination of everything through itself.
+// A scan in one pass over memory. Each group scans one tile in registers, and looks back for the
+// combination of the tiles before it.
 //
 // A warp takes ROWS rows, and in each a lane has a pack of PACK neighbours: 16 bytes, if T allows.
 
 #define ROWS (ITEMS / PACK)
-#define MOST_LOOKED_BACK 256
-
-// A tile's post is one 64-bit word for each 32 bits of T, and every word carries the whole tag.
-// A reader that finds equal tags has a whole value, with no fence. The tag holds the launch's
-// `epoch`, so that the posts need no clearing between launches.
-#define TOTAL_TAG(epoch) (2 * (epoch))
-#define THROUGH_TAG(epoch) (2 * (epoch) + 1)
-
-INLINE void post_value(volatile global ulong* posts, uint tile, uint tag, T value) {
-    const ValueWords split = words_of(value);
-    UNROLL for (int w = 0; w < T_WORDS; w++)
-        posts[(ulong)tile * POST_STRIDE + w] = (ulong)tag << 32 | split.words[w];
-}
-
-// Gives the tag, or zero if the post is half written.
-INLINE uint read_post(volatile global ulong* posts, uint tile, T* value) {
-    ValueWords split;
-    uint tag = 0;
-    UNROLL for (int w = 0; w < T_WORDS; w++) {
-        const ulong word = posts[(ulong)tile * POST_STRIDE + w];
-        split.words[w] = word;
-        tag = w == 0 || tag == word >> 32 ? word >> 32 : 0;
-    }
-    *value = split.value;
-    return tag;
-}
-
-// One warp finds the combination of all tiles before `tile`, reading 32 posts at a time.
-INLINE T look_back(volatile global ulong* posts, uint tile, uint epoch, T identity, local T* seen) {
-    uint depth = 0, polls = 0, through = 0;
-    while (through == 0) {
-        T value = identity;
-        uint tag = THROUGH_TAG(epoch);
-        if (depth + LANE < tile) tag = read_post(posts, tile - 1 - depth - LANE, &value);
-        through = warp_ballot(tag == THROUGH_TAG(epoch));
-        const uint needed = through ^ (through - 1);
-        const bool is_missing = (warp_ballot(tag / 2 != epoch) & needed) != 0;
-        if (is_missing || (through == 0 && depth + 32 == MOST_LOOKED_BACK)) {
-            through = 0;
-            count_poll(&polls);
-        } else {
-            seen[depth + LANE] = value;
-            depth += popcount(needed);
-        }
-    }
-    warp_barrier();
-    // From left to right, as each tile's own result was made. So floats give the same bits
-    // wherever the look-back happened to stop.
-    T before = seen[depth - 1];
-    _Pragma("unroll 8") for (int d = depth - 2; d >= 0; d--) before = COMBINE(before, seen[d]);
-    return before;
-}
 
 typedef union {
     T items[PACK];
@@ -113,7 +60,7 @@ INLINE T scan_rows(T* items, T identity, bool inclusive) {
 /// @clinch len(tickets) >= 1, epoch >= 1, num_groups == (n + TILE - 1) / TILE
 KERNEL scan_tiles(global const T* input, global T* output, ulong n, T identity, uint inclusive,
                   global ulong* posts, uint epoch, global uint* tickets, uint tiles_ahead) {
-    local T of_warps[WARPS], seen[MOST_LOOKED_BACK];
+    local T of_warps[WARPS], of_levels[POST_LEVELS + 1];
     local uint ticket;
     if (get_local_id(0) == 0) ticket = take_ticket(tickets);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -138,17 +85,10 @@ KERNEL scan_tiles(global const T* input, global T* output, ulong n, T identity, 
     const T of_warp = scan_rows(items, identity, inclusive);
     if (LANE == 0) of_warps[WARP] = of_warp;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (WARP == 0) {
-        const T through = warp_inclusive_scan(LANE < WARPS ? of_warps[LANE] : identity);
-        const T total = value_from_lane(through, WARPS - 1), below = value_from_below(through, 1);
-        if (LANE == 0) post_value(posts, tile, TOTAL_TAG(epoch), total);
-        const T before = look_back(posts, tile, epoch, identity, seen);
-        if (LANE == 0) post_value(posts, tile, THROUGH_TAG(epoch), COMBINE(before, total));
-        if (LANE < WARPS) of_warps[LANE] = LANE == 0 ? before : COMBINE(before, below);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    const T before = of_warps[WARP];
+    const T through = warp_inclusive_scan(LANE < WARPS ? of_warps[LANE] : identity);
+    const T total = value_from_lane(through, WARPS - 1), below = value_from_lane(through, WARP - 1);
+    T before = look_back(posts, tile, epoch, total, identity, of_levels);
+    if (WARP > 0) before = COMBINE(before, below);
     UNROLL for (int k = 0; k < ITEMS; k++) items[k] = COMBINE(before, items[k]);
     if (moves_in_packs((ulong)output, count)) {
         UNROLL for (int k = 0; k < ITEMS; k += PACK) store_pack(to + STEP(k), items + k);

@@ -11,48 +11,51 @@
     }                                                                                              \
     barrier(CLK_LOCAL_MEM_FENCE)
 
-INLINE T total_of_own(local const T* own) {
-    T total = own[0];
-    UNROLL for (int j = 1; j < ITEMS; j++) total = COMBINE(total, own[j]);
-    return total;
+INLINE void scan_own(local const T* staged, T* own) {
+    UNROLL for (int j = 0; j < ITEMS; j++) own[j] = staged[get_local_id(0) * ITEMS + j];
+    SCAN_IN_FOURS(COMBINE_INTO, own, 0, 1, ITEMS);
 }
 
 /// @clinch len(totals) >= num_groups
 KERNEL total_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* totals) {
-    local T staged[TILE], scratch[GROUP];
-    const uint id = get_local_id(0);
+    local T staged[TILE], scratch[GROUP_SLOTS];
     const ulong end = CHUNK_END(chunk, n);
-    T total = identity;
+    Cascade total;
+    cascade_start(&total, identity);
     for (ulong tile = CHUNK_START(chunk); tile < end; tile += TILE) {
         STAGE_TILE(staged, tile, end, identity);
-        total = COMBINE(total, by_group_reduce(total_of_own(staged + id * ITEMS), scratch));
+        T own[ITEMS];
+        scan_own(staged, own);
+        cascade_add(&total, group_total(own[ITEMS - 1], scratch), identity);
     }
-    if (id == 0) totals[get_group_id(0)] = total;
+    if (get_local_id(0) == 0) totals[get_group_id(0)] = cascade_total(&total);
 }
 
 /// @clinch len(totals) >= num_groups - 1
 KERNEL scan_chunks(INPUTS, ulong n, ulong chunk, T identity, global const T* totals, OUTPUTS) {
-    local T staged[TILE], scratch[GROUP];
+    local T staged[TILE], scratch[GROUP_SLOTS];
     const uint id = get_local_id(0);
     const ulong end = CHUNK_END(chunk, n);
-    local T* own = staged + id * ITEMS;
-    T carry = identity;
-    if (get_group_id(0) > 0) carry = totals[get_group_id(0) - 1];
+    T before_chunk = identity;
+    if (get_group_id(0) > 0) before_chunk = totals[get_group_id(0) - 1];
+    Cascade tiles;
+    cascade_start(&tiles, identity);
     for (ulong tile = CHUNK_START(chunk); tile < end; tile += TILE) {
         STAGE_TILE(staged, tile, end, identity);
-        T so_far = COMBINE(carry, by_group_exclusive_scan(total_of_own(own), identity, scratch));
-        UNROLL for (int j = 0; j < ITEMS; j++) {
-            so_far = COMBINE(so_far, own[j]);
-            own[j] = so_far;
-        }
+        T own[ITEMS];
+        scan_own(staged, own);
+        const T in_tile = group_exclusive_scan(own[ITEMS - 1], identity, scratch);
+        const T before_tile = COMBINE(before_chunk, cascade_total(&tiles));
+        const T before_own = COMBINE(before_tile, in_tile);
+        UNROLL for (int j = 0; j < ITEMS; j++) staged[id * ITEMS + j] = COMBINE(before_own, own[j]);
+        cascade_add(&tiles, scratch[GROUP_SLOTS - 1], identity);
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (uint j = 0; j < ITEMS; j++) {
             const uint at = id + j * GROUP;
-            T before = carry, through = staged[at];
+            T before = before_tile, through = staged[at];
             if (at > 0) before = staged[at - 1];
             if (tile + at < end) EMIT(tile + at, before, through);
         }
-        carry = staged[TILE - 1];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -6,8 +6,6 @@
 
 #define NIBBLES 16
 
-CLINCH_GROUP_OPERATOR(by_group, uint, CLINCH_GROUP_ADD)
-
 // Sorts the first `count` staged keys, stably, by the four bits of their digits from `bit` on.
 // `origins` follows them. Each work-item counts its own keys in its own column of `counts`.
 INLINE void sort_by_nibble(READ_ONCE local KEY* staged, READ_ONCE local ushort* origins, uint count,
@@ -32,7 +30,7 @@ INLINE void sort_by_nibble(READ_ONCE local KEY* staged, READ_ONCE local ushort* 
         own[j] = total;
         total += share[j];
     }
-    const uint before = by_group_exclusive_scan(total, 0, scratch);
+    const uint before = group_exclusive_scan(total, 0, scratch);
     UNROLL for (int j = 0; j < NIBBLES; j++) share[j] = before + own[j];
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -51,7 +49,7 @@ KERNEL scatter_chunks(global const KEY* keys, global KEY* sorted_keys, global co
                       global const uint* table) {
     local KEY staged[TILE];
     local ushort origins[WORDS > 0 ? TILE : 1], counts[NIBBLES * GROUP];
-    local uint scratch[GROUP], next[DIGITS];
+    local uint scratch[GROUP_SLOTS], next[DIGITS];
     const uint id = get_local_id(0);
     const ulong end = CHUNK_END(chunk, n);
     for (uint digit = id; digit < DIGITS; digit += GROUP) next[digit] = table[table_entry(digit)];
