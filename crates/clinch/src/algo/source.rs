@@ -132,8 +132,11 @@ impl Source {
         for name in self.definitions.iter().flat_map(|text| macro_names(text)) {
             let _ = writeln!(text, "#undef {name}");
         }
-        let Tiling { group, items, .. } = self.tiling;
-        let _ = writeln!(text, "#define GROUP {group}\n#define ITEMS {items}");
+        let Tiling { group, items, launched, .. } = self.tiling;
+        let _ = writeln!(
+            text,
+            "#define GROUP {group}\n#define ITEMS {items}\n#define LAUNCHED {launched}"
+        );
         text += &self.macros;
         text.extend([File::Common].iter().chain(&self.files).map(|file| file.text()));
         text

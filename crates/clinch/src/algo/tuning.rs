@@ -11,6 +11,8 @@ use crate::{DeviceInfo, DeviceKind, Launch};
 pub(super) struct Tiling {
     pub group: usize,
     pub items: usize,
+    /// The work-items that are launched for each group. Those beyond `group` leave at once.
+    pub launched: usize,
     /// The fewest elements of a chunk.
     least_chunk: usize,
     most_chunks: usize,
@@ -27,7 +29,7 @@ pub(super) struct Chunks {
 
 impl Tiling {
     const fn new(group: usize, items: usize) -> Self {
-        Self { group, items, least_chunk: 1, most_chunks: usize::MAX }
+        Self { group, items, launched: group, least_chunk: 1, most_chunks: usize::MAX }
     }
 
     /// A chunk stays in a core's own cache, and is long enough to hide the cost of starting it.
@@ -51,11 +53,11 @@ impl Tiling {
         let len =
             elements.div_ceil(self.most_chunks).max(self.least_chunk).next_multiple_of(self.tile());
         let count = elements.div_ceil(len);
-        Chunks { count, len: len as u64, launch: Launch::groups(count, self.group) }
+        Chunks { count, len: len as u64, launch: Launch::groups(count, self.launched) }
     }
 
     pub fn one_group(self) -> Launch {
-        Launch::groups(1, self.group)
+        Launch::groups(1, self.launched)
     }
 }
 
@@ -113,6 +115,12 @@ impl<'a> Tuning<'a> {
         fitting(room.saturating_sub(2 << 10), bytes, self.largest_group)
     }
 
+    /// For a kernel with no barrier. It may hold the user's code, which PoCL can miscompile in a
+    /// group of one.
+    fn lone_work_item(self, items: usize) -> Tiling {
+        Tiling { launched: self.device.quirks.smallest_group, ..Tiling::cpu(items) }
+    }
+
     fn compute_units(self) -> usize {
         self.device.compute_units().max(1) as usize
     }
@@ -120,7 +128,7 @@ impl<'a> Tuning<'a> {
     /// `size` is the bytes of the type that is combined, here and below.
     pub fn reduce(self, size: usize) -> Tiling {
         match self.path {
-            Path::Cpu => Tiling::cpu(fitting(128, size, 32)),
+            Path::Cpu => self.lone_work_item(fitting(128, size, 32)),
             Path::Nvidia => {
                 Tiling::new(1024, fitting(64, size, 16)).at_most(4 * self.compute_units())
             }
@@ -137,7 +145,7 @@ impl<'a> Tuning<'a> {
     pub fn scan(self, size: usize) -> Tiling {
         let items = (fitting(64, size, 16) - 1) | 1;
         match self.path {
-            Path::Cpu => Tiling::cpu(fitting(128, size, 16)),
+            Path::Cpu => self.lone_work_item(fitting(128, size, 16)),
             _ => Tiling::new(self.group(size * (items + 1)), items).at_most(4096),
         }
     }
@@ -154,7 +162,7 @@ impl<'a> Tuning<'a> {
 
     pub fn map(self, size: usize) -> Tiling {
         match self.path {
-            Path::Cpu => Tiling::cpu(fitting(64, size, 16)),
+            Path::Cpu => self.lone_work_item(fitting(64, size, 16)),
             _ => Tiling::new(self.group(1), fitting(32, size, 8)).at_most(1 << 20),
         }
     }

@@ -247,3 +247,10 @@ fn two_chips_of_one_board_name_share_no_binary() {
     assert!(key("gfx1036") == key("gfx1036"));
     assert!(key("gfx1036") != key("gfx1103"));
 }
+
+#[test]
+fn the_algorithms_fit_their_groups_to_what_mali_allows_a_kernel() {
+    let device = device(Vendor { kernel_group_size: Some(64), ..gpu("ARM Platform", "Mali-T860") });
+    let keys = Buffer::from_slice(&device, &Vec::from_iter(0..3000u32)).unwrap();
+    assert_eq!(crate::algo::sum(&keys).unwrap(), 2999 * 1500);
+}

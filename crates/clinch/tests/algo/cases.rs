@@ -8,6 +8,7 @@ use clinch::algo::{Algorithms, Path};
 use clinch::{Buffer, Device, View, ViewMut};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
+pub use test_support::skips;
 
 /// One handle for all tests, so that they share its programs.
 pub fn device() -> &'static Device {
@@ -17,6 +18,10 @@ pub fn device() -> &'static Device {
 
 pub fn is_simulated() -> bool {
     device().info().platform().contains("Oclgrind")
+}
+
+pub fn has_doubles() -> bool {
+    !skips(!device().info().has_fp64(), "the device has no double precision")
 }
 
 pub fn paths() -> Vec<Path> {

@@ -137,3 +137,26 @@ fn an_open_range_is_the_whole_integer_type() -> Result<()> {
     assert_eq!(counts.to_vec()?, [2, 0]);
     Ok(())
 }
+
+/// PoCL 3.1 loses these stores in a group of one work-item.
+#[test]
+fn an_expression_may_use_a_private_array() -> clinch::Result<()> {
+    let helper = "int triangle(int n) {
+        int sums[4] = {0};
+        for (int k = 0; k < n; k++) sums[k] += k;
+        return sums[0] + sums[1] + sums[2] + sums[3];
+    }";
+    let six = clinch::algo::Expr::new("triangle(b) + a").with(helper);
+    let zeros = upload(&[0; 101]);
+    for with in each_path() {
+        let mut output = upload(&[0; 101]);
+        // SAFETY: `b` is the length of the array.
+        unsafe {
+            with.map((&zeros, 4), &mut output, &six)?;
+            let sum = clinch::algo::Operator::<i32>::sum();
+            assert_eq!(with.map_reduce((&zeros, 4), &six, &sum)?, 606);
+        }
+        assert_eq!(output.to_vec()?, [6; 101]);
+    }
+    Ok(())
+}

@@ -13,8 +13,10 @@ clinch::kernels!(mod calls = "tests/algo/group.cl");
 fn group_calls_work_at_any_size_and_shape() -> Result<()> {
     // SAFETY: the contracts cover every access.
     let kernels = unsafe { calls::load(device()) }?;
-    let fits =
-        |shape: &[usize; 3]| shape.iter().product::<usize>() <= device().info().max_group_size();
+    let fits = |shape: &[usize; 3]| {
+        let is_too_large = shape.iter().product::<usize>() > device().info().max_group_size();
+        !skips(is_too_large, &format!("the device has no groups of {shape:?}"))
+    };
     for [x, y, z] in [[1, 1, 1], [7, 1, 1], [30, 1, 1], [65, 1, 1], [5, 3, 2], [403, 1, 1]]
         .into_iter()
         .filter(fits)

@@ -29,7 +29,7 @@ const MANY_TILES: usize = 17_000_003;
 
 #[test]
 fn chunks_of_several_tiles() -> Result<()> {
-    if is_simulated() {
+    if skips(is_simulated(), "Oclgrind is too slow") {
         return Ok(());
     }
     let mut values = Buffer::filled(device(), MANY_TILES, 3u32)?;

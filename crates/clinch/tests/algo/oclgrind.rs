@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::cases::is_simulated;
+use crate::cases::{is_simulated, skips};
 
 /// Between them they run every kernel outside the NVIDIA path.
 const TESTS: [&str; 8] = [
@@ -18,7 +18,7 @@ const TESTS: [&str; 8] = [
 
 #[test]
 fn oclgrind_finds_nothing() {
-    if is_simulated() {
+    if skips(is_simulated(), "Oclgrind does not run inside itself") {
         return;
     }
     // One process each: `--uninitialized` crashes Oclgrind 21.10 when they share one.

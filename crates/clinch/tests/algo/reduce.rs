@@ -138,7 +138,7 @@ fn vectors_are_reduced_lane_by_lane() -> Result<()> {
     let floats = [Float3::new(1.0, f32::NAN, 0.0), Float3::new(-2.0, 5.0, -0.0)];
     assert_same(&algo::min(&upload(&floats))?.unwrap().to_array(), &[-2.0, 5.0, -0.0]);
 
-    if device().info().has_fp64() {
+    if has_doubles() {
         let doubles: Vec<_> = (0..5000).map(|i| Double4::new(i.into(), 1.0, -0.5, 0.0)).collect();
         assert_eq!(algo::sum(&upload(&doubles))?.to_array(), [12_497_500.0, 5000.0, -2500.0, 0.0]);
     }
@@ -175,8 +175,7 @@ unsafe impl Pod for Tally {}
 
 #[test]
 fn map_reduce_takes_structs_values_and_the_position() {
-    // Oclgrind 21.10 cannot run an inlined function that returns a struct.
-    if is_simulated() {
+    if skips(is_simulated(), "Oclgrind cannot run an inlined function that returns a struct") {
         return;
     }
     // The macros and the function have names that the kernels use too.

@@ -107,7 +107,7 @@ fn a_running_maximum_starts_from_minus_infinity() -> Result<()> {
 #[test]
 #[ignore = "slow to build"]
 fn running_sums_of_wide_vectors() {
-    if !device().info().has_fp64() {
+    if !has_doubles() {
         return;
     }
     for_all_views(|case| {

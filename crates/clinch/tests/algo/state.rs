@@ -8,7 +8,7 @@ use crate::scan::prefixes;
 
 #[test]
 fn a_sort_keeps_little_more_scratch_than_its_input_until_it_is_released() -> Result<()> {
-    if is_simulated() {
+    if skips(is_simulated(), "Oclgrind is too slow") {
         return Ok(());
     }
     let device = device().with_options(&DeviceOptions::new());

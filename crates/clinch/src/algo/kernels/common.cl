@@ -4,9 +4,16 @@
 
 #define TILE (GROUP * ITEMS)
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define KERNEL kernel __attribute__((reqd_work_group_size(LAUNCHED, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+
+// A driver that needs larger groups than GROUP gets spare work-items.
+#if LAUNCHED > GROUP
+#define RETURN_IF_SPARE if (get_local_id(0) >= GROUP) return
+#else
+#define RETURN_IF_SPARE
+#endif
 
 #define CHUNK_START(chunk) ((ulong)get_group_id(0) * (chunk))
 #define CHUNK_END(chunk, n) min(CHUNK_START(chunk) + (chunk), (ulong)(n))

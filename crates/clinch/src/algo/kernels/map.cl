@@ -2,6 +2,7 @@
 
 /// @clinch len(output) >= n
 KERNEL map_chunks(INPUTS, ulong n, ulong chunk, global T* output) {
+    RETURN_IF_SPARE;
     const uint id = get_local_id(0);
     const ulong end = CHUNK_END(chunk, n);
     ulong tile = CHUNK_START(chunk);

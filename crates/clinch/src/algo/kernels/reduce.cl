@@ -27,6 +27,7 @@ INLINE T total_of_partials(global const T* partials, uint count, T identity, loc
 KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partials,
                      global RESULT* result, global uint* finished) {
     local T scratch[SCRATCH];
+    RETURN_IF_SPARE;
     const uint id = get_local_id(0), groups = get_num_groups(0);
     const ulong end = CHUNK_END(chunk, n);
 
@@ -68,6 +69,7 @@ KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partial
 /// @clinch len(partials) >= count, len(result) >= 1, num_groups == 1
 KERNEL reduce_partials(global const T* partials, uint count, T identity, global RESULT* result) {
     local T scratch[SCRATCH];
+    RETURN_IF_SPARE;
     const T total = total_of_partials(partials, count, identity, scratch);
     if (get_local_id(0) == 0) *result = FINISH(total);
 }

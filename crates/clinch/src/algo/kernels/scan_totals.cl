@@ -7,6 +7,7 @@
 /// Replaces each total with the combination of all up to it.
 /// @clinch len(totals) >= count, num_groups == 1
 KERNEL scan_totals(global T* totals, uint count, T identity) {
+    RETURN_IF_SPARE;
     const uint share = (count + GROUP - 1) / GROUP;
     const uint start = get_local_id(0) * share, end = min(start + share, count);
     Cascade so_far;

@@ -3,6 +3,7 @@
 /// Only the last chunk can end within a tile, and its total is not used.
 /// @clinch len(totals) >= num_groups
 KERNEL total_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* totals) {
+    RETURN_IF_SPARE;
     const ulong end = CHUNK_END(chunk, n);
     Cascade total;
     cascade_start(&total, identity);
@@ -17,6 +18,7 @@ KERNEL total_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* totals) 
 
 /// @clinch len(totals) >= num_groups - 1
 KERNEL scan_chunks(INPUTS, ulong n, ulong chunk, T identity, global const T* totals, OUTPUTS) {
+    RETURN_IF_SPARE;
     const ulong end = CHUNK_END(chunk, n);
     T before_chunk = identity;
     if (get_group_id(0) > 0) before_chunk = totals[get_group_id(0) - 1];
