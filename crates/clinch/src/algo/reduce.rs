@@ -7,6 +7,7 @@ use super::job::{Job, args, require_len};
 use super::number::{rank, splat, wrapping};
 use super::scratch::{Space, Zeros};
 use super::source::{File, Source, c_name};
+use super::tuning::Tuning;
 use super::{Algorithms, Expr, Number, Operator, Path, Scalar};
 use crate::types::Ulong2;
 use crate::{Element, Result, Slice};
@@ -99,18 +100,22 @@ impl<T: Element, R: Element> Reduction<T, R> {
         inputs: Table<'_>,
         result: &mut Slice<R>,
     ) -> Result<()> {
-        let is_nvidia = job.tuning.for_size(size_of::<T>()).path == Path::Nvidia;
+        let path = job.tuning.for_size(size_of::<T>()).path;
+        let is_nvidia = path == Path::Nvidia;
         let kernels = job.kernels(|tuning| {
-            let tuning = tuning.for_size(size_of::<T>());
-            let tiling = tuning.reduce(size_of::<T>());
-            let files = [File::NvidiaWarp, File::Pairwise, File::Reduce];
-            let mut source = Source::new(tiling, &files[usize::from(!is_nvidia)..]);
+            let files: &[File] = match path {
+                Path::Cpu => &[File::Pairwise, File::CpuReduce, File::Reduce],
+                Path::Portable => &[File::Pairwise, File::PortableReduce, File::Reduce],
+                Path::Nvidia => {
+                    &[File::NvidiaWarp, File::Pairwise, File::PortableReduce, File::Reduce]
+                }
+            };
+            let mut source = Source::new(Tuning { path, ..tuning }.reduce(size_of::<T>()), files);
             source
                 .operator(T::TYPE, &self.operator.expr)?
                 .items(&inputs.columns(), T::TYPE, &self.map)?
                 .define("RESULT", c_name(R::TYPE)?)
                 .define("FINISH(total)", self.finish)
-                .define("TOTALS", tuning.reduce_totals(tiling))
                 .define("NVIDIA", u8::from(is_nvidia));
             Ok(source)
         })?;

@@ -38,6 +38,7 @@ files! {
     Reduce = "reduce.cl",
     ScanTotals = "scan_totals.cl",
     SortCount = "sort_count.cl",
+    CpuReduce = "cpu/reduce.cl",
     CpuScan = "cpu/scan.cl",
     CpuSort = "cpu/sort.cl",
     NvidiaLookBack = "nvidia/look_back.cl",
@@ -45,6 +46,7 @@ files! {
     NvidiaSort = "nvidia/sort.cl",
     NvidiaSortCount = "nvidia/sort_count.cl",
     NvidiaWarp = "nvidia/warp.cl",
+    PortableReduce = "portable/reduce.cl",
     PortableScan = "portable/scan.cl",
     PortableSort = "portable/sort.cl",
 }

@@ -128,17 +128,12 @@ impl<'a> Tuning<'a> {
     /// `size` is the bytes of the type that is combined, here and below.
     pub fn reduce(self, size: usize) -> Tiling {
         match self.path {
-            Path::Cpu => self.lone_work_item(fitting(128, size, 32)),
+            Path::Cpu => self.lone_work_item(4 * fitting(256, size, 64)),
             Path::Nvidia => {
                 Tiling::new(1024, fitting(64, size, 16)).at_most(4 * self.compute_units())
             }
             Path::Portable => Tiling::new(self.group(size), fitting(64, size, 16)).at_most(4096),
         }
-    }
-
-    /// The totals that each work-item of a reduction keeps.
-    pub fn reduce_totals(self, tiling: Tiling) -> usize {
-        if self.path == Path::Cpu { tiling.items.div_ceil(4) } else { 1 }
     }
 
     /// For the scan in three launches.

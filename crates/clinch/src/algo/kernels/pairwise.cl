@@ -1,15 +1,13 @@
 // Ways to combine values of type T in a tree, whose rounding error grows with the logarithm of
 // their number and not, as a running total's does, with the number. All keep the values' order.
 
-// Combines `rows` rows of `lanes` values, lane by lane. They are the second half of `nodes`, and
-// the result is its second row. `rows` is a power of two.
-#define FOLD(nodes, rows, lanes)                                                                   \
-    UNROLL for (int j = (rows) * (lanes) - 1; j >= (lanes); j--)                                   \
-        nodes[j] = COMBINE(nodes[2 * j - j % (lanes)], nodes[2 * j - j % (lanes) + (lanes)])
+// Combines `count` values, a power of two, from the second half of `nodes` into `nodes[1]`.
+#define FOLD(nodes, count)                                                                         \
+    UNROLL for (int j = (count) - 1; j >= 1; j--) nodes[j] = COMBINE(nodes[2 * j], nodes[2 * j + 1])
 
 // A cascade takes any number of values, one at a time. Each level holds the total of up to four of
 // the level below. A lone work-item takes far more values than one of a group.
-#define LEVELS (GROUP == 1 ? 8 : 3)
+#define LEVELS (GROUP == 1 ? 8 : 4)
 
 typedef struct {
     T levels[LEVELS];

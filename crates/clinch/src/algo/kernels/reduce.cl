@@ -9,12 +9,6 @@
 #define SCRATCH GROUP_SLOTS
 #endif
 
-// Each 32 work-items read one unbroken part of a tile, a row at a time.
-#define ROW (GROUP < 32 ? GROUP : 32)
-
-// The tiles that are combined one after another, before they go to a cascade.
-#define ROUNDS 8
-
 INLINE T total_of_partials(global const T* partials, uint count, T identity, local T* scratch) {
     Cascade own;
     cascade_start(&own, identity);
@@ -31,24 +25,10 @@ KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partial
     const uint id = get_local_id(0), groups = get_num_groups(0);
     const ulong end = CHUNK_END(chunk, n);
 
-    const uint first = id / ROW * ROW * ITEMS + id % ROW;
     Cascade own;
     cascade_start(&own, identity);
     ulong tile = CHUNK_START(chunk);
-    while (tile + TILE <= end) {
-        // Independent totals let a CPU's compiler use its vector registers.
-        T totals[2 * TOTALS];
-        UNROLL for (int j = 0; j < TOTALS; j++) totals[TOTALS + j] = identity;
-        const ulong stop = min(tile + ROUNDS * TILE, end);
-        _Pragma("unroll 1") for (; tile + TILE <= stop; tile += TILE) {
-            T nodes[2 * ITEMS];
-            UNROLL for (int j = 0; j < ITEMS; j++) nodes[ITEMS + j] = ITEM(tile + first + j * ROW);
-            FOLD(nodes, ITEMS / TOTALS, TOTALS);
-            UNROLL for (int j = TOTALS; j < 2 * TOTALS; j++) totals[j] = COMBINE(totals[j], nodes[j]);
-        }
-        FOLD(totals, TOTALS, 1);
-        cascade_add(&own, totals[1], identity);
-    }
+    TOTAL_OF_TILES(own, tile, end, identity)
     T total = cascade_total(&own);
     cascade_start(&own, identity);
     for (ulong i = tile + id; i < end; i += GROUP) cascade_add(&own, ITEM(i), identity);

@@ -10,7 +10,7 @@ KERNEL total_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* totals) 
     for (ulong tile = CHUNK_START(chunk); tile + TILE <= end; tile += TILE) {
         T nodes[2 * ITEMS];
         UNROLL for (int j = 0; j < ITEMS; j++) nodes[ITEMS + j] = ITEM(tile + j);
-        FOLD(nodes, ITEMS, 1);
+        FOLD(nodes, ITEMS);
         cascade_add(&total, nodes[1], identity);
     }
     totals[get_group_id(0)] = cascade_total(&total);
