@@ -2,18 +2,17 @@
 
 use std::fmt;
 
+use bytesize::{ByteSize, KIB};
+
 /// A byte count, with a rounded binary unit beside it when it is large.
 pub struct Bytes(pub u128);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let units = [("TiB", 40), ("GiB", 30), ("MiB", 20), ("KiB", 10)];
         write!(f, "{}", counted(self.0, "byte"))?;
-        match units.into_iter().find(|(_, shift)| self.0 >> shift > 0) {
-            Some((unit, shift)) => {
-                write!(f, " ({:.1} {unit})", self.0 as f64 / (1u64 << shift) as f64)
-            }
-            None => Ok(()),
+        match u64::try_from(self.0) {
+            Ok(bytes @ KIB..) => write!(f, " ({})", ByteSize(bytes)),
+            _ => Ok(()),
         }
     }
 }

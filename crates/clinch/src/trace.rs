@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use jzon::{JsonValue, object};
 use opencl_sys as cl;
+use tinyjson::JsonValue;
 
 use crate::driver::DriverResult;
 use crate::error::error;
@@ -58,7 +58,7 @@ impl Output {
         let path = path.to_str().map_or(path.clone(), |text| {
             text.replace("%p", &std::process::id().to_string()).into()
         });
-        let header = format!("[{}", process_name(0, "clinch"));
+        let header = format!("[{}", json(&naming("process_name", 0, 0, "clinch")));
         let file = File::create(&path).and_then(|mut file| append(&mut file, &header).map(|()| file)).map_err(|cause| {
             error!(Io, "cannot write the timeline to `{}`: {cause}. Point CLINCH_TRACE at a writable file, or unset it", path.display())
         })?;
@@ -70,7 +70,7 @@ impl Output {
     }
 
     fn write(&self, events: &[JsonValue]) {
-        let text: String = events.iter().map(|event| format!(",\n{event}")).collect();
+        let text: String = events.iter().map(|event| format!(",\n{}", json(event))).collect();
         if let Err(cause) = append(&mut lock(&self.file), &text) {
             tracing::warn!("cannot write the timeline: {cause}");
         }
@@ -82,8 +82,28 @@ fn append(file: &mut File, events: &str) -> io::Result<()> {
     file.seek(SeekFrom::Current(-(CLOSING.len() as i64))).map(drop)
 }
 
-fn process_name(process: u32, name: &str) -> JsonValue {
-    object! { ph: "M", pid: process, name: "process_name", args: { name: name } }
+/// Only a number that is not finite has no JSON, and the timeline has none.
+fn json(event: &JsonValue) -> String {
+    event.stringify().unwrap_or_default()
+}
+
+fn object<const N: usize>(fields: [(&str, JsonValue); N]) -> JsonValue {
+    JsonValue::Object(fields.map(|(key, value)| (key.to_owned(), value)).into())
+}
+
+fn text(text: &str) -> JsonValue {
+    text.to_owned().into()
+}
+
+/// The event that gives a process or a thread, which `what` says, its name in the viewer.
+fn naming(what: &str, process: u32, thread: u64, name: &str) -> JsonValue {
+    object([
+        ("ph", text("M")),
+        ("pid", f64::from(process).into()),
+        ("tid", (thread as f64).into()),
+        ("name", text(what)),
+        ("args", object([("name", text(name))])),
+    ])
 }
 
 impl Tracer {
@@ -93,7 +113,7 @@ impl Tracer {
             return Ok(None);
         };
         let process = output.contexts.fetch_add(1, Ordering::Relaxed) + 1;
-        output.write(&[process_name(process, info.name())]);
+        output.write(&[naming("process_name", process, 0, info.name())]);
         Ok(Some(Self { output, info, process, state: Mutex::default() }))
     }
 
@@ -159,20 +179,24 @@ impl Tracer {
             state.named_queues.push(queue);
             let name =
                 if queue == 0 { "default queue".to_owned() } else { format!("queue {queue}") };
-            events.push(object! {
-                ph: "M", pid: process, tid: thread, name: "thread_name", args: { name: name },
-            });
+            events.push(naming("thread_name", process, thread, &name));
         }
         let (category, arguments) = match command.bytes {
-            Some(bytes) => ("transfer", object! { bytes: bytes }),
-            None => ("kernel", object! {}),
+            Some(bytes) => ("transfer", object([("bytes", (bytes as f64).into())])),
+            None => ("kernel", object([])),
         };
         let [begins, lasts] =
             [start + offset, end - start].map(|nanoseconds| nanoseconds.max(0) as f64 / 1e3);
-        events.push(object! {
-            ph: "X", pid: process, tid: thread, cat: category, name: &*command.name,
-            ts: begins, dur: lasts, args: arguments,
-        });
+        events.push(object([
+            ("ph", text("X")),
+            ("pid", f64::from(process).into()),
+            ("tid", (thread as f64).into()),
+            ("cat", text(category)),
+            ("name", text(&command.name)),
+            ("ts", begins.into()),
+            ("dur", lasts.into()),
+            ("args", arguments),
+        ]));
         Ok(())
     }
 }

@@ -22,6 +22,14 @@ mod tests {
     use std::fs;
     use std::path::Path;
 
+    /// A dependency with an impl such as `PartialEq<Json> for u8` would stop this from compiling.
+    #[test]
+    fn using_clinch_leaves_a_programs_types_inferred() {
+        let none: Vec<u8> = clinch::bytemuck::cast_slice::<u32, u8>(&[]).to_vec();
+        assert_eq!(none, []);
+        assert_eq!(1.5f32, "1.5".parse().unwrap());
+    }
+
     /// A C block that starts with `// kernels/NAME.cl` claims to be that file.
     #[test]
     fn the_kernels_that_the_manual_shows_are_those_that_run() {
