@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use clinch_syntax::checked::{Checks, Legend, SiteKind, array_id, record};
+use clinch_syntax::checked::{Access, Checks, Legend, SiteKind, array_id, race, record};
 use clinch_syntax::{Location, arithmetic};
 
 /// What a checked kernel did wrong. It displays as one sentence, without the source line.
@@ -44,6 +44,71 @@ pub enum FaultKind {
     DivisionByZero,
     /// The most negative integer, divided by -1.
     DivisionOverflow,
+    /// Two work-items accessed an element with nothing to order them, and one of them wrote.
+    Race { element: Option<u64>, access: Access, other: Box<OtherAccess> },
+    /// A read of an element that nothing wrote. A variable that is no array has no index.
+    Unset { element: Option<u64> },
+    /// An access to an element that an asynchronous copy may still be writing.
+    PendingCopy { element: u64 },
+    /// An asynchronous copy that was never waited for.
+    NoWait,
+    /// The launch has more work-items and barriers than the race check can count.
+    NoRoom,
+}
+
+/// The other side of a race.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OtherAccess {
+    /// What it did and its `file:line`, unless the kernel has too many accesses to tell.
+    pub access: Option<(Access, String)>,
+    /// Its place, likewise.
+    pub location: Option<Location>,
+    /// Its work-item's global ids, if they are known.
+    pub work_item: Option<Vec<u64>>,
+    /// Whether both are in one group, so that a barrier could order them.
+    pub is_same_group: bool,
+    /// Whether both are among the same 32 work-items, which some GPUs once ran in lockstep.
+    pub is_same_warp: bool,
+}
+
+impl OtherAccess {
+    fn read(legend: &Legend, words: &Words) -> Self {
+        let detail = words[record::DETAIL + 3];
+        let site = ((detail & race::SITE) as usize)
+            .checked_sub(1)
+            .and_then(|index| legend.sites.get(index));
+        let access = site.and_then(|site| match site.kind {
+            SiteKind::Race(access) => Some((access, site.cause.clone()?)),
+            _ => None,
+        });
+        // A shared write keeps a hash where a shared read keeps a second work-item.
+        let is_write = matches!(access, Some((Access::Write | Access::Update, _)));
+        let is_named = detail & race::UNNAMED == 0 && !(is_write && detail & race::SECOND != 0);
+        Self {
+            access,
+            location: site.map(|site| site.location),
+            work_item: is_named.then(|| ids(words, record::DETAIL)),
+            is_same_group: detail & race::SAME_GROUP != 0,
+            is_same_warp: is_named && detail & race::SAME_WARP != 0,
+        }
+    }
+}
+
+fn ids(words: &Words, at: usize) -> Vec<u64> {
+    words[at..][..3]
+        .iter()
+        .take(words[record::DIMENSIONS].max(1) as usize)
+        .map(|&id| id.into())
+        .collect()
+}
+
+fn verb_of(access: Access) -> &'static str {
+    match access {
+        Access::Read => "read",
+        Access::Write => "wrote",
+        Access::Update => "updated",
+        Access::Atomic => "atomically changed",
+    }
 }
 
 type Words = [u32; record::WORDS];
@@ -57,19 +122,24 @@ impl Fault {
     pub fn read(legend: &Legend, words: &Words) -> Option<Self> {
         let site = legend.sites.get((words[record::SITE] as usize).checked_sub(1)?)?;
         let (at, extent) = (wide(words, record::AT), wide(words, record::EXTENT));
-        let mut array = site.subject.clone();
+        let id = words[record::ARRAY];
+        let origin = ((id >> array_id::SHIFT) as usize)
+            .checked_sub(1)
+            .and_then(|index| legend.arrays.get(index));
+        let origin = origin.filter(|_| !matches!(site.kind, SiteKind::Pixel { .. }));
+        let element = at / origin.map_or(1, |origin| origin.element_size.max(1));
+        let index = origin.is_some_and(|origin| origin.is_array).then_some(element);
+        let array = origin.map(|origin| origin.name.clone()).or_else(|| site.subject.clone());
         let kind = match site.kind {
             SiteKind::Index { is_write, index_type, length } => {
                 let index = arithmetic::wrap(at.into(), index_type);
                 FaultKind::OutOfBounds { is_write, index, length: length.unwrap_or(extent) }
             }
             SiteKind::Pointer { is_write, bytes, align } => {
-                let (id, offset) = (words[record::ARRAY], at as i64);
-                let origin = ((id >> array_id::SHIFT) as usize).checked_sub(1);
-                match origin.and_then(|index| legend.arrays.get(index)) {
+                let offset = at as i64;
+                match origin {
                     None => FaultKind::Wild { is_write, is_null: id & array_id::LOST == 0 },
                     Some(origin) => {
-                        array = Some(origin.name.clone());
                         let size = origin.element_size.max(1);
                         let is_inside = at < extent && bytes != 0 && bytes <= extent - at;
                         if !is_inside {
@@ -94,12 +164,17 @@ impl Fault {
             }
             SiteKind::Division if at == 0 => FaultKind::DivisionByZero,
             SiteKind::Division => FaultKind::DivisionOverflow,
+            SiteKind::Race(access) => FaultKind::Race {
+                element: index,
+                access,
+                other: Box::new(OtherAccess::read(legend, words)),
+            },
+            SiteKind::Unset => FaultKind::Unset { element: index },
+            SiteKind::PendingCopy => FaultKind::PendingCopy { element },
+            SiteKind::NoWait => FaultKind::NoWait,
+            SiteKind::NoRoom => FaultKind::NoRoom,
         };
-        let mut work_item: Vec<u64> = words[record::WORK_ITEM..][..3]
-            .iter()
-            .take(words[record::DIMENSIONS].max(1) as usize)
-            .map(|&id| id.into())
-            .collect();
+        let mut work_item = ids(words, record::WORK_ITEM);
         work_item[0] |= u64::from(words[record::WORK_ITEM_HIGH]) << 32;
         Some(Self {
             kernel: legend.kernel.clone(),
@@ -117,6 +192,10 @@ impl Fault {
         match self.kind {
             FaultKind::DivergentBarrier { .. } => Checks::BARRIERS,
             FaultKind::DivisionByZero | FaultKind::DivisionOverflow => Checks::DIVISION,
+            FaultKind::Race { .. } | FaultKind::NoRoom => Checks::RACES,
+            FaultKind::Unset { .. } | FaultKind::PendingCopy { .. } | FaultKind::NoWait => {
+                Checks::UNINITIALIZED
+            }
             _ => Checks::BOUNDS,
         }
     }
@@ -144,6 +223,12 @@ impl Fault {
                 "let every work-item reach the barrier, and put the condition around the work instead"
             }
             FaultKind::DivisionByZero | FaultKind::DivisionOverflow => "test the divisor first",
+            FaultKind::Race { access, ref other, .. } => race_fix(access, other),
+            FaultKind::Unset { .. } => "give it a value first",
+            FaultKind::PendingCopy { .. } | FaultKind::NoWait => {
+                "call `wait_group_events` on the copy's event"
+            }
+            FaultKind::NoRoom => "look for races in a smaller launch",
         }
     }
 
@@ -151,9 +236,11 @@ impl Fault {
         let verb = |is_write| if is_write { "wrote" } else { "read" };
         let name = self.subject.as_deref();
         let array = name.map_or_else(|| "an array".to_owned(), |name| format!("`{name}`"));
-        match self.kind {
-            FaultKind::OutOfBounds { is_write, index, length } => {
-                let (verb, plural) = (verb(is_write), if length == 1 { "" } else { "s" });
+        let part = |element: Option<u64>| match (name, element) {
+            (Some(name), Some(element)) => format!("`{name}[{element}]`"),
+            _ => array.clone(),
+        };
+        match self.kind { FaultKind::OutOfBounds { is_write, index, length } => { let (verb, plural) = (verb(is_write), if length == 1 { "" } else { "s" });
                 match name {
                     Some(name) => write!(f, "{verb} `{name}[{index}]`, but {array}")?,
                     None => write!(f, "{verb} element {index} of an array that")?,
@@ -167,12 +254,12 @@ impl Fault {
             ),
             FaultKind::WriteToConst => write!(f, "wrote to {array}, which is `const`"),
             FaultKind::Wild { is_write, is_null } => {
-                let pointer = name.map_or_else(|| "a pointer".to_owned(), |_| array);
+                let pointer = name.map_or_else(|| "a pointer".to_owned(), |_| array.clone());
                 let state = if is_null { "is null" } else { "points into none of its arrays" };
                 write!(f, "{} through {pointer}, which {state}", verb(is_write))
             }
             FaultKind::OutsideImage { is_write, axis, coordinate, size } => {
-                let image = name.map_or_else(|| "an image".to_owned(), |_| array);
+                let image = name.map_or_else(|| "an image".to_owned(), |_| array.clone());
                 let axis = ["x", "y", "z"].get(axis as usize).unwrap_or(&"a coordinate");
                 let verb = verb(is_write);
                 write!(
@@ -188,10 +275,35 @@ impl Fault {
                 Some(_) => write!(f, "divided an integer by zero, taken from {array}"),
                 None => f.write_str("divided an integer by zero"),
             },
-            FaultKind::DivisionOverflow => {
-                f.write_str("divided the most negative integer by -1, which overflows")
+            FaultKind::Race { element, access, ref other } => {
+write!(f, "has a race: it {} {}, and ", verb_of(access), part(element))?;
+match &other.work_item { Some(ids) => write!(f, "work-item {}", Ids(ids))?, None => f.write_str("another work-item")? }
+let group = if other.is_same_group { "the same" } else { "another" };
+match &other.access {
+Some((access, place)) => write!(f, " of {group} group {} it at {place}", verb_of(*access)),
+None => write!(f, " of {group} group accessed it too"),
+}
+}
+FaultKind::Unset { element } => write!(f, "read {}, which is uninitialized: nothing wrote it", part(element)),
+FaultKind::PendingCopy { element } => write!(f, "used {} before waiting for the asynchronous copy that writes it", part(Some(element))),
+FaultKind::NoWait => write!(f, "ended without waiting for this asynchronous copy of {array}"),
+FaultKind::NoRoom => f.write_str("has more work-items and barriers than the race check can count, so the rest of it was not checked"),
+FaultKind::DivisionOverflow => { f.write_str("divided the most negative integer by -1, which overflows")
             }
         }
+    }
+}
+
+fn race_fix(access: Access, other: &OtherAccess) -> &'static str {
+    let theirs = other.access.as_ref().map(|access| access.0);
+    if !other.is_same_group {
+        "no barrier orders two groups: use an atomic function, give each work-item its own element, or use two launches"
+    } else if access == Access::Update && theirs == Some(Access::Update) {
+        "use an atomic function, such as `atomic_add`"
+    } else if other.is_same_warp {
+        "put a barrier between them, with the flag for that memory. Both are in one warp, but OpenCL does not promise that a warp runs in lockstep"
+    } else {
+        "put a barrier between them, with the flag for that memory"
     }
 }
 

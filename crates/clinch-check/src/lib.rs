@@ -18,15 +18,17 @@ mod parameter;
 mod plan;
 mod refusal;
 mod rules;
+mod shadow;
 pub mod text;
 mod types;
 
 pub use arguments::{Given, GivenBuffer, GivenImage};
 pub use bounds::{Bounds, BoundsOptions, Input, Unproved, Violation};
-pub use fault::{Fault, FaultKind};
+pub use fault::{Fault, FaultKind, OtherAccess};
 pub use fix::Fix;
 pub use grid::Grid;
 pub use parameter::{Parameter, ParameterKind};
 pub use refusal::{ArgumentRefusal, LimitRefusal, ListRefusal, Refusal, ShapeRefusal};
 pub use rules::{KernelLimits, Limits, Rules, Sizes};
+pub use shadow::{ShadowPlan, Span};
 pub use types::{Field, Shape, Type, Types};

@@ -8,7 +8,7 @@ use super::place::Use;
 use super::writer::Writer;
 use super::{Checks, SiteKind};
 use crate::analysis::ObligationKind;
-use crate::tree::{Conversion, ExprId, ExprKind, TyId, TyKind};
+use crate::tree::{AddressSpace, Conversion, ExprId, ExprKind, TyId, TyKind};
 use crate::{BinaryOp, Number, Scalar, arithmetic};
 
 /// The name of a scalar or a vector.
@@ -112,19 +112,27 @@ impl Writer<'_> {
 
     pub fn assign(&mut self, target: ExprId, value: ExprId) -> Code {
         // As in clang, the value is worked out before the place.
-        let before = self.effects;
+        let (tree, before, ty) = (self.tree, self.effects, self.tree[target].ty);
+        let is_copy = matches!(tree[value].kind, ExprKind::Implicit(Conversion::Load, _));
+        self.is_stored_globally = is_copy && tree[ty].space == Some(AddressSpace::Global);
         let (mut steps, code) = (Vec::new(), self.value(value));
+        self.is_stored_globally = false;
         let is_plain = self.effects == before;
         self.effects += 1;
-        let place = self.place(target, Use::Write);
-        if place.guards.is_empty() && (is_plain || place.steps.is_empty()) {
-            let code = code.hoist(&mut steps);
-            steps.extend(place.steps);
-            return place.text.assign("=", code).after(steps);
-        }
-        let kept = self.keep(code, self.tree[target].ty, &mut steps);
+        // Writes of one value do not race, so that check needs the value.
+        let (kept, place) = if self.finds_races() && tree[ty].space != Some(AddressSpace::Private) {
+            let kept = self.keep(code, ty, &mut steps);
+            (kept.clone(), self.place_for(target, Use::Write, Some(&kept.at(ASSIGN))))
+        } else {
+            let place = self.place(target, Use::Write);
+            match place.guards.is_empty() && (is_plain || place.steps.is_empty()) {
+                true => (code.hoist(&mut steps), place),
+                false => (self.keep(code, ty, &mut steps), place),
+            }
+        };
         steps.extend(place.steps);
-        place.text.assign("=", kept.clone()).unless(&place.guards, kept).after(steps)
+        let failed = if place.guards.is_empty() { Code::atom("") } else { kept.clone() };
+        place.text.assign("=", kept).unless(&place.guards, failed).after(steps)
     }
 
     pub fn compound_assign(

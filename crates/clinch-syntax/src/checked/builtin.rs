@@ -5,12 +5,13 @@ use super::code::{ASSIGN, Code, UNARY, string_literal};
 use super::place::Use;
 use super::pointer::Pointer;
 use super::survey::{align_of, pointee};
+use super::track::Event;
 use super::writer::Writer;
 use super::{SiteKind, printf};
 use crate::analysis::ObligationKind;
-use crate::builtins::{Role, VectorAccess};
+use crate::builtins::{Group, Role, VectorAccess};
 use crate::flow::{role_of, root_variable};
-use crate::tree::{AddressSpace, Conversion, ExprId, ExprKind, TyId};
+use crate::tree::{Conversion, ExprId, ExprKind, TyId};
 
 /// A call that is made only if its guards hold.
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl Writer<'_> {
                 | Role::ImageQuery
         );
         self.effects += usize::from(!is_pure);
-        let is_proved = self.is_proved(call, ObligationKind::Access);
+        let is_proved = self.is_proved(call, ObligationKind::Access) && !self.tracks();
         let guarded = match (role, arguments) {
             (Role::Convert { saturates: false }, &[operand]) => {
                 return self.conversion(call, name, operand);
@@ -44,10 +45,17 @@ impl Writer<'_> {
                 return Code::call(name, arguments);
             }
             (Role::Assumption, _) => return Code::new("(void)0", UNARY),
-            (Role::Prefetch, _) => return self.instead(arguments, "(void)0"),
-            (Role::WaitEvents, _) => {
-                return self
-                    .instead(arguments, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
+            (Role::Prefetch, _) => {
+                return Code::new("(void)0", UNARY).after(self.effects_only(arguments));
+            }
+            (Role::WaitEvents, &[count, events]) => return self.wait(call, count, events),
+            (Role::Barrier(group), &[flags, ref scope @ ..]) if self.finds_races() => {
+                let mut steps = Vec::new();
+                let flags = self.once(flags, &mut steps);
+                let barrier =
+                    Code::call(name, [flags.clone()].into_iter().chain(self.values(scope)));
+                let steps = barrier.after(steps).into_steps();
+                return self.after_barrier(call, flags, group == Group::Work).after(steps);
             }
             (Role::AsyncCopy { .. }, &[to, from, count, .., event]) => {
                 let stride = arguments.get(3).copied().filter(|_| arguments.len() > 4);
@@ -58,9 +66,9 @@ impl Writer<'_> {
             (Role::OutPointer(at), _) => Some(self.through(call, arguments, &[(at, Use::Write)])),
             (Role::Atomic { reads, writes, expected }, _) => {
                 let usage = match (reads, writes) {
-                    (true, true) => Use::Update,
-                    (false, true) => Use::Write,
-                    (_, false) => Use::Read,
+                    (true, true) => Use::Atomic,
+                    (false, true) => Use::AtomicWrite,
+                    (_, false) => Use::AtomicRead,
                 };
                 let pointers = [Some((0, usage)), expected.map(|at| (at, Use::Update))];
                 Some(self.through(call, arguments, &Vec::from_iter(pointers.into_iter().flatten())))
@@ -77,14 +85,14 @@ impl Writer<'_> {
         Code::call(name, arguments).unless(&guards, zero).after(steps)
     }
 
-    /// Evaluates the arguments, then `text`.
-    fn instead(&mut self, arguments: &[ExprId], text: &str) -> Code {
+    /// Evaluates those of some arguments that have effects.
+    pub fn effects_only(&mut self, arguments: &[ExprId]) -> Vec<String> {
         let steps = arguments.iter().flat_map(|&argument| {
             let before = self.effects;
             let steps = self.effects_of(argument);
             if self.effects == before { Vec::new() } else { steps }
         });
-        Code::new(text, UNARY).after(steps.collect())
+        steps.collect()
     }
 
     fn conversion(&mut self, call: ExprId, name: &str, operand: ExprId) -> Code {
@@ -127,14 +135,14 @@ impl Writer<'_> {
         }
     }
 
-    fn element_behind(&mut self, pointer: ExprId) -> (TyId, u64) {
+    pub fn element_behind(&mut self, pointer: ExprId) -> (TyId, u64) {
         let ty = self.tree[pointer].ty;
         let element = pointee(self.tree, ty).unwrap_or(ty);
         (element, self.size_of(element, self.tree[pointer].location))
     }
 
     /// The guard of an access that `call` makes through its argument `source`. `bytes` may vary.
-    fn span(
+    pub fn span(
         &mut self,
         [call, source]: [ExprId; 2],
         pointer: &Pointer,
@@ -181,6 +189,16 @@ impl Writer<'_> {
                             align,
                             usage,
                         ));
+                        let event = Event {
+                            ty: element,
+                            usage,
+                            location: self.tree[call].location,
+                            value: None,
+                        };
+                        let touches = self
+                            .track_pointer(&pointer, align)
+                            .map(|track| self.touch(&track, event));
+                        guarded.guards.extend(touches.unwrap_or_default());
                         self.address_of(&pointer, element)
                     }
                 },
@@ -220,7 +238,10 @@ impl Writer<'_> {
             self.refuse("an argument is missing", self.tree[call].location, "add it");
             return guarded;
         };
-        let stored = access.is_store.then(|| self.once(arguments[0], &mut guarded.steps));
+        let stored = access.is_store.then(|| {
+            let code = self.value(arguments[0]);
+            self.keep(code, self.tree[arguments[0]].ty, &mut guarded.steps)
+        });
         let (element, size) = self.element_behind(source);
         let count = self.once(offset, &mut guarded.steps).cast("ulong").at(UNARY);
         let start = self.pointer(source, &mut guarded.steps);
@@ -228,42 +249,20 @@ impl Writer<'_> {
         let (bytes, align) = (u64::from(access.lanes) * size, u64::from(access.align) * size);
         let usage = if access.is_store { Use::Write } else { Use::Read };
         guarded.guards.push(self.span([call, source], &pointer, &bytes.to_string(), align, usage));
+        // A `half` is not stored as it is given.
+        let is_as_given =
+            self.number(self.tree[arguments[0]].ty).is_some_and(|number| number.0.size() == size);
+        let value = stored.clone().filter(|_| is_as_given).map(|stored| stored.at(ASSIGN));
+        let event = Event {
+            ty: element,
+            usage,
+            location: self.tree[call].location,
+            value: value.as_deref(),
+        };
+        guarded.guards.extend(self.touch_through(&pointer, event, bytes));
         guarded.arguments.extend(
             stored.into_iter().chain([Code::atom("0"), self.address_of(&pointer, element)]),
         );
         guarded
-    }
-
-    /// An asynchronous copy, as a loop that the group shares. Waiting for it is a barrier.
-    fn copy(
-        &mut self,
-        call: ExprId,
-        [to, from, count, event]: [ExprId; 4],
-        stride: Option<ExprId>,
-    ) -> Code {
-        let mut steps = Vec::new();
-        let (element, size) = self.element_behind(to);
-        let pointers = [(to, Use::Write), (from, Use::Read)]
-            .map(|(side, usage)| (side, self.pointer(side, &mut steps), usage));
-        let count = self.once(count, &mut steps).at(ASSIGN);
-        let stride = stride
-            .map_or_else(|| "1".to_owned(), |stride| self.once(stride, &mut steps).at(ASSIGN));
-        let (mut guards, mut arguments) = (vec![format!("{count} != 0")], Vec::new());
-        for (side, pointer, usage) in &pointers {
-            let stride = if pointer.space == AddressSpace::Local { "1" } else { &stride };
-            let bytes = format!("{}({count}, {stride}, {size})", self.support.span());
-            if !self.is_proved(call, ObligationKind::Access) {
-                guards.push(self.span([call, *side], pointer, &bytes, size, *usage));
-            }
-            arguments.extend([self.address_of(pointer, element), Code::atom(stride)]);
-        }
-        let element = self.types.value(element, "");
-        let name = self.support.copy(&element, pointers.each_ref().map(|side| side.1.space));
-        arguments.push(Code::atom(count));
-        steps.push(
-            Code::call(&name, arguments).unless(&guards, Code::new("(void)0", UNARY)).at(ASSIGN),
-        );
-        steps.append(&mut self.instead(&[event], "").into_steps());
-        Code::atom("1u").after(steps)
     }
 }

@@ -9,7 +9,7 @@ use super::support::Known;
 use super::survey::{align_of, pointee};
 use super::types::keyword;
 use super::writer::Writer;
-use super::{Hidden, record};
+use super::{Hidden, ShadowValue, record};
 use crate::Scalar;
 use crate::tree::{AddressSpace, Conversion, ExprId, ExprKind, FuncId, TyKind};
 
@@ -28,6 +28,16 @@ impl Writer<'_> {
             Hidden::Allocations => "clinch_allocations".to_owned(),
             Hidden::Record => "clinch_record".to_owned(),
             Hidden::RecordIndex => "clinch_record_index".to_owned(),
+            Hidden::Shadow => "clinch_shadow".to_owned(),
+            Hidden::ShadowValue(ShadowValue::Start(slot)) => {
+                format!("clinch_cells_of_{}", of(slot))
+            }
+            Hidden::ShadowValue(ShadowValue::Covered(slot)) => {
+                format!("clinch_covered_of_{}", of(slot))
+            }
+            Hidden::ShadowValue(ShadowValue::Groups) => "clinch_shadowed_groups".to_owned(),
+            Hidden::Filled(slot) => format!("clinch_filled_of_{}", of(slot)),
+            Hidden::FilledStart(slot) => format!("clinch_filled_start_of_{}", of(slot)),
         }
     }
 
@@ -82,6 +92,9 @@ impl Writer<'_> {
         if self.has.state {
             self.start_state(&mut start);
         }
+        if self.tracks() {
+            self.start_shadows(self.tree[id].location, &mut start);
+        }
         start.append(&mut arguments);
         if self.has.record {
             start.push("{".to_owned());
@@ -90,7 +103,12 @@ impl Writer<'_> {
         }
         for hidden in self.hidden.clone() {
             let ty = match hidden {
-                Hidden::Offset(_) | Hidden::Size(_) => "ulong",
+                Hidden::Offset(_)
+                | Hidden::Size(_)
+                | Hidden::ShadowValue(_)
+                | Hidden::FilledStart(_) => "ulong",
+                Hidden::Shadow => "global ulong*",
+                Hidden::Filled(_) => "global uchar*",
                 Hidden::SamplerMode(_) | Hidden::RecordIndex => "uint",
                 Hidden::Allocations => "global const ulong*",
                 Hidden::Record => "volatile global uint*",
@@ -180,32 +198,41 @@ impl Writer<'_> {
             && self.support.looks_in(AddressSpace::Global)
     }
 
+    /// Adds a field to the state, and sets it.
+    pub fn field(&mut self, lines: &mut Lines, ty: &str, name: &str, value: &str) {
+        self.support.fields.push(format!("{ty} {name}"));
+        lines.push(format!("clinch->{name} = {value};"));
+    }
+
     fn start_state(&mut self, lines: &mut Lines) {
         if self.support.votes {
             lines.push("local ulong clinch_ballot;".to_owned());
         }
         lines.push("clinch_state clinch_own = {};".to_owned());
         lines.push(format!("{STATE} = &clinch_own;"));
-        let mut field = |writer: &mut Self, ty: &str, name: &str, value: &str| {
-            writer.support.fields.push(format!("{ty} {name}"));
-            lines.push(format!("clinch->{name} = {value};"));
-        };
+        if self.tracks() {
+            let copy = "struct { uint event, site, array, local_array; ulong start, end; }";
+            self.support.fields.extend([
+                format!("{copy} copies[{}]", self.survey.copies.max(1)),
+                "uint events".to_owned(),
+            ]);
+        }
         if self.support.votes {
-            field(self, "volatile local ulong*", "ballot", "&clinch_ballot");
+            self.field(lines, "volatile local ulong*", "ballot", "&clinch_ballot");
         }
         if self.follows_allocations() {
             let name = self.hidden_name(Hidden::Allocations);
-            field(self, "global const ulong*", "allocations", &name);
+            self.field(lines, "global const ulong*", "allocations", &name);
         }
         for array in self.objects.shared.clone() {
             let object = self.objects.arrays[array].0;
             let (ty, name) =
                 (format!("{}uchar*", keyword(self.space_of(object))), self.name_of(object));
             let address = if matches!(object, Object::Slot(_)) { "" } else { "&" };
-            field(self, &ty, &format!("array_{array}"), &format!("({ty}){address}{name}"));
+            self.field(lines, &ty, &format!("array_{array}"), &format!("({ty}){address}{name}"));
             if let Object::Slot(slot) = object {
                 let size = self.hidden_name(Hidden::Size(slot));
-                field(self, "ulong", &format!("size_{array}"), &size);
+                self.field(lines, "ulong", &format!("size_{array}"), &size);
             }
         }
     }
@@ -215,7 +242,8 @@ impl Writer<'_> {
         if self.options.is_foreign {
             target += &format!(" + {} * {}", self.hidden_name(Hidden::RecordIndex), record::WORDS);
         }
-        lines.push(format!("{DONE}: if (clinch->site) {{"));
+        let waits = if self.copies > 0 { " clinch_end_copies(clinch)" } else { "" };
+        lines.extend([format!("{DONE}:{waits};"), "if (clinch->site) {".to_owned()]);
         // A length is looked up only now, so that no register holds it for the report.
         for (slot, sites) in std::mem::take(&mut self.sites_of_slot) {
             let element = super::types::size_of(self.tree, self.type_of(Object::Slot(slot)))
@@ -227,16 +255,20 @@ impl Writer<'_> {
                 "switch (clinch->site) {{ {cases}clinch->extent = {size} / {element}; }}"
             ));
         }
-        let call = format!("{}(clinch, {target})", self.support.report());
+        lines.push(format!("uint clinch_first = {}(clinch, {target});", self.support.report()));
+        if self.finds_races() {
+            lines.push(format!(
+                "if (!clinch_first) clinch_report_other(clinch, {target} + {});",
+                record::DETAIL
+            ));
+        }
         let is_local = |object: &Object| {
             matches!(object, Object::Variable(_)) && self.space_of(*object) == AddressSpace::Local
         };
         let locals: Vec<Object> =
             self.objects.arrays.iter().map(|array| array.0).filter(is_local).collect();
-        if locals.is_empty() {
-            lines.push(call + ";");
-        } else {
-            lines.push(format!("if ({call} == UINT_MAX) {{"));
+        if !locals.is_empty() {
+            lines.push("if (clinch_first == UINT_MAX) {".to_owned());
             lines.push(
                 "// Never run. It keeps the compiler from taking these to be unset.".to_owned(),
             );

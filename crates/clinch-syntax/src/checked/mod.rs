@@ -8,6 +8,7 @@ mod arithmetic;
 mod builtin;
 mod checks;
 mod code;
+mod copy;
 mod entry;
 mod function;
 mod image;
@@ -18,10 +19,12 @@ mod output;
 mod place;
 mod pointer;
 mod printf;
+mod shadow;
 mod slots;
 mod statement;
 mod support;
 mod survey;
+mod track;
 mod types;
 mod value;
 mod writer;
@@ -83,7 +86,9 @@ impl Unit {
         })?;
         let keeps_proofs = survey.votes.keeps_proofs && !survey.has_backward_goto;
         let proved = if keeps_proofs { proved } else { &HashSet::new() };
-        let mut has = Needs::default();
+        let debugs = options.checks.contains(Checks::RACES)
+            || options.checks.contains(Checks::UNINITIALIZED);
+        let mut has = Needs { state: debugs, record: debugs, bounds: debugs };
         loop {
             let mut writer = Writer::new(self, options, (&survey, &naming, &slots), proved, has);
             let (mut functions, mut contraction) = (String::new(), None);
@@ -102,13 +107,19 @@ impl Unit {
                 continue;
             }
             let has_allocations = writer.follows_allocations();
-            let local_bytes = if writer.support.votes { 8 } else { 0 };
+            let local_bytes = if writer.support.votes { 8 } else { 0 } + writer.shadows.local_bytes;
             let variables: String =
                 writer.objects.file.iter().map(|text| format!("{text};\n")).collect();
             let support =
                 writer.support.finish(&known, has.state, survey.widest_cast > 0, has_allocations);
-            let parts =
-                [self.extensions(), writer.types.finish(), variables, support, functions + &entry];
+            let parts = [
+                self.extensions(options),
+                writer.types.finish(),
+                variables,
+                support,
+                writer.shadows.text,
+                functions + &entry,
+            ];
             return Ok(CheckedSource {
                 text: parts
                     .into_iter()
@@ -118,14 +129,19 @@ impl Unit {
                 entry: naming.functions[&id].clone(),
                 hidden: writer.hidden.into_iter().collect(),
                 local_bytes,
+                shadow: writer.shadows.layout,
                 legend: Legend { kernel: kernel.name.clone(), ..writer.legend },
             });
         }
     }
 
     /// Enables every extension that the source ever does.
-    fn extensions(&self) -> String {
-        let pragmas = self.tree.pragmas.iter().map(|pragma| pragma.1.as_str());
+    fn extensions(&self, options: &CheckedOptions) -> String {
+        let atomics = options
+            .checks
+            .contains(Checks::RACES)
+            .then_some("OPENCL EXTENSION cl_khr_int64_base_atomics : enable");
+        let pragmas = self.tree.pragmas.iter().map(|pragma| pragma.1.as_str()).chain(atomics);
         let mut seen = HashSet::new();
         let enabling = pragmas.filter(|text| {
             text.contains("EXTENSION") && text.ends_with("enable") && seen.insert(*text)

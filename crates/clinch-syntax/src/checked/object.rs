@@ -67,6 +67,11 @@ impl Objects {
         Self { names, ..Self::default() }
     }
 
+    /// The number of an object that is among the arrays.
+    pub fn number(&self, object: Object) -> usize {
+        self.numbers[&object]
+    }
+
     /// What a pointer into this array carries.
     pub fn id(&self, array: usize) -> String {
         let read_only = if self.arrays[array].1 { array_id::READ_ONLY } else { 0 };
@@ -111,7 +116,9 @@ impl Writer<'_> {
             Object::Temporary(_) => "(a literal)",
         };
         let element_size = size_of(tree, tree.without_arrays(ty)).unwrap_or(1);
-        self.legend.arrays.push(Array { name: name.to_owned(), element_size });
+        let is_array =
+            matches!(object, Object::Slot(_)) || matches!(tree[ty].kind, TyKind::Array(..));
+        self.legend.arrays.push(Array { name: name.to_owned(), element_size, is_array });
         // C lets a program cast `const` away from what is not itself `const`.
         let may_be_cast = self.options.is_foreign && matches!(object, Object::Slot(_));
         let is_read_only = tree[ty].is_const && !may_be_cast;

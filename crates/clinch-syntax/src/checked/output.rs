@@ -16,6 +16,10 @@ pub struct CheckedOptions {
     /// operand is allowed, `const` may be cast away, pointers may lead into shared virtual memory,
     /// and a group that disagrees at a barrier goes on as written.
     pub is_foreign: bool,
+    /// The device's `local` memory in bytes, where a shadow is kept if it fits.
+    pub local_memory: u64,
+    /// Whether the device has `cl_khr_int64_base_atomics`, which finding races needs.
+    pub has_wide_atomics: bool,
 }
 
 /// One kernel, rewritten so that it cannot leave its memory.
@@ -29,6 +33,8 @@ pub struct CheckedSource {
     pub hidden: Vec<Hidden>,
     /// The `local` memory that the checks add, in bytes.
     pub local_bytes: u64,
+    /// What [`Hidden::Shadow`] must hold, if the kernel takes it.
+    pub shadow: Option<Shadow>,
     /// What the numbers in a fault record stand for.
     pub legend: Legend,
 }
@@ -49,6 +55,73 @@ pub enum Hidden {
     Record,
     /// A `uint`: which of several records in that buffer to use. Only a foreign kernel has it.
     RecordIndex,
+    /// A buffer of `ulong`s for the debugging checks, all zero at each launch.
+    Shadow,
+    /// A `ulong` that says what is where in it.
+    ShadowValue(ShadowValue),
+    /// A buffer with a byte for each of the slot's memory, which is 1 where that was written; null if
+    /// all of it was. Only a foreign kernel has it.
+    Filled(usize),
+    /// A `ulong`: where the slot starts in that.
+    FilledStart(usize),
+}
+
+/// The layout of [`Hidden::Shadow`]. It starts with the shadows of the groups' `local` memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ShadowValue {
+    /// How many of the first groups have one.
+    Groups,
+    /// The word at which this slot's cells start.
+    Start(usize),
+    /// How many of the slot's first bytes have cells.
+    Covered(usize),
+}
+
+/// The arrays that have a shadow in [`Hidden::Shadow`].
+#[derive(Clone, Debug)]
+pub struct Shadow {
+    /// Buffer slots. Those that share memory must share cells.
+    pub buffers: Vec<Shadowed>,
+    /// The `local` arrays of each group, in order.
+    pub locals: Vec<Shadowed>,
+}
+
+/// One array's shadow.
+#[derive(Clone, Debug)]
+pub struct Shadowed {
+    /// The array's name.
+    pub name: String,
+    /// Its size.
+    pub extent: Extent,
+    /// A granule, the least that is accessed, is 2 to this power in bytes.
+    pub shift: u32,
+    /// The words for each granule.
+    pub cells: u64,
+    /// Whether those are followed by a byte for each granule.
+    pub has_flags: bool,
+    /// Whether the kernel may write it.
+    pub is_written: bool,
+}
+
+impl Shadowed {
+    /// The words that shadow so many bytes.
+    pub fn words(&self, bytes: u64) -> u64 {
+        let granules = bytes.div_ceil(1 << self.shift);
+        granules.saturating_mul(self.cells).saturating_add(if self.has_flags {
+            granules.div_ceil(8)
+        } else {
+            0
+        })
+    }
+}
+
+/// Where an array's size comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    /// So many bytes.
+    Fixed(u64),
+    /// The argument in this slot.
+    Slot(usize),
 }
 
 impl Hidden {
@@ -79,8 +152,22 @@ pub mod record {
     pub const WORK_ITEM_HIGH: usize = 10;
     /// The launch's dimensions.
     pub const DIMENSIONS: usize = 11;
-    /// Four words whose meaning is the site's.
+    /// For a race, the other work-item's three ids, then its site with the flags of [`race`](super::race).
     pub const DETAIL: usize = 12;
+}
+
+/// What is known of the other access of a race, beside its site.
+pub mod race {
+    /// The bits of the site, which is 0 if its number does not fit.
+    pub const SITE: u32 = 0xfff;
+    /// It was made in the same group.
+    pub const SAME_GROUP: u32 = 1 << 12;
+    /// It was made within the same 32 work-items of that group.
+    pub const SAME_WARP: u32 = 1 << 13;
+    /// Several work-items made such accesses, and the site may be that of another of them.
+    pub const SECOND: u32 = 1 << 14;
+    /// Its work-item is not known.
+    pub const UNNAMED: u32 = 1 << 15;
 }
 
 /// The parts of the number by which a pointer knows its array.
@@ -112,6 +199,8 @@ pub struct Array {
     pub name: String,
     /// The bytes of one element.
     pub element_size: u64,
+    /// False for a single variable.
+    pub is_array: bool,
 }
 
 /// A place that can fail.
@@ -123,7 +212,7 @@ pub struct Site {
     pub location: Location,
     /// The array, pointer, image or divisor as the source names it there, if it has a name.
     pub subject: Option<String>,
-    /// For a barrier, the `file:line` where the group parts ways.
+    /// For a barrier, the `file:line` where the group parts ways; for a race, its own.
     pub cause: Option<String>,
 }
 
@@ -158,4 +247,24 @@ pub enum SiteKind {
     Barrier,
     /// An integer division or remainder. `AT` is 0 for a zero divisor, and 1 for an overflow.
     Division,
+    /// An access that may race. This kind and the next three have the array and an offset in bytes.
+    Race(Access),
+    /// A read of what nothing wrote.
+    Unset,
+    /// An access to the destination of a copy that was not yet waited for.
+    PendingCopy,
+    /// A copy that was never waited for.
+    NoWait,
+    /// The race check cannot count so many work-items or barriers.
+    NoRoom,
+}
+
+/// What an access that may race does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants say it")]
+pub enum Access {
+    Read,
+    Write,
+    Update,
+    Atomic,
 }

@@ -4,6 +4,7 @@ use super::code::{COMMA, Code};
 use super::object::Object;
 use super::pointer::Pointer;
 use super::survey::{align_of, pointee};
+use super::track::{Event, Track};
 use super::writer::Writer;
 use super::{Hidden, SiteKind};
 use crate::analysis::ObligationKind;
@@ -19,11 +20,14 @@ pub(super) enum Use {
     Read,
     Write,
     Update,
+    Atomic,
+    AtomicRead,
+    AtomicWrite,
 }
 
 impl Use {
     pub fn is_write(self) -> bool {
-        matches!(self, Self::Write | Self::Update)
+        matches!(self, Self::Write | Self::Update | Self::Atomic | Self::AtomicWrite)
     }
 }
 
@@ -35,6 +39,7 @@ pub(super) struct Place {
     space: AddressSpace,
     /// A test that waits until it is known which part of the pointer's target is accessed.
     pending: Option<Pending>,
+    track: Option<Track>,
 }
 
 struct Pending {
@@ -74,6 +79,21 @@ impl Writer<'_> {
     }
 
     pub fn place(&mut self, lvalue: ExprId, usage: Use) -> Place {
+        self.place_for(lvalue, usage, None)
+    }
+
+    /// `value` is the variable that holds what will be written there.
+    pub fn place_for(&mut self, lvalue: ExprId, usage: Use, value: Option<&str>) -> Place {
+        let (ty, location) = (self.tree[lvalue].ty, self.tree[lvalue].location);
+        let mut place = self.whole(lvalue, usage);
+        if let Some(track) = place.track.take().filter(|_| usage != Use::Address) {
+            place.guards.extend(self.touch(&track, Event { ty, usage, location, value }));
+        }
+        place
+    }
+
+    /// A place, all of which must be in bounds.
+    fn whole(&mut self, lvalue: ExprId, usage: Use) -> Place {
         let mut place = self.part(lvalue, usage);
         self.test_pending(&mut place, self.tree[lvalue].ty, usage);
         place
@@ -96,14 +116,13 @@ impl Writer<'_> {
         match tree[expr].kind {
             ExprKind::Variable(id) => {
                 let text = self.object_text(Object::Variable(id));
-                Place::new(text, Vec::new(), tree[tree[id].ty].space)
+                let track = self.track_object(Object::Variable(id));
+                Place { track, ..Place::new(text, Vec::new(), tree[tree[id].ty].space) }
             }
             ExprKind::Member { record, index } => {
                 let mut place = self.part(record, usage);
-                if let (Some(pending), Some(member)) =
-                    (&mut place.pending, self.member(record, index))
-                {
-                    pending.inner.extend((member.offset > 0).then(|| member.offset.to_string()));
+                if let Some(offset @ 1..) = self.member(record, index).map(|member| member.offset) {
+                    place.advance(offset.to_string(), offset);
                 }
                 match self.member_name(record, index) {
                     Some(name) => Place { text: place.text.suffix(&format!(".{name}")), ..place },
@@ -112,7 +131,18 @@ impl Writer<'_> {
             }
             // A compiler may read and write the whole vector for one lane.
             ExprKind::Swizzle { vector, name, ref lanes } => {
-                let place = self.place(vector, usage);
+                let mut place = self.whole(vector, usage);
+                if let (Some(track), Some((scalar, count))) =
+                    (&mut place.track, self.number(tree[vector].ty))
+                {
+                    let outer = track
+                        .lanes
+                        .take()
+                        .map_or_else(|| (0..count.unwrap_or(1)).collect(), |outer| outer.0);
+                    let chosen =
+                        lanes.iter().filter_map(|&lane| outer.get(usize::from(lane)).copied());
+                    track.lanes = Some((chosen.collect(), scalar.size()));
+                }
                 let has_padding =
                     matches!(tree.kind_of(vector), TyKind::Vector(_, 3)) && lanes.contains(&3);
                 let text = match (has_padding && usage == Use::Read, self.unit.names.text(name)) {
@@ -125,7 +155,8 @@ impl Writer<'_> {
             }
             ExprKind::Lane { vector, index } => {
                 let lanes = self.number(tree[vector].ty).and_then(|(_, lanes)| lanes).unwrap_or(0);
-                let place = self.place(vector, usage);
+                let mut place = self.whole(vector, usage);
+                place.track.take_if(|track| track.lanes.is_some());
                 self.element(place, [expr, vector], Some(index), Length::Fixed(lanes.into()), usage)
             }
             ExprKind::Index { pointer, index } => self.target(expr, pointer, Some(index), usage),
@@ -181,7 +212,8 @@ impl Writer<'_> {
         if let Some(slot) = self.whole_slot(pointer).filter(|_| is_safe || !may_be_cut) {
             let text = Code::atom(&self.slots.list[slot].name);
             let length = Length::Slot(slot, self.size_of(ty, tree[node].location).max(1));
-            let place = Place::new(text, Vec::new(), tree[ty].space);
+            let track = self.track_object(Object::Slot(slot));
+            let place = Place { track, ..Place::new(text, Vec::new(), tree[ty].space) };
             return self.element(place, [node, pointer], index, length, usage);
         }
         let mut steps = Vec::new();
@@ -199,9 +231,9 @@ impl Writer<'_> {
         }
         let target = pointee(tree, tree[pointer].ty).unwrap_or(ty);
         let text = self.address_of(&start, target).prefix("*");
-        let space = start.space;
+        let (space, track) = (start.space, self.track_pointer(&start, align_of(tree, ty)));
         let pending = (!is_safe).then(|| Pending { node, pointer: start, inner: Vec::new() });
-        Place { steps, guards: Vec::new(), text, space, pending }
+        Place { steps, guards: Vec::new(), text, space, pending, track }
     }
 
     /// An array's length, unless it is a struct's last member and stands for all that follows.
@@ -237,7 +269,7 @@ impl Writer<'_> {
             usage == Use::Address || is_within || self.is_proved(node, ObligationKind::Access);
         let code = match index {
             None => Code::atom("0"),
-            Some(index) if is_safe && place.pending.is_none() => {
+            Some(index) if is_safe && place.pending.is_none() && place.track.is_none() => {
                 self.without_effects(index, &mut place.steps)
             }
             Some(index) => self.once(index, &mut place.steps),
@@ -265,12 +297,11 @@ impl Writer<'_> {
                 code.clone().at(super::code::ASSIGN)
             ));
         }
-        if let Some(pending) = &mut place.pending {
-            let size = super::types::size_of(tree, tree[node].ty).unwrap_or(0);
-            pending
-                .inner
-                .push(format!("{} * {size}", code.clone().cast("ulong").at(super::code::UNARY)));
-        }
+        let size = super::types::size_of(tree, tree[node].ty).unwrap_or(0);
+        place.advance(
+            format!("{} * {size}", code.clone().cast("ulong").at(super::code::UNARY)),
+            size,
+        );
         Place { text: subscript(place.text, code), ..place }
     }
 }
@@ -282,6 +313,16 @@ fn subscript(array: Code, index: Code) -> Code {
 impl Place {
     fn new(text: Code, steps: Vec<String>, space: Option<AddressSpace>) -> Self {
         let space = space.unwrap_or(AddressSpace::Private);
-        Self { steps, guards: Vec::new(), text, space, pending: None }
+        Self { steps, guards: Vec::new(), text, space, pending: None, track: None }
+    }
+
+    /// Moves to a part that is `term` bytes further on, a multiple of `step`.
+    fn advance(&mut self, term: String, step: u64) {
+        if let Some(pending) = &mut self.pending {
+            pending.inner.push(term.clone());
+        }
+        if let Some(track) = &mut self.track {
+            track.advance(term, step);
+        }
     }
 }

@@ -174,6 +174,7 @@ impl Writer<'_> {
         if !is_opaque {
             self.size_of(ty, tree[id].location);
         }
+        self.forget(id, out);
         match self.home(object) {
             Home::File => {}
             Home::Function if self.has.bounds && self.is_split(id) => {
@@ -254,7 +255,8 @@ impl Writer<'_> {
         let (mut steps, mut guards) = (Vec::new(), Vec::new());
         let mut outputs = Vec::new();
         for (constraint, lvalue) in &asm.outputs {
-            let mut place = self.place(*lvalue, Use::Update);
+            let mut place = self
+                .place(*lvalue, if constraint.contains('+') { Use::Update } else { Use::Write });
             steps.append(&mut place.steps);
             guards.append(&mut place.guards);
             outputs.push(format!("{constraint}({})", place.text.at(COMMA)));

@@ -10,7 +10,7 @@ use super::{array_id, record};
 use crate::tree::AddressSpace;
 use crate::{BinaryOp, Scalar};
 
-const INLINE: &str = "inline __attribute__((always_inline))";
+pub(super) const INLINE: &str = "inline __attribute__((always_inline))";
 
 /// The rounds that a failed work-item may still make of loops that could go on for ever.
 const SPINS: u32 = 1 << 14;
@@ -197,20 +197,6 @@ impl Support {
             return (count > 1 && (count | stride) >> 32) || last >> 48 ? ULONG_MAX : (last + 1) * size;";
         self.define("ulong", "clinch_span", "ulong count, ulong stride, ulong size", body);
         "clinch_span"
-    }
-
-    /// `(to, stride, from, stride, count)`.
-    pub fn copy(&mut self, element: &str, [to, from]: [AddressSpace; 2]) -> String {
-        let name = format!("clinch_copy_{element}_to_{}", to.name());
-        let (to, from) = (keyword(to), keyword(from));
-        let parameters = format!(
-            "{to}{element}* to, ulong to_stride, {from}const {element}* from, ulong from_stride, ulong count"
-        );
-        let body = "size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);
-            size_t me = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
-            for (ulong i = me; i < count; i += items) to[i * to_stride] = from[i * from_stride];";
-        self.define("void", &name, &parameters, body);
-        name
     }
 
     /// `(clinch, site, sampler mode, coordinate, size, axis)`.

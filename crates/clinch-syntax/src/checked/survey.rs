@@ -32,6 +32,8 @@ pub(super) struct Survey {
     /// Whether a pointer is read from `global` memory, or made from an integer.
     pub follows_addresses: bool,
     pub has_backward_goto: bool,
+    /// How many asynchronous copies it starts, in its text.
+    pub copies: usize,
     /// Conversions from floating point whose result is an index, with nothing to keep it positive.
     pub bare_indices: HashSet<ExprId>,
 }
@@ -147,6 +149,7 @@ impl Survey {
             }
             ExprKind::Call(Callee::Builtin(name), ref arguments) => match flow::role_of(unit, expr)
             {
+                Some(Role::AsyncCopy { .. }) => self.copies += 1,
                 Some(Role::Printf) => printf::check(unit, expr, arguments)?,
                 Some(Role::Pipe | Role::Enqueue) | None => {
                     let problem = format!("`{}` cannot be checked", unit.names.text(name));

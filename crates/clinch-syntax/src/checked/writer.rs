@@ -6,6 +6,7 @@ use super::code::{ASSIGN, Code};
 use super::jump;
 use super::names::{Namer, Naming};
 use super::object::Objects;
+use super::shadow::Shadows;
 use super::slots::Slots;
 use super::support::Support;
 use super::survey::Survey;
@@ -41,6 +42,11 @@ pub(super) struct Writer<'u> {
     pub types: Types<'u>,
     pub support: Support,
     pub objects: Objects,
+    pub shadows: Shadows,
+    /// How many asynchronous copies were written.
+    pub copies: usize,
+    /// Whether the struct that is being read is on its way to `global` memory.
+    pub is_stored_globally: bool,
     pub legend: Legend,
     /// For each slot, the sites whose length is that slot's.
     pub sites_of_slot: BTreeMap<usize, Vec<usize>>,
@@ -98,6 +104,9 @@ impl<'u> Writer<'u> {
             types: Types::new(unit),
             support: Support::default(),
             objects: Objects::new(naming.variables.clone()),
+            shadows: Shadows::default(),
+            copies: 0,
+            is_stored_globally: false,
             legend: Legend::default(),
             sites_of_slot: BTreeMap::new(),
             hidden: BTreeSet::new(),
@@ -196,6 +205,7 @@ impl<'u> Writer<'u> {
                         && !ty.is_volatile
                         && !matches!(ty.kind, TyKind::Pointer(_))
                         && !self.survey.address_taken.contains(&id)
+                        && !self.may_be_unset(id)
                 }
                 _ => false,
             },
