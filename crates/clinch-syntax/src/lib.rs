@@ -30,6 +30,7 @@ mod limits;
 mod number;
 mod options;
 mod preprocess;
+mod print;
 mod read;
 mod render;
 mod source;

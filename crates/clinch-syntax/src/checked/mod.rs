@@ -7,7 +7,6 @@
 mod arithmetic;
 mod builtin;
 mod checks;
-mod code;
 mod copy;
 mod entry;
 mod function;
@@ -39,6 +38,7 @@ use survey::Survey;
 use writer::{Needs, Writer};
 
 use crate::analysis::Obligation;
+use crate::print::code;
 use crate::tree::{FuncId, Item};
 use crate::{Diagnostic, Location, Severity, Unit};
 

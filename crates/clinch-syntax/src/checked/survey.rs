@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::{CheckedOptions, printf, refusal};
 use crate::builtins::Role;
 use crate::flow::{self, Votes};
+pub(super) use crate::print::types::align_of;
 use crate::tree::{
     AddressSpace, Body, Callee, Conversion, ExprId, ExprKind, FuncId, Node, StmtKind, Storage,
     Tree, TyId, TyKind, VarId,
@@ -235,12 +236,6 @@ pub(super) fn pointee(tree: &Tree, ty: TyId) -> Option<TyId> {
         TyKind::Pointer(target) => Some(target),
         _ => None,
     }
-}
-
-pub(super) fn align_of(tree: &Tree, ty: TyId) -> u64 {
-    tree.layout(ty)
-        .or_else(|| tree.layout(tree.without_arrays(ty)))
-        .map_or(1, |layout| layout.align)
 }
 
 fn may_be_private(tree: &Tree, ty: TyId) -> bool {

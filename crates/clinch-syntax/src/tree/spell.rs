@@ -1,4 +1,4 @@
-//! Types as OpenCL C writes them.
+//! Types as messages show them.
 
 use super::{AddressSpace, Alias, Tree, Ty, TyId, TyKind};
 use crate::symbol::{Names, Symbol};
@@ -17,7 +17,7 @@ impl Tree {
     /// A declaration as people read it.
     pub(crate) fn declare(&self, ty: TyId, name: Option<Symbol>, names: &Names) -> String {
         let declarator = name.map_or("", |name| names.text(name));
-        self.spell(ty, declarator.to_owned(), false, &|ty| self.base_name(ty, names))
+        self.spell(ty, declarator.to_owned(), &|ty| self.base_name(ty, names))
     }
 
     /// The name of a type that is neither a pointer nor an array, without its qualifiers.
@@ -38,25 +38,18 @@ impl Tree {
         })
     }
 
-    /// Wraps `declarator` in the pointers and arrays of `ty`, down to a type that `base` names. Text
-    /// for a compiler also states where a pointer to private memory points.
+    /// Wraps `declarator` in the pointers and arrays of `ty`, down to a type that `base` names.
     pub(crate) fn spell(
         &self,
         mut ty: TyId,
         mut declarator: String,
-        is_code: bool,
         base: &dyn Fn(TyId) -> Option<String>,
     ) -> String {
-        let mut is_target = false;
         loop {
             let Ty { kind, space, is_const, is_volatile, is_restrict, .. } = &self[ty];
-            let space = match space {
-                Some(AddressSpace::Private) if !(is_code && is_target) => None,
-                None | Some(AddressSpace::Generic) => None,
-                Some(space) => {
-                    Some(format!("{}{} ", if is_code { "__" } else { "" }, space.name()))
-                }
-            };
+            let space = space
+                .filter(|space| !matches!(space, AddressSpace::Private | AddressSpace::Generic));
+            let space = space.map(|space| format!("{} ", space.name()));
             let words =
                 [(is_const, "const "), (is_volatile, "volatile "), (is_restrict, "restrict ")];
             let mut qualifiers = space.unwrap_or_default();
@@ -65,7 +58,6 @@ impl Tree {
             );
             (ty, declarator) = match (base(ty), kind) {
                 (None, &TyKind::Pointer(target)) => {
-                    is_target = true;
                     let space =
                         if qualifiers.is_empty() && declarator.starts_with('*') { "" } else { " " };
                     (target, format!("*{space}{qualifiers}{declarator}").trim_end().to_owned())

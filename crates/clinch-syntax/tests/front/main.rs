@@ -12,6 +12,7 @@ mod files;
 mod limits;
 mod macros;
 mod parameters;
+mod printing;
 
 use std::io;
 use std::path::Path;

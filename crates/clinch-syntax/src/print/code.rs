@@ -3,16 +3,16 @@
 use crate::{BinaryOp, Scalar};
 
 /// How tightly a piece binds. The binary operators lie between `CONDITIONAL` and `UNARY`.
-pub(super) type Level = u8;
-pub(super) const COMMA: Level = 0;
-pub(super) const ASSIGN: Level = 1;
-pub(super) const CONDITIONAL: Level = 2;
-pub(super) const UNARY: Level = 13;
-pub(super) const POSTFIX: Level = 14;
+pub(crate) type Level = u8;
+pub(crate) const COMMA: Level = 0;
+pub(crate) const ASSIGN: Level = 1;
+pub(crate) const CONDITIONAL: Level = 2;
+pub(crate) const UNARY: Level = 13;
+pub(crate) const POSTFIX: Level = 14;
 
 /// An expression, and the assignments that must run before it.
 #[derive(Clone, Debug)]
-pub(super) struct Code {
+pub(crate) struct Code {
     pub steps: Vec<String>,
     text: String,
     level: Level,
@@ -128,7 +128,7 @@ impl Code {
 }
 
 /// A string literal with these bytes. Only letters, digits and plain signs stand for themselves.
-pub(super) fn string_literal(bytes: &[u8]) -> String {
+pub(crate) fn string_literal(bytes: &[u8]) -> String {
     let escaped = bytes.iter().map(|&byte| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
         b' '..=b'~' => char::from(byte).to_string(),
