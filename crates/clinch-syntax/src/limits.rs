@@ -17,6 +17,8 @@ pub(crate) const INVOCATION_STEPS: usize = 4_000_000;
 pub(crate) const NESTING: usize = 256;
 /// Levels in the typed tree, where each link of a chain of operators or of `else if` is one.
 pub(crate) const TREE_DEPTH: usize = 20_000;
+/// Functions of one name that a call chooses among.
+pub(crate) const OVERLOADS: usize = 256;
 /// Structs that hold one another.
 pub(crate) const RECORD_DEPTH: usize = 64;
 /// Bytes in a declared name.

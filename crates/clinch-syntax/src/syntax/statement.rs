@@ -167,16 +167,22 @@ impl Parser<'_> {
 
     /// Attributes start a loop, an empty statement or a declaration.
     fn attributed(&mut self) -> Parsed<StmtKind> {
-        let (start, mut attributes) = (self.position, Vec::new());
-        self.attributes(&mut attributes)?;
-        match self.peek() {
-            sym::FOR | sym::WHILE | sym::DO => self.scoped(|parser| parser.repetition(attributes)),
-            sym::SEMI => self.jump(),
-            _ => {
-                self.position = start;
-                self.simple_statement()
-            }
+        let start = self.position;
+        while self.word() == Some(Word::Attribute) {
+            self.position += 1;
+            self.skip_parentheses()?;
         }
+        let next = self.peek();
+        if next == sym::SEMI {
+            return self.jump();
+        }
+        self.position = start;
+        if !matches!(next, sym::FOR | sym::WHILE | sym::DO) {
+            return self.simple_statement();
+        }
+        let mut attributes = Vec::new();
+        self.attributes(&mut attributes)?;
+        self.scoped(|parser| parser.repetition(attributes))
     }
 
     fn asm(&mut self) -> Parsed<StmtKind> {

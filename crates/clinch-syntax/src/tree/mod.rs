@@ -144,6 +144,8 @@ pub struct Function {
     pub body: Body,
     /// Its prototypes and its definition, in order.
     pub declarations: Vec<Declaration>,
+    /// The index of the one that has the body.
+    pub(crate) defining: Option<usize>,
     /// Whether a device may lack it, or see one of its signatures differently.
     pub device_dependent: bool,
     /// Those of all its declarations.
@@ -155,7 +157,7 @@ pub struct Function {
 impl Function {
     /// The declaration that has the body.
     pub fn definition(&self) -> Option<&Declaration> {
-        self.declarations.iter().find(|declaration| declaration.body.is_some())
+        self.declarations.get(self.defining?)
     }
 }
 

@@ -149,11 +149,13 @@ impl Typer<'_> {
 
     fn unknown_field(&mut self, ty: TyId, id: RecordDefId, name: Name) -> Box<Stop> {
         let text = self.text(name.symbol);
-        let fields = self.scope.records[id.0 as usize].members.iter();
+        let most = if self.may_search() { usize::MAX } else { 0 };
+        let fields = self.scope.records[id.0 as usize].members.iter().take(most);
         let mut fields: Vec<_> = fields.map(|(&name, &index)| (index, self.text(name))).collect();
         fields.sort_unstable();
         let fields: Vec<&str> = fields.into_iter().map(|field| field.1).collect();
         let help = match closest(text, fields.iter().copied()) {
+            None if fields.is_empty() => String::new(),
             Some(similar) => format!("did you mean `{similar}`?"),
             None => excerpt(&format!("its fields are `{}`", fields.join("`, `"))),
         };

@@ -6,6 +6,8 @@ use super::overload::{Param, Resolution, Signature};
 use super::scope::Entity;
 use super::types::{Class, UNKNOWN};
 use crate::builtins::{Builtin, Role};
+use crate::diagnostic::excerpt;
+use crate::limits;
 use crate::syntax::{Expr, ExprKind as Written, Name, Parsed, Stop};
 use crate::tree::{Body, Callee, ExprId, ExprKind, FuncId, TyId};
 
@@ -33,9 +35,12 @@ impl Typer<'_> {
             }
         };
         let built_in = self.built_in(name.symbol);
-        let own = self.overloads(name, built_in.is_some());
+        let own = self.overloads(name, built_in.is_some())?;
         let was_speculative = self.is_speculative;
-        self.is_speculative |= own.is_empty() && built_in.is_none();
+        if own.is_empty() && built_in.is_none() {
+            self.note_unknown(name.symbol);
+            self.is_speculative = true;
+        }
         let values: Parsed<Vec<ExprId>> =
             written.iter().map(|argument| self.value(argument)).collect();
         let values = values.map_err(|mut stop| {
@@ -47,18 +52,26 @@ impl Typer<'_> {
     }
 
     /// The source's functions of this name. One that is declared only later may still be meant.
-    fn overloads(&self, name: Name, is_built_in: bool) -> Vec<FuncId> {
+    fn overloads(&self, name: Name, is_built_in: bool) -> Parsed<Vec<FuncId>> {
         if is_built_in && self.entity(name.symbol).is_none() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let mut all = self.scope.functions.get(&name.symbol).cloned().unwrap_or_default();
-        let is_visible = |&id: &FuncId| {
+        let all = self.scope.functions.get(&name.symbol).map_or(&[][..], Vec::as_slice);
+        if all.len() > limits::OVERLOADS {
+            return Err(Stop::unsure(
+                name.at,
+                format!("this function has more than {} overloads", limits::OVERLOADS),
+            ));
+        }
+        let is_visible = |id: FuncId| {
             self.tree[id].declarations.first().is_none_or(|first| first.name_at < self.horizon)
         };
-        if all.len() > 1 && all.iter().any(is_visible) {
-            all.retain(is_visible);
-        }
-        all
+        let has_visible = all.iter().any(|&id| is_visible(id));
+        // A prototype with a built-in's name, and no definition, only declares that again.
+        let counts = |&id: &FuncId| {
+            (!has_visible || is_visible(id)) && (!is_built_in || self.tree[id].defining.is_some())
+        };
+        Ok(all.iter().copied().filter(counts).collect())
     }
 
     fn resolve_call(&mut self, call: Call, own: &[FuncId], built_in: Option<Builtin>) -> Typed {
@@ -68,32 +81,34 @@ impl Typer<'_> {
         if let ([only], None) = (own, built_in) {
             return self.call_function(*only, call);
         }
-        let signatures: Vec<Signature> = own.iter().map(|&id| self.signature_of(id)).collect();
+        let takes = |&id: &FuncId| self.takes(id, types.len());
+        let fitting: Vec<FuncId> = own.iter().copied().filter(takes).collect();
+        let signatures: Vec<Signature> = fitting.iter().map(|&id| self.signature_of(id)).collect();
         match (self.best(&signatures, &types), built_in) {
             // Compilers differ in whether a function of the source hides the built-ins of its name.
             (Some((index, is_exact)), _)
                 if is_exact || !offered.as_ref().is_some_and(|found| found.is_exact) =>
             {
-                self.call_function(own[index], call)
+                self.call_function(fitting[index], call)
             }
             (_, Some(built_in)) if own.is_empty() || offered.is_some() => {
                 self.call_built_in(&built_in, offered.as_deref(), call)
             }
-            _ if own.is_empty() => {
-                self.ask_about(call.name.symbol);
-                Ok(self.add(
-                    ExprKind::Call(Callee::Unknown(call.name.symbol), call.values.into()),
-                    UNKNOWN,
-                ))
-            }
-            _ if own.len() == 1 && self.tree[own[0]].params.len() == types.len() => {
-                self.call_function(own[0], call)
-            }
+            _ if own.is_empty() => Ok(self.add(
+                ExprKind::Call(Callee::Unknown(call.name.symbol), call.values.into()),
+                UNKNOWN,
+            )),
+            _ if own.len() == 1 && fitting.len() == 1 => self.call_function(own[0], call),
             _ => Err(Stop::unsure(
                 call.name.at,
                 format!("clinch cannot tell which `{}` this calls", self.text(call.name.symbol)),
             )),
         }
+    }
+
+    fn takes(&self, id: FuncId, count: usize) -> bool {
+        let function = &self.tree[id];
+        count == function.params.len() || function.is_variadic && count > function.params.len()
     }
 
     fn signature_of(&mut self, id: FuncId) -> Signature {
@@ -105,30 +120,35 @@ impl Typer<'_> {
 
     fn call_function(&mut self, id: FuncId, mut call: Call) -> Typed {
         self.depend(self.tree[id].device_dependent);
-        let signature = self.signature_of(id);
-        if !signature.takes(call.values.len()) {
-            let params = self.tree[id].params.iter();
-            let params = params.map(|&param| {
-                self.tree.declare(self.tree[param].ty, self.tree[param].name, self.input.names)
-            });
-            let help = format!(
-                "it is declared as `{}({})`",
-                self.text(call.name.symbol),
-                params.collect::<Vec<_>>().join(", ")
-            );
-            let mut stop = self.wrong_count(&call, &[signature.params.len()], help);
-            // An old-style definition or an empty prototype does not fix the count for its callers.
-            let is_fixed =
-                self.tree[id].definition().is_some_and(|d| d.signature.end == d.param_list.end);
-            stop.is_certain &=
-                is_fixed || !signature.params.is_empty() && self.tree[id].definition().is_none();
-            return Err(stop);
+        if !self.takes(id, call.values.len()) {
+            return Err(self.wrong_count_for(id, &call));
         }
+        let signature = self.signature_of(id);
         self.convert_arguments(&signature, &mut call)?;
         if matches!(self.tree[id].body, Body::Missing) {
             self.pending.push(id);
         }
         Ok(self.add(ExprKind::Call(Callee::Function(id), call.values.into()), signature.result))
+    }
+
+    fn wrong_count_for(&self, id: FuncId, call: &Call) -> Box<Stop> {
+        let (tree, function) = (&*self.tree, &self.tree[id]);
+        let params = function.params.iter().take(32);
+        let params: Vec<String> = params
+            .map(|&param| tree.declare(tree[param].ty, tree[param].name, self.input.names))
+            .collect();
+        let help = format!(
+            "it is declared as `{}({})`",
+            self.text(function.name),
+            excerpt(&params.join(", "))
+        );
+        let mut stop = self.wrong_count(call, &[function.params.len()], help);
+        // An old-style definition or an empty prototype does not fix the count for its callers.
+        stop.is_certain &= match function.definition() {
+            Some(definition) => definition.signature.end == definition.param_list.end,
+            None => !params.is_empty(),
+        };
+        stop
     }
 
     fn wrong_count(&self, call: &Call, counts: &[usize], help: String) -> Box<Stop> {

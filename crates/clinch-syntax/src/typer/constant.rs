@@ -58,7 +58,10 @@ impl Typer<'_> {
         let (unread, depth) = (self.unread.take(), self.depth);
         let was_speculative = std::mem::replace(&mut self.is_speculative, true);
         let was_constant = std::mem::replace(&mut self.is_constant, true);
-        let typed = self.in_code(&written.tokens, |typer| typer.value(written)).ok();
+        let typed = self
+            .in_code(&written.tokens, |typer| typer.value(written))
+            .ok()
+            .filter(|_| self.unread.is_none());
         (self.is_speculative, self.is_constant, self.unread, self.depth) =
             (was_speculative, was_constant, unread, depth);
         typed.filter(|&id| self.tree.constant(id).is_some())

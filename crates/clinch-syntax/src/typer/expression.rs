@@ -140,10 +140,14 @@ impl Typer<'_> {
             (number, ty) = (convert(number, Scalar::Float).unwrap_or(number), Scalar::Float);
         }
         // `long long` has 128 bits. A small constant comes out the same in 64.
-        let is_wider =
-            ty.size() == 8 && !self.is_constant && (text.contains("ll") || text.contains("LL"));
-        let ty = match is_wider {
-            true => self.opaque(if ty.is_signed() { "long long" } else { "unsigned long long" }),
+        let is_too_large =
+            ty == Scalar::Ulong && !text.starts_with('0') && !text.contains(['u', 'U']);
+        let ty = match ty.size() == 8
+            && !self.is_constant
+            && (is_too_large || text.contains("ll") || text.contains("LL"))
+        {
+            true if is_too_large || ty.is_signed() => self.opaque("long long"),
+            true => self.opaque("unsigned long long"),
             false => scalar(ty),
         };
         Ok(self.add(ExprKind::Literal(number, symbol), ty))

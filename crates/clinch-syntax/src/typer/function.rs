@@ -5,15 +5,13 @@ use super::declarator::{Declared, Role};
 use super::scope::Entity;
 use super::types::INT;
 use crate::diagnostic::fault;
+use crate::limits;
 use crate::symbol::Symbol;
 use crate::syntax::{self, InitDeclarator, Name, Params, Parser, Specifiers, Stop};
 use crate::tree::{
     AddressSpace, Body, Declaration, DefinitionScope, FuncId, Function, Item, Linkage, Storage,
     TyKind, VarId, WrittenParam,
 };
-
-/// More overloads of one name than this are not told apart.
-const OVERLOADS: usize = 1024;
 
 impl Typer<'_> {
     pub(super) fn parameters(&mut self, params: &Params) -> (Vec<VarId>, Vec<WrittenParam>) {
@@ -111,8 +109,7 @@ impl Typer<'_> {
         if self.redeclared(name.symbol).is_none_or(|earlier| !matches!(earlier, Entity::Function)) {
             self.declare(name, Entity::Function);
         }
-        let is_defined = !matches!(self.tree[id].body, Body::Missing)
-            || self.tree[id].declarations.iter().rev().take(64).any(|d| d.body.is_some());
+        let is_defined = self.tree[id].defining.is_some();
         if is_defined && item.body.is_some() {
             return self.second_definition(id, name);
         }
@@ -137,6 +134,9 @@ impl Typer<'_> {
         if !is_defined {
             function.attributes.append(&mut declared.attributes);
         }
+        if item.body.is_some() {
+            function.defining = Some(function.declarations.len());
+        }
         function.declarations.push(Declaration {
             signature,
             declarator_at: item.declarator.tokens.start,
@@ -159,13 +159,15 @@ impl Typer<'_> {
             params.iter().map(|&param| typer.value_type(typer.tree[param].ty)).collect()
         };
         let own = if overloads.is_empty() { Vec::new() } else { types(self, params) };
-        let found = overloads.iter().take(OVERLOADS).copied().find(|&other| {
+        let found = overloads.iter().take(limits::OVERLOADS).copied().find(|&other| {
             let is_marked = self.tree[other]
                 .attributes
                 .iter()
                 .take(64)
                 .any(|attribute| attribute.name == "overloadable");
-            !is_overloadable && !is_marked || types(self, &self.tree[other].params.clone()) == own
+            !is_overloadable && !is_marked
+                || self.tree[other].params.len() == own.len()
+                    && types(self, &self.tree[other].params.clone()) == own
         });
         let id = found.unwrap_or(FuncId(self.tree.functions.len() as u32));
         let overloads = self.scope.functions.entry(name.symbol).or_insert(overloads);
@@ -181,6 +183,7 @@ impl Typer<'_> {
                 is_inline: false,
                 body: Body::Missing,
                 declarations: Vec::new(),
+                defining: None,
                 device_dependent: false,
                 attributes: Vec::new(),
                 location: Default::default(),
@@ -258,6 +261,7 @@ impl Typer<'_> {
             params.iter().map(|&param| self.tree[param].name).collect();
         (self.function, self.start, self.horizon) = (Some(id), tokens.start, tokens.start);
 
+        self.follows_unknown_macro = false;
         let vocabulary = &mut self.scope.vocabulary;
         let outer = vocabulary.enter();
         names.iter().flatten().for_each(|&name| vocabulary.declare_object(name));

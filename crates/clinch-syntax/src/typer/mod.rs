@@ -31,6 +31,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::diagnostic::Faults;
+use crate::limits;
 use crate::options::Options;
 use crate::preprocess::Preprocessed;
 use crate::source::Source;
@@ -74,6 +75,10 @@ pub(crate) struct Typer<'a> {
     unread: Option<Box<Stop>>,
     /// Errors are not certain here, because an unknown macro may discard the text.
     is_speculative: bool,
+    /// The body has used what may be a macro, which may have declared any name.
+    follows_unknown_macro: bool,
+    /// How many more times a similar name may be searched for, which takes a pass over all names.
+    searches_left: usize,
     /// A constant is being worked out, whose expression does not stay in the tree.
     is_constant: bool,
     depth: usize,
@@ -139,6 +144,8 @@ impl<'a> Typer<'a> {
             code: None,
             unread: None,
             is_speculative: false,
+            follows_unknown_macro: false,
+            searches_left: 4 * limits::FAULTS,
             is_constant: false,
             depth: 0,
             pending: Vec::new(),

@@ -107,10 +107,13 @@ impl Typer<'_> {
             _ => None,
         };
         let lanes = built_in.lanes.or_else(|| arguments.iter().find_map(lanes_of)).unwrap_or(1);
+        let has_double = self.input.options.device.as_ref().is_none_or(|device| device.has_double);
         let mut signatures: Vec<Signature> = Vec::new();
         for (result, mut letters) in built_in.overloads() {
             let is_variadic = letters.pop_if(|last| *last == "...").is_some();
-            for &element in built_in.elements {
+            for &element in
+                built_in.elements.iter().filter(|&&element| has_double || element != Scalar::Double)
+            {
                 let mut ty = |letter| self.lettered_type(letter, element, lanes, arguments);
                 let result = ty(result);
                 let params = letters.iter().map(|&letter| match letter.strip_suffix('*') {

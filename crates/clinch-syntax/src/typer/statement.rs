@@ -6,7 +6,9 @@ use super::Typer;
 use super::types::VOID;
 use crate::symbol::sym;
 use crate::syntax::{self, Branch, Expr, Label, StmtKind as Written};
-use crate::tree::{Asm, AttributeArgument, ExprId, Item, Loop, LoopForm, Stmt, StmtId, StmtKind};
+use crate::tree::{
+    Asm, AttributeArgument, Callee, ExprId, ExprKind, Item, Loop, LoopForm, Stmt, StmtId, StmtKind,
+};
 
 impl<'a> Typer<'a> {
     pub(super) fn statement(&mut self, written: &syntax::Stmt) -> StmtId {
@@ -28,7 +30,7 @@ impl<'a> Typer<'a> {
 
     fn statement_kind(&mut self, written: &syntax::Stmt) -> StmtKind {
         match &written.kind {
-            Written::Expr(expr) => StmtKind::Expr(self.full_expression(expr)),
+            Written::Expr(expr) => StmtKind::Expr(self.expression_statement(expr)),
             Written::Declaration(declaration) => StmtKind::Declare(
                 self.in_code(&written.tokens, |typer| typer.declaration(declaration)),
             ),
@@ -66,6 +68,18 @@ impl<'a> Typer<'a> {
 
     fn full_expression(&mut self, expr: &Expr) -> ExprId {
         self.in_code(&expr.tokens, |typer| typer.recovering(expr, |typer| typer.value(expr)))
+    }
+
+    fn expression_statement(&mut self, expr: &Expr) -> ExprId {
+        let id = self.full_expression(expr);
+        // A macro that stands as a statement may declare variables.
+        if let ExprKind::UnknownName(name) | ExprKind::Call(Callee::Unknown(name), _) =
+            self.tree[id].kind
+        {
+            self.follows_unknown_macro |=
+                name != sym::EMPTY && !self.text(name).contains(char::is_lowercase);
+        }
+        id
     }
 
     fn returned(&mut self, expr: &Expr) -> ExprId {

@@ -21,12 +21,15 @@ pub(super) const INT: TyId = scalar(Scalar::Int);
 /// Indices into a type's relatives. The first 24 are the ways to qualify it.
 const VALUE: usize = 24;
 const POINTER: usize = 25;
+/// A scalar's vectors follow.
+const VECTORS: usize = 26;
+const RELATIVES: usize = 31;
 
 #[derive(Debug, Default)]
 pub(super) struct Types {
     ids: HashMap<Ty, TyId>,
     /// For each type, the ids of its relatives, or zero. Hashing is slow in a procedural macro.
-    relatives: Vec<[u32; 26]>,
+    relatives: Vec<[u32; RELATIVES]>,
 }
 
 /// The kind of an operand, as far as operators tell kinds apart.
@@ -54,7 +57,7 @@ impl Types {
     pub fn intern(&mut self, tree: &mut Tree, ty: Ty) -> TyId {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
             tree.types.push(ty.clone());
-            self.relatives.push([0; 26]);
+            self.relatives.push([0; RELATIVES]);
             TyId(tree.types.len() as u32 - 1)
         })
     }
@@ -75,7 +78,14 @@ impl Typer<'_> {
 
     /// A scalar for one lane.
     pub(super) fn vector(&mut self, element: Scalar, lanes: u8) -> TyId {
-        if lanes == 1 { scalar(element) } else { self.plain(TyKind::Vector(element, lanes)) }
+        let index = match lanes {
+            1 => return scalar(element),
+            2..=4 => lanes as usize - 2,
+            _ => lanes as usize / 8 + 2,
+        };
+        self.relative(scalar(element), VECTORS + index, |_| {
+            Ty::plain(TyKind::Vector(element, lanes))
+        })
     }
 
     pub(super) fn built_in_type(&self, name: &str) -> Option<TyId> {

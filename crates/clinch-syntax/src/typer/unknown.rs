@@ -2,7 +2,6 @@
 
 use super::Typer;
 use super::scope::{Entity, Tag};
-use crate::builtins;
 use crate::diagnostic::{Severity, excerpt};
 use crate::number::Scalar;
 use crate::preprocess::is_compiler_name;
@@ -13,68 +12,90 @@ use crate::tree::DefinitionScope;
 
 impl Typer<'_> {
     pub(super) fn unknown_type(&mut self, name: Name) {
-        self.ask_about(name.symbol);
+        self.note_unknown(name.symbol);
         let text = excerpt(self.text(name.symbol));
         let opencl_name = opencl_spelling(&text);
         if self.may_be_declared_by_user(name) || is_compiler_name(&text) && opencl_name.is_none() {
             return self.depend(true);
         }
-        let similar = opencl_name.map(str::to_owned).or_else(|| self.similar_type(name.symbol));
+        let similar = match opencl_name {
+            None if self.may_search() => self.similar_type(name.symbol),
+            name => name.map(str::to_owned),
+        };
+        // In a body, a type that resembles none is more likely a macro that `load` will be given.
         let is_sure = similar.is_some() && !self.may_be_defined_later(name);
         let help = match similar {
             Some(similar) => format!("did you mean `{similar}`?"),
             None => format!("declare it, or if it is a macro: {}", define_help(&text)),
         };
         self.report_unknown(
-            Stop::certain(name.at, format!("unknown type `{text}`"), help),
+            *Stop::certain(name.at, format!("unknown type `{text}`"), help),
             is_sure,
         );
     }
 
     pub(super) fn unknown_value(&mut self, name: Name) {
-        self.ask_about(name.symbol);
-        let text = self.text(name.symbol);
-        let is_lenient = self.within == DefinitionScope::Parameters
+        let (text, is_code) = (self.text(name.symbol), self.code.is_some());
+        let may_be_declared = self.within == DefinitionScope::Parameters
             || self.is_speculative
-            || self.faults.is_none();
-        if is_lenient
+            || self.faults.is_none()
             || is_compiler_name(text)
-            || builtins::lookup(text).is_some() && self.code.is_none()
             || self.may_be_declared_by_user(name)
-            || self.code.is_some() && self.may_be_defined_later(name)
-        {
+            || is_code && (self.follows_unknown_macro || self.is_in_skipped_text(name.symbol));
+        self.note_unknown(name.symbol);
+        if may_be_declared {
             return self.depend(true);
         }
-        let values = self
-            .names_near(|entity| matches!(entity, Entity::Variable(_) | Entity::Constant { .. }));
-        let macros =
-            self.input.preprocessed.definitions.iter().map(|definition| self.text(definition.name));
+        let similar = if self.may_search() { self.similar_value(text) } else { None };
+        let is_macro = is_code && self.may_be_defined_later(name);
         let text = excerpt(text);
-        let help = match closest(&text, values.chain(macros.filter(|&other| other != text))) {
+        let help = match &similar {
             Some(similar) => format!("did you mean `{similar}`?"),
-            None if self.code.is_none() => define_help(&text),
-            None => format!("declare it before this, or if it is a macro: {}", define_help(&text)),
+            None if is_code => {
+                format!("declare it before this, or if it is a macro: {}", define_help(&text))
+            }
+            None => define_help(&text),
         };
-        self.report_unknown(Stop::certain(name.at, format!("`{text}` is not defined"), help), true);
+        let stop = *Stop::certain(name.at, format!("`{text}` is not defined"), help);
+        if !is_macro {
+            return self.report_unknown(stop, true);
+        }
+        if similar.is_some() && text.len() > 3 {
+            self.push(&stop, Severity::Warning);
+        }
+        self.depend(true);
     }
 
     /// In code, an unknown name is an error whatever else depends on the device there.
-    fn report_unknown(&mut self, stop: Box<Stop>, is_sure: bool) {
+    fn report_unknown(&mut self, stop: Stop, is_sure: bool) {
         if self.code.is_none() {
-            return self.report(*stop);
+            return self.report(stop);
         }
         if is_sure && self.judges_code() {
             self.push(&stop, Severity::Error);
         }
-        self.give_up(stop);
+        self.give_up(Box::new(stop));
     }
 
-    /// Notes a name that the device may define as a macro.
-    pub(super) fn ask_about(&mut self, name: Symbol) {
+    /// Notes a name that may be a macro, of the device's or one that `load` will be given.
+    pub(super) fn note_unknown(&mut self, name: Symbol) {
         // The words in an attribute are no names.
         if self.faults.is_some() && !(self.is_constant && self.is_speculative) {
             self.tree.unknown_names.insert(name);
         }
+    }
+
+    pub(super) fn may_search(&mut self) -> bool {
+        self.searches_left = self.searches_left.saturating_sub(1);
+        self.searches_left > 0
+    }
+
+    fn similar_value(&self, text: &str) -> Option<String> {
+        let values = self
+            .names_near(|entity| matches!(entity, Entity::Variable(_) | Entity::Constant { .. }));
+        let macros =
+            self.input.preprocessed.definitions.iter().map(|definition| self.text(definition.name));
+        closest(text, values.chain(macros.filter(|&other| other != text))).map(str::to_owned)
     }
 
     fn may_be_declared_by_user(&self, name: Name) -> bool {
@@ -103,8 +124,8 @@ impl Typer<'_> {
             if in_any_branch {
                 places.extend(&preprocessed.skipped);
             }
-            places.sort_unstable_by_key(|place| (place.file, place.start));
-            places.dedup();
+            places.sort_unstable_by_key(|place| (place.file, place.start, !place.end));
+            places.dedup_by(|inner, outer| outer.contains(*inner));
             let mut texts: Vec<_> =
                 places.iter().map(|&place| sources[place.file as usize].tokens_in(place)).collect();
             if !places.is_empty() {

@@ -84,10 +84,18 @@ fn what_some_device_or_some_define_makes_right_is_no_error() {
         "#ifndef __AMD__\nout[0] = nowhere + atoms->mass; in[0] = 1; scaled();\n#endif",
         "out[0] = ^{ return 1; }();",
         "global float* loose = in; *loose = 1; global int* none = NULL; none = 0;",
+        "DECLARE(total); out[0] = total;",
         "int min = 1; out[0] = min;",
     ] {
         good(&kernel(body));
     }
+}
+
+#[test]
+fn a_name_in_capitals_may_be_defined_at_load_so_a_near_miss_is_a_warning() {
+    let unit = read(&kernel("#define WIDTH 4\nout[WIDHT] = 0;"));
+    assert_eq!(unit.diagnostics[0].help.as_deref(), Some("did you mean `WIDTH`?"));
+    assert!(!unit.has_errors());
 }
 
 #[test]

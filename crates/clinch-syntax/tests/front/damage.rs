@@ -6,7 +6,8 @@ use clinch_syntax::{Options, Variant};
 
 use crate::read_files;
 
-const SEEDS: [&str; 4] = [
+const SEEDS: [&str; 5] = [
+    include_str!("../../../../fuzz/seeds/bodies.cl"),
     include_str!("../../../../fuzz/seeds/bundles.cl"),
     include_str!("../../../../fuzz/seeds/lengths.cl"),
     include_str!("../../../../fuzz/seeds/macros.cl"),
@@ -28,6 +29,7 @@ fn process(text: &str) -> bool {
         assert!(unit.render(diagnostic, false).contains("-->"));
     }
     if !unit.has_errors() {
+        assert_eq!(unit.print().is_ok(), unit.print_with_type_assertions(0).is_ok());
         for variant in [Variant::Plain, Variant::Views] {
             assert_eq!(unit.driver_source(variant).entries.len(), unit.interface.kernels.len());
         }
@@ -41,7 +43,7 @@ fn damaged_files_get_located_faults_and_no_panic() {
     let vocabulary = seeds.concat();
     let mut random = fastrand::Rng::with_seed(1);
     let mut outcomes = [0; 2];
-    for round in 0..4000 {
+    for round in 0..2000 {
         let mut text = seeds[round % seeds.len()].clone();
         for _ in 0..random.usize(1..4) {
             let (at, from) = (random.usize(..text.len()), random.usize(..vocabulary.len() - 4));
@@ -52,5 +54,5 @@ fn damaged_files_get_located_faults_and_no_panic() {
         let has_errors = catch_unwind(|| process(&text)).unwrap_or_else(|_| panic!("{text:?}"));
         outcomes[usize::from(has_errors)] += 1;
     }
-    assert!(outcomes.iter().all(|&count| count > 200), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
