@@ -47,7 +47,8 @@ test_lint() {
 }
 
 test_suite() {
-    # Some tests need Oclgrind or PoCL, whichever device the others use.
+    # Some tests need clang, Oclgrind or PoCL, whichever device the others use.
+    has clang || want clang
     has oclgrind || want oclgrind
     has_driver pocl || want pocl
     need_device
@@ -102,6 +103,13 @@ test_released() {
     checks/released
 }
 
+test_corpus() {
+    has python3 || want python
+    has clang || want clang
+    install_wanted
+    checks/corpus --only print --sample 2
+}
+
 test_mpi() {
     need_mpi
     need_device
@@ -116,7 +124,7 @@ test_packages() {
 
 run_tests() {
     local part parts=("$@")
-    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples released mpi packages)
+    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples released corpus mpi packages)
     for part in "${parts[@]}"; do
         declare -F "test_$part" >/dev/null || {
             usage >&2

@@ -28,7 +28,7 @@ pub enum Severity {
     Warning,
 }
 
-/// One fault, with its place and its mend.
+/// One fault, with its place and its fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     /// Whether it stops the build.
@@ -37,7 +37,7 @@ pub struct Diagnostic {
     pub message: String,
     /// Where it is, unless it concerns no text.
     pub location: Option<Location>,
-    /// How to mend it.
+    /// How to fix it.
     pub help: Option<String>,
 }
 
@@ -81,7 +81,7 @@ impl Faults {
     }
 }
 
-/// An error at `location`, with its mend unless `help` is empty.
+/// An error at `location`, with its fix unless `help` is empty.
 pub(crate) fn fault(
     location: Location,
     message: impl Into<String>,

@@ -40,7 +40,7 @@ const BUNDLES: &str = "typedef struct { global int* p; } Good; typedef struct { 
 
 #[test]
 fn a_bundle_that_cannot_be_flattened_is_an_error_by_value() {
-    for (ty, expected, mend) in [
+    for (ty, expected, fix) in [
         (
             "Bare",
             "field `b.p` of kernel `k` is a pointer with no address space",
@@ -69,7 +69,7 @@ fn a_bundle_that_cannot_be_flattened_is_an_error_by_value() {
     ] {
         let (message, help) = error(&format!("{BUNDLES} kernel void k({ty} b) {{}}"));
         assert_eq!(message, expected);
-        assert!(help.contains(mend), "{help}");
+        assert!(help.contains(fix), "{help}");
     }
 }
 

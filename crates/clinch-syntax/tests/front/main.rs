@@ -68,7 +68,7 @@ fn messages(unit: &Unit) -> Vec<String> {
     unit.diagnostics.iter().map(|d| place(d.location) + &d.message).collect()
 }
 
-/// The one error in `text`, as its message and its mend.
+/// The one error in `text`, as its message and its fix.
 #[track_caller]
 fn error(text: &str) -> (String, String) {
     let unit = read(text);
