@@ -174,6 +174,11 @@ impl Bounds {
         Scratch
     }
 
+    /// The obligations that a launch with this verdict has proved.
+    pub fn proved(&self, _: Unproved) -> std::collections::HashSet<clinch_syntax::Obligation> {
+        Default::default()
+    }
+
     /// Decides one launch.
     pub fn evaluate(
         &self,

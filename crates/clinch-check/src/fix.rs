@@ -120,7 +120,7 @@ impl fmt::Display for Fix {
                 )
             }
             Self::NameLocalSize => f.write_str("name one"),
-            Self::RunUnchecked => f.write_str("Change the kernel, or run it unchecked"),
+            Self::RunUnchecked => f.write_str("Or run it unchecked"),
             Self::FreeMemory => {
                 f.write_str("Free buffers that are no longer needed, or work in smaller pieces")
             }

@@ -143,7 +143,10 @@ pub struct Run {
     /// Write a buffer to a NumPy file after the launch
     #[arg(long = "save", value_name = "NAME=FILE.npy", value_parser = named("expected NAME=FILE.npy"))]
     pub saves: Vec<Named>,
-    /// Then time N more launches on the same input, and report their median
+    /// What to check on the device: `all`, `none`, or some of bounds, barriers, races, uninitialized, division
+    #[arg(long, value_name = "LIST", default_value = "bounds,barriers")]
+    pub checks: clinch_syntax::checked::Checks,
+    /// Then time N more launches of the kernel as written on the same input, and report their median
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub repeat: Option<u32>,
     /// Let `constant` buffers exceed the limits that the device states

@@ -23,7 +23,7 @@ pub struct Methods {
 pub fn expand(scope: &Scope) -> Methods {
     let kernels = &scope.interface.kernels;
     // Method lookup finds `into` and `try_into`, which take `self`, before any that takes `&self`.
-    let mut namespace = Namespace::reserving("on into try_into");
+    let mut namespace = Namespace::reserving("on into try_into __EMBEDDED");
     let names = namespace.claim_all(kernels.iter().map(|kernel| &kernel.name));
     let mut output = Methods::default();
     for (kernel, name) in kernels.iter().zip(names) {

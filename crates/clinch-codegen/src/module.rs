@@ -76,7 +76,7 @@ fn types(scope: &Scope, request: &Request) -> syn::Result<TokenStream> {
     Ok(quote!(#(#items)*))
 }
 
-/// `Kernels`, `load` and `load_with`.
+/// `Kernels`, and the functions that load it.
 fn kernels(scope: &Scope, request: &Request) -> TokenStream {
     let kernel::Methods { methods, refusals, bound } = kernel::expand(scope);
     let refusals = (!refusals.is_empty()).then(|| quote!(mod __unbindable { #(#refusals)* }));
@@ -84,40 +84,62 @@ fn kernels(scope: &Scope, request: &Request) -> TokenStream {
     let mut locals = scope.locals();
     let [device, options, queue, module] =
         ["device", "options", "queue", "module"].map(|name| locals.claim(name));
-    let notes = docs::attributes(
-        "",
-        "\n# Errors\n\n\
-         Fails if the device's compiler refuses the source, or if it sees another signature or\n\
-         layout than these bindings have.\n\n\
-         # Safety\n\n\
-         Every launch through the returned value that passes clinch's checks must stay in bounds,\n\
-         be aligned, and write nothing through `const`. Each method lists what is checked.",
-    );
+    let errors = "\n# Errors\n\n\
+        Fails if the device's compiler refuses the source, or if it sees another signature or\n\
+        layout than these bindings have.";
+    let safety = "\n\n# Safety\n\n\
+        Every launch through the returned value that passes clinch's checks must stay in bounds,\n\
+        be aligned, and write nothing through `const`. Each method lists what is checked.";
+    let (notes, errors) =
+        (docs::attributes("", &format!("{errors}{safety}")), docs::attributes("", errors));
     quote! {
-        /// Builds the kernels for a device.
+        /// Builds the kernels for a device, so that no launch can leave its memory.
+        ///
+        /// A fault that is certain is refused at the launch. Any other is an error of the kind
+        /// `Fault` from the next wait, or from a read of what the launch could write.
+        #errors
+        pub fn load_checked(#device: &::clinch::Device) -> ::clinch::Result<Kernels> {
+            load_checked_with(#device, &::clinch::BuildOptions::new())
+        }
+
+        /// As [`load_checked()`], with options on top of those given to `kernels!`.
+        #errors
+        pub fn load_checked_with(
+            #device: &::clinch::Device,
+            #options: &::clinch::BuildOptions,
+        ) -> ::clinch::Result<Kernels> {
+            let #module = ::clinch::__private::Module::load_checked(#device, Kernels::__EMBEDDED, #options)?;
+            ::core::result::Result::Ok(Kernels { module: #module })
+        }
+
+        /// Builds the kernels for a device, to run as they are written.
         #notes
         pub unsafe fn load(#device: &::clinch::Device) -> ::clinch::Result<Kernels> {
             unsafe { load_with(#device, &::clinch::BuildOptions::new()) }
         }
 
-        /// Builds the kernels for a device, with options on top of those given to `kernels!`.
+        /// As [`load()`], with options on top of those given to `kernels!`.
         #notes
         pub unsafe fn load_with(
             #device: &::clinch::Device,
             #options: &::clinch::BuildOptions,
         ) -> ::clinch::Result<Kernels> {
-            static EMBEDDED: ::clinch::__private::Embedded = #embedded;
-            let #module = unsafe { ::clinch::__private::Module::load(#device, &EMBEDDED, #options) }?;
+            let #module = unsafe { ::clinch::__private::Module::load(#device, Kernels::__EMBEDDED, #options) }?;
             ::core::result::Result::Ok(Kernels { module: #module })
         }
 
-        /// The kernels, built for one device by [`load()`]. Each method queues a launch.
+        /// The kernels, built for one device by [`load_checked()`] or [`load()`]. Each method queues a launch.
         #[derive(Clone, Debug)]
         pub struct Kernels {
             module: ::clinch::__private::Module,
         }
 
         impl Kernels {
+            const __EMBEDDED: &'static ::clinch::__private::Embedded = {
+                static EMBEDDED: ::clinch::__private::Embedded = #embedded;
+                &EMBEDDED
+            };
+
             /// The same kernels, launching on another of the device's queues.
             #[inline]
             #[must_use]

@@ -11,7 +11,7 @@ use crate::names::Namespace;
 
 /// No generated type takes these names, so generated code can use them bare, and a glob import of
 /// the module cannot shadow a primitive. An enum's constructor would clash with `load`.
-const RESERVED_TYPES: &str = "Kernels load load_with __shared __unbindable bool char str f16 f32 f64 \
+const RESERVED_TYPES: &str = "Kernels load load_with load_checked load_checked_with __shared __unbindable bool char str f16 f32 f64 \
                               f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
 
 /// What every part of the generator needs to know.
@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
             enums: vec![None; interface.enums.len()],
             aliases: Vec::new(),
             reached: interface.reached_by(bindable).into_iter().collect(),
-            values: Namespace::reserving("load load_with"),
+            values: Namespace::reserving("load load_with load_checked load_checked_with"),
             dense: vec![OnceCell::new(); interface.records.len()],
             borrowing: vec![OnceCell::new(); interface.records.len()],
         };

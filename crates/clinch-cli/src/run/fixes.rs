@@ -12,9 +12,7 @@ fn word(fix: &Fix) -> Option<String> {
             format!("{fix}, or pass `--allow-large-constants` if this driver copes")
         }
         Fix::NameLocalSize => "name one with `--local`".to_owned(),
-        Fix::RunUnchecked => {
-            "Change the kernel, or run it as written with `--checks none`".to_owned()
-        }
+        Fix::RunUnchecked => "Or run it as written, with `--checks none`".to_owned(),
         Fix::FreeMemory => "Work in smaller pieces".to_owned(),
         Fix::RoundUp { global, local, is_required, .. } => {
             let rounded = global.iter().zip(local).map(|(&global, &side)| {

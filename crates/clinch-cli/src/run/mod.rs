@@ -32,7 +32,8 @@ pub fn run(request: &Run) -> Result {
     if request.allow_large_constants {
         options = options.allow_large_constants();
     }
-    let program = request.source.build(&device, &options).map_err(failure)?;
+    let checked = options.clone().checks(&request.checks.to_string());
+    let program = request.source.build(&device, &checked).map_err(failure)?;
     let kernel = program.kernel(&request.kernel).map_err(failure)?;
 
     let (inputs, targets) =
@@ -45,6 +46,7 @@ pub fn run(request: &Run) -> Result {
     let shape = shape(request);
     process::explain_crashes();
     kernel.launch_with(shape, &mut args(&kernel, &inputs)).map_err(failure)?;
+    kernel.checks_left_out().into_iter().for_each(output::warn);
     device.finish().map_err(failure)?;
 
     let mut outputs = Vec::new();
@@ -59,6 +61,12 @@ pub fn run(request: &Run) -> Result {
     drop(outputs);
 
     if let Some(count) = request.repeat {
+        let kernel = match request.checks.needs_rewriting() {
+            true => (request.source.build(&device, &options))
+                .and_then(|as_written| as_written.kernel(&request.kernel))
+                .map_err(failure)?,
+            false => kernel,
+        };
         let times = (0..count).map(|_| time(&device, &kernel, shape, &inputs));
         let times = times.collect::<clinch::Result<_>>().map_err(failure)?;
         // Under `--json`, standard output leads to standard error by now.

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use clinch_check::Limits;
 use clinch_syntax::Options;
+use clinch_syntax::checked::Checks;
 
 use crate::error::error;
 use crate::{DeviceInfo, Result};
 
-/// Settings for a generated `load_with`, [`Program::build_with`](crate::Program::build_with) and
-/// [`Program::open`](crate::Program::open). A mistake in them is reported by that call.
+/// Settings for a generated `load_checked_with` or `load_with`, and for the ways to build a
+/// [`Program`](crate::Program). A mistake in them is reported by that call.
 ///
 /// ```
 /// let options = clinch::BuildOptions::new()
@@ -26,10 +27,11 @@ pub struct BuildOptions {
     standard: Option<String>,
     compiler_options: Vec<String>,
     allow_large_constants: bool,
+    checks: Vec<String>,
 }
 
 impl BuildOptions {
-    /// No macros, strict floating point, and every check on.
+    /// No macros, and strict floating point.
     pub fn new() -> Self {
         Self::default()
     }
@@ -67,7 +69,8 @@ impl BuildOptions {
 
     /// Passes an option to the driver's compiler as it is, such as `-cl-mad-enable`.
     ///
-    /// `-D`, `-U`, `-I` and `-cl-std` are refused: clinch must see those, so they have methods.
+    /// `-D`, `-U`, `-I` and `-cl-std` are refused: clinch must see those, so they have methods. A
+    /// checked build takes only `-cl-…`, `-w`, `-Werror`, `-g` and `-O…`.
     pub fn compiler_option(mut self, option: &str) -> Self {
         self.compiler_options.push(option.to_owned());
         self
@@ -78,6 +81,22 @@ impl BuildOptions {
     pub fn allow_large_constants(mut self) -> Self {
         self.allow_large_constants = true;
         self
+    }
+
+    /// Adds checks on the device: `all`, `none`, or some of `bounds`, `barriers`, `races`,
+    /// `uninitialized` and `division`, with commas between them.
+    ///
+    /// A checked build always has `bounds` and `barriers`.
+    pub fn checks(mut self, list: &str) -> Self {
+        self.checks.push(list.to_owned());
+        self
+    }
+
+    pub(super) fn checks_asked(&self) -> Result<Checks> {
+        self.checks.iter().try_fold(Checks::NONE, |checks, list| match list.parse() {
+            Ok(more) => Ok(checks | more),
+            Err(unknown) => Err(error!(Build, "{unknown}")),
+        })
     }
 
     /// What launches are held to on a device.
@@ -97,7 +116,7 @@ impl BuildOptions {
     }
 
     /// Adds these settings to the front end's, and gives the options for the driver's compiler.
-    pub(super) fn apply(&self, front_end: &mut Options) -> Result<String> {
+    pub(super) fn apply(&self, front_end: &mut Options, is_checked: bool) -> Result<Vec<String>> {
         for define in &self.defines {
             // Compilers warn of a macro that is defined twice, and some print that.
             front_end.defines.retain(|(name, _)| *name != define.0);
@@ -117,9 +136,9 @@ impl BuildOptions {
                 ));
             }
         };
-        let mut options = String::new();
+        let mut options = Vec::new();
         if let Some(version) = front_end.standard {
-            options += &format!(" -cl-std=CL{}.{}", version / 100, version / 10 % 10);
+            options.push(format!("-cl-std=CL{}.{}", version / 100, version / 10 % 10));
         }
         for option in self.compiler_options.iter().flat_map(|options| options.split_whitespace()) {
             let methods = [
@@ -136,7 +155,16 @@ impl BuildOptions {
                     "the compiler option `{option}` would change the source unseen by clinch; use `BuildOptions::{method}`"
                 ));
             }
-            options += &format!(" {option}");
+            let is_standard = ["-cl-", "-O"].iter().any(|start| option.starts_with(start))
+                || ["-w", "-Werror", "-g"].contains(&option);
+            if is_checked && !is_standard {
+                return Err(error!(
+                    Build,
+                    "the compiler option `{option}` could change what a checked kernel means; remove it, or build unchecked"
+                ));
+            }
+            front_end.single_precision_constants |= option == "-cl-single-precision-constant";
+            options.push(option.to_owned());
         }
         Ok(options)
     }

@@ -3,16 +3,16 @@
 use std::ffi::CString;
 
 use clinch_check::KernelLimits;
-use clinch_syntax::{DriverSource, Kernel, Variant};
+use clinch_syntax::{DriverSource, Kernel, Probe, Variant};
 use opencl_sys as cl;
 
 use super::compile::{Compiled, Job, Rejected, compile, find_kernel, limits_of};
-use super::{Source, confirm, sources};
+use super::{Source, confirm};
 use crate::driver::RawProgram;
 use crate::error::{error, excerpt};
 use crate::{Error, Result};
 
-/// For each of the unit's kernels, what the driver has of it, or why it has nothing.
+/// For each declared kernel, what the driver has of it, or why it has nothing.
 pub(super) type Executable = Compiled<Vec<Result<Entry>>>;
 
 /// A kernel in a built program.
@@ -27,19 +27,28 @@ struct AsWritten<'a> {
     variant: Variant,
 }
 
-pub(super) fn build(source: &Source, variant: Variant) -> Result<Executable> {
-    let (unit, info) = (&source.unit, source.device.info());
-    let seen = unit.can_differ().then(|| unit.for_device(sources::macros_of(info)));
-    let seen = seen.as_ref().filter(|seen| !seen.has_errors());
-    let text = unit.driver_source_for(variant, seen.unwrap_or(unit));
-    let mut options = source.driver_options(&text.text);
-    if info.quirks.describes_empty_signatures
+/// Why a source did not build.
+pub(super) struct Unbuilt {
+    pub error: Error,
+    /// What to ask the compiler, if it defines a macro that was taken to be undefined.
+    pub probe: Option<Probe>,
+}
+
+pub(super) fn build(source: &Source, variant: Variant) -> Result<Executable, Unbuilt> {
+    let Source { declared, unit, device, .. } = source;
+    let mut options = source.compiler_options.clone();
+    if device.info().quirks.describes_empty_signatures
         || unit.interface.kernels.iter().all(|kernel| !kernel.params.is_empty())
     {
         options += " -cl-kernel-arg-info";
     }
-    let job = AsWritten { source, text, variant };
-    compile(&source.device, options.trim_start(), &job)?.map_err(|rejected| job.explain(rejected))
+    let job = AsWritten { source, text: declared.driver_source_for(variant, unit), variant };
+    compile(device, options.trim_start(), &job)
+        .map_err(|error| Unbuilt { error, probe: None })?
+        .map_err(|rejected| Unbuilt {
+            probe: unit.probe_after(&rejected.log),
+            error: job.explain(rejected),
+        })
 }
 
 impl Job for AsWritten<'_> {
@@ -56,7 +65,7 @@ impl Job for AsWritten<'_> {
     /// A kernel that cannot be used does not take the others with it.
     fn examine(&self, program: &RawProgram, is_fresh: bool) -> Result<Self::Output> {
         let confirms = is_fresh && self.variant == Variant::Plain;
-        let kernels = self.source.unit.interface.kernels.iter().zip(&self.text.entries);
+        let kernels = self.source.declared.interface.kernels.iter().zip(&self.text.entries);
         kernels.map(|(kernel, name)| self.entry(program, kernel, name, confirms)).collect()
     }
 
@@ -74,7 +83,7 @@ impl AsWritten<'_> {
         name: &Result<String, String>,
         confirms: bool,
     ) -> Result<Result<Entry>> {
-        let Source { unit, device, .. } = self.source;
+        let Source { declared, device, .. } = self.source;
         let name = match name.as_deref().map(CString::new) {
             Ok(Ok(name)) => name,
             unusable => {
@@ -82,10 +91,10 @@ impl AsWritten<'_> {
                 let help = kernel.unbindable.as_ref().and_then(|reason| reason.help.as_ref());
                 let help = help.map_or_else(String::new, |help| format!("; {help}"));
                 let reason = unusable.err().map_or("its name is not usable", String::as_str);
-                return Ok(Err(error!(Unsupported, "{reason}{help}").at(unit, location)));
+                return Ok(Err(error!(Unsupported, "{reason}{help}").at(declared, location)));
             }
         };
-        if let Err(error) = self.source.check_parameters(kernel, 0) {
+        if let Err(error) = self.source.check_parameters(declared, kernel, 0) {
             return Ok(Err(error));
         }
         let raw = match find_kernel(program, &name) {
@@ -97,12 +106,14 @@ impl AsWritten<'_> {
                     _ => "the driver cannot run this kernel",
                 };
                 let error = error!(Unsupported, "{cause} on {device}; choose another device");
-                return Ok(Err(error.at(unit, Some(kernel.location))));
+                return Ok(Err(error.at(declared, Some(kernel.location))));
             }
             raw => raw?,
         };
-        if confirms && let Some(difference) = confirm::difference(&raw, kernel, &unit.interface)? {
-            let place = excerpt(unit, Some(kernel.location));
+        if confirms
+            && let Some(difference) = confirm::difference(&raw, kernel, &declared.interface)?
+        {
+            let place = excerpt(declared, Some(kernel.location));
             return Err(self.mismatch(&[format!("{difference}{place}")]));
         }
         let limits = limits_of(&raw, device.info(), kernel.facts.static_local_bytes)?;
@@ -125,10 +136,10 @@ impl AsWritten<'_> {
         if !layout_faults.is_empty() {
             return self.mismatch(&layout_faults);
         }
-        let Source { unit, name, device, .. } = self.source;
+        let Source { declared, name, device, .. } = self.source;
         let mut log = self.translate_log(&rejected.log).trim_end().to_owned();
-        for kernel in &unit.interface.kernels {
-            if let Err(error) = self.source.check_parameters(kernel, 0) {
+        for kernel in &declared.interface.kernels {
+            if let Err(error) = self.source.check_parameters(declared, kernel, 0) {
                 log += &format!("\n`{}`: {error}", kernel.name);
             }
         }

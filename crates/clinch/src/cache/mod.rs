@@ -95,4 +95,12 @@ impl Cache {
     pub fn load(&self, key: &Key) -> Option<Compiled> {
         entry::decode(&self.0.read(&key.file_stem()).ok()?, key)
     }
+
+    /// Stores a text, which is loaded as the log of a program with no binary.
+    pub fn store_text(&self, key: &Key, log: String) {
+        let file = entry::encode(key, &Compiled { log, binary: Vec::new() });
+        if let Err(cause) = self.0.write(&key.file_stem(), &file) {
+            tracing::debug!("a device's macros were not cached: {cause}");
+        }
+    }
 }

@@ -18,8 +18,9 @@ impl DeviceOptions {
 
     /// Turns guard mode on or off, whatever `CLINCH_CHECK` says.
     ///
-    /// In guard mode each launch runs on copies of its buffers that have guard zones around them,
-    /// and is waited for. A write to a zone, or through a `const` pointer, is an error.
+    /// In guard mode every program is checked, and each launch is waited for, so that it reports its
+    /// own fault. A kernel that cannot be rewritten runs on copies of its buffers that have guard
+    /// zones around them, unless it was loaded as checked.
     pub fn check(mut self, on: bool) -> Self {
         self.check = Some(on);
         self

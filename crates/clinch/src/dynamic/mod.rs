@@ -10,8 +10,7 @@
 //!
 //! let device = Device::best()?;
 //! let source = "kernel void scale(global float* x, float factor) { x[get_global_id(0)] *= factor; }";
-//! // SAFETY: `scale` indexes only by its global id, which clinch checks.
-//! let scale = unsafe { Program::build(&device, source) }?.kernel("scale")?;
+//! let scale = Program::build_checked(&device, source)?.kernel("scale")?;
 //! let [x, factor] = scale.parameters() else { unreachable!() };
 //!
 //! let array = Array::from_bytes(&device, x.ty(), &3.0f32.to_ne_bytes())?;

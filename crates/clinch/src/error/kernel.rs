@@ -66,6 +66,12 @@ impl Error {
             _ => Self::new(ErrorKind::Fault, fault.to_string()),
         };
         let mut error = error.in_kernel(&fault.kernel).at(unit, Some(fault.location));
+        if let FaultKind::Race { other, .. } = &fault.kind
+            && let Some(location) = other.location
+            && location != fault.location
+        {
+            error.0.excerpt += &excerpt(unit, Some(location));
+        }
         if error.0.fix.is_none() {
             (error.0.fix, error.0.fix_is_last) = (Some(Fix::Other(fault.fix().to_owned())), true);
         }
@@ -99,10 +105,16 @@ impl Error {
         self
     }
 
-    /// Notes the place in `unit` that it is about, which is shown after the message.
+    /// Notes the place in `unit` that it is about, and shows that after the message.
     #[cold]
     pub(crate) fn at(mut self, unit: &Unit, location: Option<Location>) -> Self {
         self.0.excerpt = excerpt(unit, location);
+        self.located(unit, location)
+    }
+
+    /// Notes the place in `unit` that the message already shows.
+    #[cold]
+    pub(crate) fn located(mut self, unit: &Unit, location: Option<Location>) -> Self {
         let place = location.and_then(|location| unit.place(location));
         (self.0.details.file, self.0.details.line) =
             place.map(|(file, line)| (file.to_owned(), line)).unzip();

@@ -20,7 +20,7 @@ pub(super) fn word(fix: &Fix) -> Option<String> {
         Fix::MoveToDevice => "make it there, or bring the data over with `copy_from`",
         Fix::NameLocalSize => "name one with `Launch::local` or `Launch::covering`",
         Fix::RunUnchecked => {
-            "Change the kernel, or run it as written through the `unsafe` `load` or `Program::build`"
+            "Or run it as written, through the `unsafe` function `load` or `Program::build`"
         }
         Fix::FreeMemory => "Drop buffers that are no longer needed, or work in smaller pieces",
         _ => return with_fields(fix),

@@ -24,7 +24,7 @@ use crate::{
 /// # use clinch::{Arg, Buffer, Device, Program};
 /// # let device = Device::best()?;
 /// # let source = "kernel void scale(global float* x, float factor) { x[get_global_id(0)] *= factor; }";
-/// # let kernel = unsafe { Program::build(&device, source) }?.kernel("scale")?;
+/// # let kernel = Program::build_checked(&device, source)?.kernel("scale")?;
 /// # let mut x = Buffer::from_slice(&device, &[1.0f32, 2.0])?;
 /// kernel.launch_with(2, &mut [Arg::from(10.0f32).named("factor"), Arg::from(&mut x).named("x")])?;
 /// # assert_eq!(x.to_vec()?, [10.0, 20.0]);

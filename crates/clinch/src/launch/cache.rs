@@ -40,6 +40,8 @@ pub(super) struct Cache {
     pub limits: KernelLimits,
     /// Set if the grid runs as a body and tails.
     pub split: Option<Split>,
+    /// What the checks for races and unset memory had no room for.
+    pub left_out: Vec<String>,
 }
 
 /// What a slot was given. Its length or its bits are in [`Sizes::words`].
@@ -77,6 +79,7 @@ impl Cache {
             variants: Variants::default(),
             limits,
             split: None,
+            left_out: Vec::new(),
         }
     }
 

@@ -3,9 +3,9 @@
 use clinch_check::grids::Split;
 use clinch_check::{ArgumentRefusal, Refusal, Unproved};
 
-use super::Call;
 use super::cache::Cache;
 use super::variant::Need;
+use super::{Call, Watch};
 use crate::Result;
 
 impl Cache {
@@ -85,7 +85,7 @@ impl Call<'_, '_> {
 
     /// Whether the kernel must be told where each buffer starts.
     pub(super) fn needs_offsets(&self) -> bool {
-        self.launcher.has_guard_zones
+        self.launcher.watch == Watch::GuardZones
             || self.args.iter().any(|arg| arg.region().is_some_and(|view| view.offset != 0))
     }
 }

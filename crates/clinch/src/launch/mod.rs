@@ -11,6 +11,7 @@ mod cache;
 mod guard;
 mod judge;
 mod local;
+mod shadow;
 mod shape;
 mod variant;
 
@@ -32,7 +33,7 @@ use crate::{Error, ErrorKind, Queue, Result};
 
 /// What a `Program`, its `Kernel`s and generated bindings share.
 pub(crate) struct Launchers {
-    /// For each of the unit's kernels, made at its first use.
+    /// For each of the source's kernels, made at its first use.
     each: Box<[OnceLock<Result<Launcher>>]>,
     pub built: Built,
 }
@@ -42,14 +43,26 @@ pub(crate) struct Launcher {
     /// Locked from setting the arguments to enqueuing, which is what lets threads share a kernel.
     cache: Mutex<Cache>,
     name: Arc<str>,
-    /// Whether it runs on copies of its buffers, with guard zones around them.
-    has_guard_zones: bool,
+    watch: Watch,
     /// Whether the kernel cannot tell one launch from a body and its tails.
     is_splittable: bool,
     pub rules: Rules,
     /// Those of the kernel as it is written.
     limits: KernelLimits,
     index: usize,
+    /// Its place in the device's reading of the source, if it is rewritten with checks.
+    rewritten: Option<usize>,
+}
+
+/// How closely a kernel's launches are watched.
+#[derive(Clone, Copy, PartialEq)]
+enum Watch {
+    /// They are only enqueued.
+    None,
+    /// Each is waited for, and reports its own fault.
+    Wait,
+    /// Each runs on copies of its buffers, with guard zones around them.
+    GuardZones,
 }
 
 /// One launch, as its stages see it.
@@ -64,20 +77,20 @@ struct Call<'c, 'a> {
 
 impl Launchers {
     /// # Safety
-    /// As for [`Program::build`](crate::Program::build).
+    /// Unless `built` must be checked, as for [`Program::build`](crate::Program::build).
     pub unsafe fn new(built: Built) -> Self {
-        let kernels = built.source.unit.interface.kernels.iter();
+        let kernels = built.source.declared.interface.kernels.iter();
         Self { each: kernels.map(|_| OnceLock::new()).collect(), built }
     }
 
-    /// That of the unit's kernel `index`, or why the kernel cannot be used.
+    /// That of the kernel `index`, or why the kernel cannot be used.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Result<&Launcher> {
         let launcher = self.each[index].get_or_init(|| Launcher::new(&self.built, index));
         launcher.as_ref().map_err(Clone::clone)
     }
 
-    /// Checks and enqueues a launch of the unit's kernel `index`, with one argument a slot.
+    /// Checks and enqueues a launch of the kernel `index`, with one argument a slot.
     pub fn launch(&self, index: usize, queue: &Queue, shape: &Launch, args: &[Arg]) -> Result<()> {
         let launcher = self.get(index).map_err(|error| self.cannot_launch(index, error))?;
         let call = Call { launcher, built: &self.built, shape, args };
@@ -89,28 +102,44 @@ impl Launchers {
 
     #[cold]
     pub fn cannot_launch(&self, index: usize, error: Error) -> Error {
-        let name = &self.built.source.unit.interface.kernels[index].name;
+        let name = &self.built.source.declared.interface.kernels[index].name;
         error.in_kernel(name).context(format_args!("cannot launch `{name}`"))
     }
 }
 
 impl Launcher {
+    pub fn checks_left_out(&self) -> Vec<String> {
+        lock(&self.cache).left_out.clone()
+    }
+
     #[cold]
     fn new(built: &Built, index: usize) -> Result<Self> {
         let (source, limits) = (&built.source, built.limits(index)?);
-        let (unit, guarded) = (&*source.unit, source.device.context()?.guards);
-        let kernel = &unit.interface.kernels[index];
-        let bounds = Bounds::new(unit, index, BoundsOptions { prove: false, guarded });
+        let (unit, checking) = (&*source.unit, built.checking);
+        let on_device = source.index_on_device(index);
+        let on_device = on_device.ok_or_else(|| error!(Unsupported, "the device lacks it"))?;
+        let (rewritten, watch) =
+            match checking.rewrites().then(|| built.require_rewritable(on_device)) {
+                None => (None, Watch::None),
+                Some(Ok(())) if checking.waits => (Some(on_device), Watch::Wait),
+                Some(Ok(())) => (Some(on_device), Watch::None),
+                Some(Err(_)) if checking.is_guard_mode => (None, Watch::GuardZones),
+                Some(Err(reason)) => return Err(reason),
+            };
+        let kernel = &unit.interface.kernels[on_device];
+        let options = BoundsOptions { prove: rewritten.is_some(), guarded: checking.is_guard_mode };
+        let bounds = Bounds::new(unit, on_device, options);
         let rules =
             Rules::new(kernel, &mut Types::new(&unit.interface), bounds, source.limits.clone());
         Ok(Self {
             cache: Mutex::new(Cache::new(&rules, limits)),
             name: kernel.name.as_str().into(),
-            has_guard_zones: guarded,
-            is_splittable: kernel.facts.splittable,
+            watch,
+            is_splittable: kernel.facts.splittable && !checking.may_need_shadow(),
             rules,
             limits,
             index,
+            rewritten,
         })
     }
 }
@@ -122,13 +151,16 @@ impl Call<'_, '_> {
             return Err(self.foreign_queue(queue));
         }
         let (queue, mut cache) = (queue.borrowed()?, lock(&self.launcher.cache));
-        if self.launcher.has_guard_zones {
+        let watch = self.launcher.watch;
+        if watch == Watch::GuardZones {
             return self.run_in_guard_zones(queue, &mut cache);
         }
-        match cache.update(self, queue)? {
-            true => cache.enqueue(self, queue),
-            false => queue.context.check_alive(),
+        if !cache.update(self, queue)? {
+            return queue.context.check_alive();
         }
+        cache.enqueue(self, queue)?;
+        drop(cache);
+        if watch == Watch::Wait { queue.finish() } else { Ok(()) }
     }
 
     #[cold]

@@ -11,6 +11,9 @@ use crate::build::DeviceKernel;
 use crate::driver::{DriverResult, RawKernel};
 use crate::queue::{QueueRef, Work};
 
+/// The checked variants of a kernel that are built for a launch's own needs. One more checks all.
+const TAILORED_VARIANTS: usize = 3;
+
 /// What a launch needs of the variant that runs it, or what a variant offers.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Need {
@@ -18,6 +21,12 @@ pub(super) struct Need {
     pub offsets: bool,
     /// What is checked on the device.
     pub unproved: Unproved,
+}
+
+impl Need {
+    fn is_met_by(self, offers: Self) -> bool {
+        self.offsets <= offers.offsets && self.unproved.is_subset(offers.unproved)
+    }
 }
 
 struct Variant {
@@ -41,15 +50,42 @@ impl Variants {
     /// Makes one that meets `need` the current variant, and gives its limits.
     pub fn choose(&mut self, call: &Call, need: Need) -> Result<KernelLimits> {
         self.others.extend(self.current.take());
-        let variant = match self.others.iter().position(|variant| variant.offers == need) {
+        let (built, launcher) = (call.built, call.launcher);
+        let offers = if launcher.rewritten.is_some() { self.to_serve(need) } else { need };
+        let variant = match self.others.iter().position(|variant| variant.offers == offers) {
             Some(index) => self.others.swap_remove(index),
             None => {
-                let kernel = call.built.kernel(call.launcher.index, need.offsets)?;
-                self.others.reserve(self.others.len() + 1);
-                Variant { kernel, offers: need }
+                let kernel = match launcher.rewritten {
+                    Some(index) => {
+                        let proved = launcher.rules.bounds().proved(offers.unproved);
+                        built.checked_kernel(index, offers.offsets, &proved)?
+                    }
+                    None => built.kernel(launcher.index, offers.offsets)?,
+                };
+                // So that putting it aside allocates nothing.
+                self.others.reserve(1);
+                Variant { kernel, offers }
             }
         };
         Ok(self.current.insert(variant).kernel.limits)
+    }
+
+    /// The checked variant, built or not, that is to serve `need`.
+    ///
+    /// Sizes that keep changing must not keep the compiler busy. So a variant that checks more than
+    /// is needed will do, unless it is the launch in which all is proved that would pay for it.
+    fn to_serve(&self, need: Need) -> Need {
+        let built = self.others.iter().map(|variant| variant.offers);
+        let closest = built
+            .filter(|&offers| need.is_met_by(offers))
+            .reduce(|best, other| if other.is_met_by(best) { other } else { best });
+        let has_room = self.others.len() < TAILORED_VARIANTS;
+        match closest {
+            Some(closest) if closest.unproved.is_empty() || !need.unproved.is_empty() => closest,
+            _ if has_room => need,
+            Some(closest) => closest,
+            None => Need { offsets: true, unproved: Unproved::ALL },
+        }
     }
 }
 
@@ -99,7 +135,13 @@ impl Cache {
                     Payload::Sampler(sampler) => set(&sampler.mode.to_ne_bytes()),
                     _ => Ok(()),
                 },
-                _ => Ok(()),
+                // These are set as the launch is enqueued.
+                Hidden::Record | Hidden::Shadow | Hidden::ShadowValue(_) => Ok(()),
+                // Only another program's kernels have these.
+                Hidden::RecordIndex
+                | Hidden::Allocations
+                | Hidden::Filled(_)
+                | Hidden::FilledStart(_) => Ok(()),
             }
             .map_err(|failure| queue.context.explain(failure, queue.state, false))?;
         }
@@ -114,8 +156,20 @@ impl Cache {
             Some(ref split) if self.grid.local.is_none() => {
                 variant.enqueue_each(call, queue, &mut split.parts())
             }
+            _ if variant.kernel.shadow.is_some() => self.run_with_shadow(call, queue),
             _ => variant.enqueue(call, queue, &self.grid),
         }
+    }
+
+    #[cold]
+    fn run_with_shadow(&mut self, call: &Call, queue: QueueRef) -> Result<()> {
+        let Some(variant) = &mut self.variants.current else { return Ok(()) };
+        let Some(layout) = variant.kernel.shadow.clone() else { return Ok(()) };
+        let (_shadow, left_out) =
+            call.set_shadow(queue, (&mut variant.kernel, &layout), &self.grid, &self.sizes.words)?;
+        self.left_out = left_out;
+        variant.enqueue_each(call, queue, &mut [self.grid].into_iter())?;
+        queue.context.finish(queue.state)
     }
 }
 
@@ -125,23 +179,38 @@ impl Variant {
         &mut self,
         call: &Call,
         queue: QueueRef,
-        parts: &mut impl Iterator<Item = Grid>,
+        parts: &mut dyn Iterator<Item = Grid>,
     ) -> Result<()> {
-        parts.try_for_each(|part| self.enqueue(call, queue, &part))
+        for part in parts {
+            self.enqueue(call, queue, &part)?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
     fn enqueue(&mut self, call: &Call, queue: QueueRef, grid: &Grid) -> Result<()> {
         let pairs = call.args.iter().zip(call.launcher.rules.parameters());
         let uses = pairs.filter_map(|(arg, parameter)| arg.used(parameter.is_writable()));
-        queue.enqueue(
-            Work::Kernel(&call.launcher.name),
-            uses,
-            // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The
-            // checks passed, and the user promised that such launches are safe.
-            #[inline(always)]
-            |command| unsafe { command.run(&self.kernel.raw, grid) },
-        )
+        let (work, DeviceKernel { raw, record, .. }) =
+            (Work::Kernel(&call.launcher.name), &mut self.kernel);
+        // SAFETY: the kernel holds this launch's arguments, which are alive, and is locked. The rules
+        // passed, and the rest is checked on the device or was promised by the user.
+        unsafe {
+            match record {
+                None => queue.enqueue(
+                    work,
+                    uses,
+                    #[inline(always)]
+                    |command| command.run(raw, grid),
+                ),
+                Some((index, reader)) => {
+                    queue.enqueue_checked(reader, work, uses, |command, record| {
+                        raw.set_memory(*index, record)?;
+                        command.run(raw, grid)
+                    })
+                }
+            }
+        }
     }
 }
 

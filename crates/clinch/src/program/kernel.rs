@@ -49,6 +49,11 @@ impl Kernel {
         self.program.unit().interface.fingerprint(self.declaration())
     }
 
+    /// What the checks for races and unset memory had no room to cover in its latest launch.
+    pub fn checks_left_out(&self) -> Vec<String> {
+        self.launcher().map(Launcher::checks_left_out).unwrap_or_default()
+    }
+
     /// The same kernel, launching on `queue`.
     #[must_use]
     pub fn on(&self, queue: &Queue) -> Self {

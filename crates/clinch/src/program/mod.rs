@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clinch_check::{Shape, Type, Types};
-use clinch_syntax::{DiskFiles, Files, Options, Unit};
+use clinch_syntax::Unit;
 pub use kernel::Kernel;
 pub use module::{Embedded, Module};
 
-use crate::build::{self, Built, Overlay};
+use crate::build::{Built, Request};
 use crate::error::error;
 use crate::launch::Launchers;
 use crate::text::quoted;
@@ -31,8 +31,7 @@ const SOURCE_NAME: &str = "<source>";
 ///
 /// let device = Device::best()?;
 /// let source = "kernel void scale(global float* x, float factor) { x[get_global_id(0)] *= factor; }";
-/// // SAFETY: `scale` indexes only by its global id, which clinch checks.
-/// let program = unsafe { Program::build(&device, source) }?;
+/// let program = Program::build_checked(&device, source)?;
 /// let mut x = Buffer::from_slice(&device, &[1.0f32, 2.0])?;
 /// program.kernel("scale")?.launch(2, (&mut x, 10.0f32))?;
 /// assert_eq!(x.to_vec()?, [10.0, 20.0]);
@@ -45,7 +44,38 @@ pub struct Program {
 }
 
 impl Program {
-    /// Builds `source`. Its includes are looked for in the working directory.
+    /// Builds `source` so that no launch can leave its memory. Its includes are looked for in the
+    /// working directory.
+    ///
+    /// A fault that is certain is refused at the launch, and any other is an
+    /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) from the next wait or read. A kernel that
+    /// cannot be made safe is refused by [`kernel`](Self::kernel).
+    pub fn build_checked(device: &Device, source: &str) -> Result<Self> {
+        Self::build_checked_with(device, source, &BuildOptions::new())
+    }
+
+    /// As [`build_checked`](Self::build_checked), with options.
+    pub fn build_checked_with(
+        device: &Device,
+        source: &str,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        // SAFETY: the kernels are checked.
+        unsafe { Self::read(device, Path::new(SOURCE_NAME), Some(source), options, true) }
+    }
+
+    /// As [`build_checked`](Self::build_checked), for the file at `path`. Its includes are looked
+    /// for beside it first.
+    pub fn open_checked(
+        device: &Device,
+        path: impl AsRef<Path>,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        // SAFETY: the kernels are checked.
+        unsafe { Self::read(device, path.as_ref(), None, options, true) }
+    }
+
+    /// Builds `source` to run as it is written. Its includes are looked for in the working directory.
     ///
     /// # Safety
     /// Every launch through the result that passes clinch's checks must stay in bounds, be
@@ -64,12 +94,11 @@ impl Program {
         source: &str,
         options: &BuildOptions,
     ) -> Result<Self> {
-        let files = Overlay { files: &[(SOURCE_NAME, source.as_bytes())], reads_disk: true };
         // SAFETY: passed on to the caller.
-        unsafe { Self::read(device, Path::new(SOURCE_NAME), &files, options) }
+        unsafe { Self::read(device, Path::new(SOURCE_NAME), Some(source), options, false) }
     }
 
-    /// Builds the file at `path`. Its includes are looked for beside it first.
+    /// As [`build`](Self::build), for the file at `path`. Its includes are looked for beside it first.
     ///
     /// # Safety
     /// As for [`build`](Self::build).
@@ -79,29 +108,35 @@ impl Program {
         options: &BuildOptions,
     ) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        unsafe { Self::read(device, path.as_ref(), &DiskFiles::default(), options) }
+        unsafe { Self::read(device, path.as_ref(), None, options, false) }
     }
 
     /// # Safety
-    /// As for [`build`](Self::build).
+    /// Unless it must be checked, as for [`build`](Self::build).
     unsafe fn read(
         device: &Device,
-        path: &Path,
-        files: &dyn Files,
+        main: &Path,
+        source: Option<&str>,
         options: &BuildOptions,
+        must_be_checked: bool,
     ) -> Result<Self> {
-        let parsed = build::parse(
-            path,
+        let file = source.map(|source| (SOURCE_NAME, source.as_bytes()));
+        let (files, generated_with) = (file.as_slice(), None);
+        let request = Request {
+            device,
+            main,
             files,
-            Options { device: Some(build::macros_of(device.info())), ..Options::default() },
+            reads_disk: true,
+            generated_with,
             options,
-        )?;
+            must_be_checked,
+        };
         // SAFETY: passed on to the caller.
-        Ok(unsafe { Self::from_built(Built::new(device, parsed, options)?) })
+        Ok(unsafe { Self::from_built(Built::new(&request, &|_| Ok(()))?) })
     }
 
     /// # Safety
-    /// As for [`build`](Self::build).
+    /// Unless it must be checked, as for [`build`](Self::build).
     unsafe fn from_built(built: Built) -> Self {
         let queue = built.source.device.queue();
         // SAFETY: passed on to the caller.
@@ -113,7 +148,7 @@ impl Program {
     }
 
     fn unit(&self) -> &Unit {
-        &self.built().source.unit
+        &self.built().source.declared
     }
 
     /// The kernel called `name`.

@@ -1,11 +1,12 @@
 //! The run-time half of generated bindings.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use clinch_syntax::{Options, Unit};
 
-use crate::build::{self, Built, Overlay};
+use crate::build::{Built, Request};
 use crate::error::error;
 use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result};
 
@@ -30,6 +31,16 @@ pub struct Module {
 }
 
 impl Module {
+    /// As [`load`](Self::load), with checks on the device.
+    pub fn load_checked(
+        device: &Device,
+        embedded: &'static Embedded,
+        options: &BuildOptions,
+    ) -> Result<Self> {
+        // SAFETY: the kernels are checked.
+        unsafe { Self::read(device, embedded, options, true) }
+    }
+
     /// Reads the embedded source again with `options` on top, so that contracts follow them.
     ///
     /// # Safety
@@ -38,6 +49,18 @@ impl Module {
         device: &Device,
         embedded: &'static Embedded,
         options: &BuildOptions,
+    ) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe { Self::read(device, embedded, options, false) }
+    }
+
+    /// # Safety
+    /// Unless it must be checked, as for [`Program::build`].
+    unsafe fn read(
+        device: &Device,
+        embedded: &'static Embedded,
+        options: &BuildOptions,
+        must_be_checked: bool,
     ) -> Result<Self> {
         let owned = |pairs: &[(&str, &str)]| {
             pairs.iter().map(|&(a, b)| (a.to_owned(), b.to_owned())).collect()
@@ -49,21 +72,29 @@ impl Module {
             contracts: owned(embedded.contracts),
             ..Options::default()
         };
-        // Unless asked, what a compiled program runs must not depend on its working directory.
-        let files = Overlay { files: embedded.files, reads_disk: !options.include_dirs.is_empty() };
-        let parsed = build::parse(Path::new(embedded.main), &files, front_end, options)?;
-        let indices = embedded
-            .kernels
-            .iter()
-            .map(|&(name, fingerprint)| find_unchanged(&parsed.unit, name, fingerprint));
-        let indices = indices
-            .collect::<Result<_>>()
-            .map_err(|error| error.context(format_args!("cannot load `{}`", embedded.main)))?;
-        Ok(Self {
-            // SAFETY: passed on to the caller.
-            program: unsafe { Program::from_built(Built::new(device, parsed, options)?) },
-            indices,
-        })
+        let request = Request {
+            device,
+            main: Path::new(embedded.main),
+            files: embedded.files,
+            // Unless asked, what a compiled program runs must not depend on its working directory.
+            reads_disk: !options.include_dirs.is_empty(),
+            generated_with: Some(front_end),
+            options,
+            must_be_checked,
+        };
+        let indices = OnceCell::new();
+        let find_all = |unit: &Unit| {
+            let found =
+                embedded.kernels.iter().map(|&(name, print)| find_unchanged(unit, name, print));
+            let found = found.collect::<Result<Arc<[usize]>>>();
+            let found = found
+                .map_err(|error| error.context(format_args!("cannot load `{}`", embedded.main)))?;
+            indices.get_or_init(|| found);
+            Ok(())
+        };
+        // SAFETY: passed on to the caller.
+        let program = unsafe { Program::from_built(Built::new(&request, &find_all)?) };
+        Ok(Self { program, indices: indices.into_inner().unwrap_or_default() })
     }
 
     /// The same kernels on another queue.

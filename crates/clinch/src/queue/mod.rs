@@ -1,6 +1,5 @@
 //! Queues, and the order of work across them.
 
-#[allow(dead_code, reason = "no launch is checked yet")]
 mod faults;
 mod health;
 mod mark;
@@ -11,7 +10,6 @@ mod state;
 use std::fmt;
 use std::sync::Arc;
 
-#[allow(unused_imports, reason = "no launch is checked yet")]
 pub(crate) use faults::{FaultReader, Taint};
 pub use mark::Mark;
 pub(crate) use order::{Order, Use};

@@ -4,6 +4,7 @@
 
 mod layouts;
 mod logs;
+mod macros;
 #[path = "../support/mod.rs"]
 mod support;
 mod views;

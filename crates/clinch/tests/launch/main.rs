@@ -1,6 +1,7 @@
 //! Launch shapes, and launches through `Program`.
 
 mod allocations;
+mod dynamic;
 mod program;
 mod repeats;
 mod shapes;
