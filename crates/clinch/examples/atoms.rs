@@ -14,8 +14,7 @@ const TRAPS: [Double8; trap::KINDS as usize] = [
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: the contract covers every index, and the kernel clamps each atom's kind.
-    let kernels = unsafe { trap::load(&device) }?;
+    let kernels = trap::load_checked(&device)?;
 
     let n = 10_007;
     let random_atom =

@@ -15,8 +15,7 @@ const RADIUS: i32 = 2;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let device = Device::best()?;
-    // SAFETY: the sampler keeps reads inside `input`, and the launch has the size of `output`.
-    let filter = unsafe { filter::load(&device) }?;
+    let filter = filter::load_checked(&device)?;
 
     let pixels: Vec<_> = (0..WIDTH * HEIGHT).map(|i| Rgba(pattern(i, 0, 0).map(Unorm8))).collect();
     let input = Image2d::from_slice(&device, [WIDTH, HEIGHT], &pixels)?;

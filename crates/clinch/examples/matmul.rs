@@ -9,8 +9,7 @@ fn main() -> clinch::Result<()> {
     let device = Device::best()?;
     let tile = 8;
     let options = BuildOptions::new().define("TILE", tile);
-    // SAFETY: the contract covers the three matrices, and ties the group to the tiles' size.
-    let matmul = unsafe { matmul::load_with(&device, &options) }?;
+    let matmul = matmul::load_checked_with(&device, &options)?;
 
     // Small whole numbers, so that every sum is exact.
     let (m, k, n) = (75, 50, 61);

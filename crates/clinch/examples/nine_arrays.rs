@@ -8,8 +8,7 @@ clinch::kernels!(mod nine = "examples/kernels/nine_arrays.cl");
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: `combine` indexes each table modulo its size, and no table below is empty.
-    let kernels = unsafe { nine::load(&device) }?;
+    let kernels = nine::load_checked(&device)?;
 
     let host: [Vec<i32>; 9] = array::from_fn(|t| (0..10 + 7 * t as i32).collect());
     let buffers = host.iter().map(|table| Buffer::from_slice(&device, table));

@@ -49,8 +49,7 @@ fn process(
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: `advance` indexes only by its global id, which clinch checks against the buffer.
-    let kernels = unsafe { overlap::load(&device) }?;
+    let kernels = overlap::load_checked(&device)?;
 
     // A CPU shares its memory with the host, so it has no copies to hide.
     let (len, steps) = match device.info().kind() {

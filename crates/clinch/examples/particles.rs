@@ -9,8 +9,7 @@ clinch::kernels!(mod motion = "examples/kernels/particles.cl");
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: `advance` indexes only by its global id, which clinch checks against the buffer.
-    let motion = unsafe { motion::load(&device) }?;
+    let motion = motion::load_checked(&device)?;
 
     let thrown_up =
         |id| Particle { id, velocity: Float3::new(0.0, 0.0, id as f32), ..Default::default() };

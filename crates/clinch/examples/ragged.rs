@@ -6,8 +6,7 @@ clinch::kernels!(mod lists = "examples/kernels/ragged.cl");
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: `accumulate` stays between the offsets of a ragged array, which lie in its data.
-    let kernels = unsafe { lists::load(&device) }?;
+    let kernels = lists::load_checked(&device)?;
 
     let mut ragged = Ragged::from_rows(&device, [&[1, 2, 3][..], &[], &[10, 20], &[7]])?;
     let count = ragged.len();

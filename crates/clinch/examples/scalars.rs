@@ -6,8 +6,7 @@ clinch::kernels!(mod shift = "examples/kernels/shift.cl"); // relative to the cr
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: `subtract` indexes only by its global id, which clinch checks against both buffers.
-    let shift = unsafe { shift::load(&device) }?;
+    let shift = shift::load_checked(&device)?;
 
     let src = Buffer::from_slice(&device, &[1, 2, 3, 4])?;
     let mut result = Buffer::<f32>::zeroed(&device, 4)?;

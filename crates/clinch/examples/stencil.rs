@@ -14,8 +14,7 @@ const RATE: f32 = 0.2;
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: the contract keeps each work-item and its four neighbours on the plate.
-    let stencil = unsafe { stencil::load(&device) }?;
+    let stencil = stencil::load_checked(&device)?;
 
     let mut plate = vec![0.0; WIDTH * HEIGHT];
     plate[..WIDTH].fill(100.0);

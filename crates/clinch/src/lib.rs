@@ -19,8 +19,7 @@
 //!
 //! fn main() -> clinch::Result<()> {
 //!     let device = Device::best()?;
-//!     // SAFETY: `subtract` indexes only by its global id, which clinch checks against both buffers.
-//!     let shift = unsafe { shift::load(&device) }?;
+//!     let shift = shift::load_checked(&device)?;
 //!
 //!     let src = Buffer::from_slice(&device, &[1, 2, 3, 4])?;
 //!     let mut result = Buffer::<f32>::zeroed(&device, 4)?;
@@ -42,9 +41,13 @@
 //!
 //! # The safety promise
 //!
-//! A kernel is foreign code, so loading one is `unsafe`. You vouch that every launch that passes
-//! clinch's checks stays in bounds, is aligned, and writes nothing through `const`. While that
-//! holds, no safe call can cause undefined behaviour.
+//! Through `load_checked` and [`Program::build_checked`], whatever the kernel's text and its
+//! arguments, a launch touches no memory but theirs and its own variables, is aligned, and writes
+//! nothing through `const`. What a launch cannot prove is checked on the device, and a fault there
+//! is an [`ErrorKind::Fault`] from the next wait. The driver's compiler is trusted.
+//!
+//! `load` and [`Program::build`] run a kernel as it is written, and are `unsafe`: you make that
+//! promise yourself, for every launch that passes clinch's checks.
 
 extern crate self as clinch;
 

@@ -15,8 +15,7 @@
 /// clinch::kernels!(mod shift = "examples/kernels/shift.cl");
 ///
 /// let device = Device::best()?;
-/// // SAFETY: `subtract` indexes only by its global id, which clinch checks against both buffers.
-/// let shift = unsafe { shift::load(&device) }?;
+/// let shift = shift::load_checked(&device)?;
 ///
 /// let src = Buffer::from_slice(&device, &[1, 2, 3, 4])?;
 /// let mut result = Buffer::<f32>::zeroed(&device, 4)?;
@@ -46,10 +45,12 @@
 ///
 /// # What the module holds
 ///
-/// - `unsafe fn load(&Device) -> Result<Kernels>` builds the source for a device, whose compiler
-///   confirms every signature and layout. You promise that *every launch through the result that
-///   passes clinch's checks stays in bounds, is aligned, and writes nothing through `const`*.
-/// - `unsafe fn load_with(&Device, &BuildOptions)` adds [options](crate::BuildOptions). Contracts
+/// - `fn load_checked(&Device) -> Result<Kernels>` builds the source for a device, whose compiler
+///   confirms every signature and layout. No launch through the result can leave its memory.
+/// - `unsafe fn load` builds the kernels to run as they are written. You promise that *every launch
+///   through the result that passes clinch's checks stays in bounds, is aligned, and writes nothing
+///   through `const`*.
+/// - `load_checked_with` and `load_with` add [options](crate::BuildOptions). Contracts
 ///   follow the new macro values; a changed signature or layout is an error. Rust constants keep
 ///   the values that they were generated with.
 /// - `Kernels` has one method for each kernel, and `on(&Queue)`, which gives the same kernels on

@@ -67,6 +67,8 @@ pub fn run(request: &Run) -> Result {
                 .map_err(failure)?,
             false => kernel,
         };
+        // The first launch of it warms the driver up.
+        time(&device, &kernel, shape, &inputs).map_err(failure)?;
         let times = (0..count).map(|_| time(&device, &kernel, shape, &inputs));
         let times = times.collect::<clinch::Result<_>>().map_err(failure)?;
         // Under `--json`, standard output leads to standard error by now.

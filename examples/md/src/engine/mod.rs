@@ -61,10 +61,7 @@ impl<'a> Engine<'a> {
         settings: Settings,
     ) -> Result<Self> {
         let options = BuildOptions::new().define("KINDS", potential.kinds());
-        // SAFETY: the contracts cover every index that comes from the launch. The others come from
-        // data that is in range: kinds are checked in `start`, cells are clamped, and neighbours and
-        // slots are indices of atoms, made anew whenever the atoms are reordered.
-        let kernels = unsafe { md::load_with(device, &options) }?;
+        let kernels = md::load_checked_with(device, &options)?;
 
         let list = NeighbourList::new(device, system, potential.cutoff() + settings.skin)?;
         let slab = Slab::new(ranks, system.sides, list.sight());

@@ -1,5 +1,7 @@
 //! What one launch costs: a batch of tiny launches and one wait, divided by their number.
 
+mod shapes;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -11,7 +13,7 @@ use runtime::{on_gpu, random_words, time_each};
 
 clinch::kernels!(mod kernels = "kernels/launch.cl");
 
-const SOURCE: &str = include_str!("../../kernels/launch.cl");
+const SOURCE: &str = include_str!("../../../kernels/launch.cl");
 const ITEMS: usize = 256;
 const GROUP: usize = 64;
 const BATCH: usize = 250;
@@ -39,6 +41,10 @@ unsafe impl GlobalAlloc for Counting {
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
+
+fn allocations() -> usize {
+    ALLOCATIONS.load(Ordering::Relaxed)
+}
 
 /// One of the two kernels, with its data.
 struct Case {
@@ -97,6 +103,8 @@ struct Contestant {
     twins: Option<Vec<Buffer<u32>>>,
     /// A shape to take turns with, so that every contract is evaluated for every launch.
     other_shape: Option<Launch>,
+    /// The most time that it should take, over the C API's.
+    target: f64,
     /// Of the latest batch.
     allocations: usize,
 }
@@ -113,8 +121,14 @@ impl Contestant {
             second_queue: None,
             twins: None,
             other_shape: None,
+            target: 1.05,
             allocations: 0,
         })
+    }
+
+    fn checked(mut self) -> Result<Self> {
+        (self.way, self.target) = (Way::Bindings(kernels::load_checked(self.total.device())?), 1.1);
+        Ok(self)
     }
 
     fn through_program(mut self, case: &Case) -> Result<Self> {
@@ -140,7 +154,7 @@ impl Contestant {
     }
 
     fn batch(&mut self, case: &Case) -> Result<f64> {
-        let (queue, before) = (self.total.device().queue(), ALLOCATIONS.load(Ordering::Relaxed));
+        let (queue, before) = (self.total.device().queue(), allocations());
         let mut turn = 0;
         let launch = || match &mut self.twins {
             None => self.launch(&case.scalars),
@@ -154,7 +168,7 @@ impl Contestant {
             }
         };
         let each = time_each(BATCH, launch, || queue.finish())?;
-        self.allocations = ALLOCATIONS.load(Ordering::Relaxed) - before;
+        self.allocations = allocations() - before;
         Ok(each)
     }
 
@@ -204,12 +218,16 @@ fn measure(device: &Device, case: &Case) -> Result {
         )?,
         Contestant::new("clinch, bindings, inputs change each launch", device, case)?,
         Contestant::new("clinch, bindings, the shape changes too", device, case)?,
+        Contestant::new("clinch, checked", device, case)?.checked()?,
+        Contestant::new("clinch, checked, inputs and shape change", device, case)?.checked()?,
     ];
     ours[2].shape = Launch::new(ITEMS);
     ours[3].second_queue = Some(Queue::new(ours[3].total.device())?);
-    ours[4].twins = Some(case.inputs_on(device)?);
-    ours[5].twins = Some(case.inputs_on(device)?);
-    ours[5].other_shape = Some(Launch::new(ITEMS + GROUP).local(GROUP));
+    ours[3].target = 1.1;
+    for index in [4, 5, 7] {
+        ours[index].twins = Some(case.inputs_on(device)?);
+        ours[index].other_shape = (index > 4).then(|| Launch::new(ITEMS + GROUP).local(GROUP));
+    }
 
     // The baselines for the contestants with twins make the same changing launches.
     let with_twins = || CApi::new(device, SOURCE, &[&hosts, &hosts[1..]].concat());
@@ -251,10 +269,7 @@ fn measure(device: &Device, case: &Case) -> Result {
     }
     for (contestant, &time) in ours.iter().zip(&times[peers.len()..]) {
         check(contestant.name, &contestant.total.to_vec()?, &expected)?;
-        let target = match contestant.second_queue {
-            None => on_gpu(device, Target::AtMost(1.05)),
-            Some(_) => on_gpu(device, Target::AtMost(1.1)),
-        };
+        let target = on_gpu(device, Target::AtMost(contestant.target));
         let baseline = match (&contestant.twins, contestant.other_shape) {
             (None, _) => times[0],
             (Some(_), None) => changing_times[0],
@@ -300,5 +315,6 @@ fn main() -> Result {
     let device = Device::best()?;
     marks(&device)?;
     measure(&device, &Case::new("five", 2, 1))?;
-    measure(&device, &Case::new("eighteen", 8, 8))
+    measure(&device, &Case::new("eighteen", 8, 8))?;
+    shapes::measure(&device)
 }
