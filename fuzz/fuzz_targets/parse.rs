@@ -5,7 +5,8 @@
 use std::io;
 use std::path::Path;
 
-use clinch_syntax::{Files, Kernel, LaunchValues, Options, Term, Unit, Variant, parse};
+use clinch_check::{Bounds, BoundsOptions, Grid};
+use clinch_syntax::{Files, Kernel, Options, Unit, Variant, parse};
 use libfuzzer_sys::fuzz_target;
 
 const NAMES: [&str; 3] = ["k.cl", "a.h", "b.h"];
@@ -20,25 +21,22 @@ impl Files for Parts<'_> {
     }
 }
 
-/// A launch whose buffers have one length, and whose other quantities have another value.
-struct Launch(i128, i128);
-
-impl LaunchValues for Launch {
-    fn get(&self, term: Term) -> Option<i128> {
-        Some(if matches!(term, Term::Len(_)) { self.0 } else { self.1 })
-    }
-}
-
 fn use_kernel(unit: &Unit, kernel: &Kernel) {
     assert!(unit.interface.fingerprint(kernel).starts_with(&kernel.name));
     if let Some(reason) = &kernel.unbindable {
         unit.render(reason, false);
     }
-    for check in &kernel.facts.checks {
-        for launch in [Launch(0, 1), Launch(3, 64), Launch(1 << 40, i32::MAX.into())] {
-            if !check.allows(&launch) {
-                assert!(!check.explain(kernel, &launch).is_empty());
-            }
+    let index = unit.interface.kernels.iter().position(|own| std::ptr::eq(own, kernel)).unwrap();
+    if unit.has_errors() || kernel.unbindable.is_some() {
+        return;
+    }
+    let bounds = Bounds::new(unit, index, BoundsOptions { prove: true, guarded: false });
+    for (word, side) in [(0, 1), (12, 64), (1 << 40, 1 << 30), (u64::MAX, 7)] {
+        let grid =
+            Grid { dimensions: 2, offset: [0; 3], global: [side, side, 1], local: Some([1; 3]) };
+        let words = vec![word; kernel.slots.len() + bounds.extra_inputs().len()];
+        if let Err(broken) = bounds.evaluate(&grid, &words, &mut bounds.scratch()) {
+            assert!(!bounds.explain(broken, kernel, &grid, &words).to_string().is_empty());
         }
     }
 }

@@ -117,6 +117,12 @@ pub struct Inspect {
     /// Print the Rust that `kernels!` generates
     #[arg(long, conflicts_with = "json")]
     pub rust: bool,
+    /// Print a kernel as a checked launch runs it when all that can be proved is
+    #[arg(long, value_name = "KERNEL", conflicts_with_all = ["json", "rust"])]
+    pub checked: Option<String>,
+    /// With --checked: as it runs when the launch proves nothing
+    #[arg(long, requires = "checked")]
+    pub no_proofs: bool,
 }
 
 #[derive(Args)]

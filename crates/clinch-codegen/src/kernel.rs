@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use clinch_syntax::{ImageAccess, ImageKind, Kernel, Param, SlotKind, Space, Type};
+use clinch_syntax::{ImageAccess, ImageKind, Kernel, Param, Space, Type};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
@@ -147,47 +147,28 @@ fn image_type(kind: ImageKind) -> TokenStream {
     }
 }
 
-/// Where the kernel is, what each launch checks, and what rests on the promise made at `load`.
+/// Where the kernel is, and what each launch checks.
 fn notes(scope: &Scope, kernel: &Kernel) -> String {
     let place = docs::code(&scope.unit.describe(kernel.location));
     let mut text = format!("Launches {} at {place}.\n", docs::code(&kernel.name));
     if let Some([x, y, z]) = kernel.required_group {
         let _ = writeln!(text, "Its local size is {x} by {y} by {z}.");
     }
-    let checks = &kernel.facts.checks;
-    if !checks.is_empty() {
-        text += "\n# Checked before each launch\n\n";
-    }
+    let checks =
+        kernel.facts.checks.iter().filter(|check| !check.inferred || !check.bounds.is_empty());
+    let mut heading = "\n# Checked before each launch\n\n";
     for check in checks {
         let origin = if check.inferred { "inferred" } else { "contract" };
-        let _ = writeln!(text, "- {} ({origin})", docs::code(&check.text));
+        let _ = writeln!(
+            text,
+            "{}- {} ({origin})",
+            std::mem::take(&mut heading),
+            docs::code(&check.text)
+        );
     }
-    let (mut whole, mut partly, mut unchecked) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, slot) in kernel.slots.iter().enumerate() {
-        let list = match slot.kind {
-            SlotKind::Value(_) | SlotKind::Image(..) | SlotKind::Sampler => continue,
-            _ if kernel.facts.covered.contains(&index) => &mut whole,
-            _ if checks.iter().any(|check| check.bounds.contains(&index)) => &mut partly,
-            _ => &mut unchecked,
-        };
-        list.push(docs::code(&slot.name));
-    }
-    let verdicts = [
-        (whole, "every access is checked."),
-        (
-            partly,
-            "the length is checked as above. That this is enough rests on the promise made \
-                  at [`load()`].",
-        ),
-        (
-            unchecked,
-            "no length is checked. Staying in bounds rests on the promise made at [`load()`].",
-        ),
-    ];
-    let mut heading = "\n# Pointers\n\n";
-    for (names, verdict) in verdicts.iter().filter(|(names, _)| !names.is_empty()) {
-        let _ = writeln!(text, "{}- {}: {verdict}", std::mem::take(&mut heading), names.join(", "));
-    }
+    text += "\nAfter `load_checked`, every access is proved at the launch or checked on the device; \
+             `clinch inspect` says which. After [`load()`], a launch is refused only for a fault \
+             that is certain, and staying in bounds rests on the promise made there.\n";
     text
 }
 

@@ -9,7 +9,6 @@ mod analysis;
 mod ask;
 mod bind;
 #[allow(dead_code)]
-mod body;
 #[allow(dead_code, unused_imports)]
 mod builtins;
 pub mod checked;
@@ -45,8 +44,13 @@ mod tree;
 mod typer;
 mod unit;
 
-pub use analysis::{Obligation, ObligationKind};
-pub use contract::{Check, Checklist, Coverage, LaunchValues, Term};
+pub use analysis::{
+    ArrayProof, MAX_GROUP_SIDE, MAX_ID_END, Obligation, ObligationKind, Proofs, Requirement, SMALL,
+    for_small_launches,
+};
+pub use contract::{
+    Access, Array, Check, Condition, Formula, FormulaKind, Id, IdKind, IdLimits, Term,
+};
 pub use device::{DeviceMacros, Probe};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use emit::{DriverSource, Variant};

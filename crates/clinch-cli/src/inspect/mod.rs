@@ -1,5 +1,6 @@
 //! `clinch inspect`.
 
+mod arrays;
 mod json;
 mod text;
 
@@ -17,10 +18,12 @@ pub fn inspect(request: &Inspect) -> Result {
         let file = syn::parse2(tokens)
             .map_err(|error| Failure::new(format_args!("cannot format the bindings: {error}")))?;
         prettyplease::unparse(&file)
+    } else if let Some(name) = &request.checked {
+        arrays::checked_source(&unit, name, !request.no_proofs)?
     } else if request.json {
         format!("{:#}\n", json::describe(&unit.interface))
     } else {
-        text::describe(&unit.interface)
+        text::describe(&unit)
     };
     Ok(output::print(text)?)
 }

@@ -1,12 +1,14 @@
 //! `clinch inspect`, for people.
 
-use clinch_syntax::{Enum, Interface, Kernel, Layout, Record, Type};
+use clinch_syntax::{Enum, Interface, Layout, Record, Type, Unit};
 
+use super::arrays::Arrays;
 use super::{members, slot_type};
 use crate::output::{STRONG, counted, table};
 
-pub fn describe(interface: &Interface) -> String {
-    let kernels = interface.kernels.iter().map(|each| kernel(interface, each));
+pub fn describe(unit: &Unit) -> String {
+    let interface = &unit.interface;
+    let kernels = (0..interface.kernels.len()).map(|index| kernel(unit, index));
     let types = interface.reached_by(&interface.kernels).into_iter().filter_map(|ty| match ty {
         Type::Record(id) => Some(record(interface, &interface.records[id.0])),
         Type::Enum(id) => Some(enumeration(&interface.enums[id.0])),
@@ -24,7 +26,8 @@ fn section(title: &str, rest: &str, lines: &[String]) -> String {
     format!("{STRONG}{title}{STRONG:#}{rest}\n{body}")
 }
 
-fn kernel(interface: &Interface, kernel: &Kernel) -> String {
+fn kernel(unit: &Unit, index: usize) -> String {
+    let (interface, kernel) = (&unit.interface, &unit.interface.kernels[index]);
     let title = format!("kernel {}", kernel.name);
     if let Some(reason) = &kernel.unbindable {
         let params = kernel.params.iter();
@@ -40,8 +43,15 @@ fn kernel(interface: &Interface, kernel: &Kernel) -> String {
         .iter()
         .map(|slot| [slot.name.clone(), slot_type(interface, &slot.kind), String::new()])
         .collect();
-    for coverage in kernel.coverage() {
-        rows[coverage.slot][2] = coverage.to_string();
+    let arrays = Arrays::of(unit, index);
+    for array in &arrays.all {
+        let status = arrays.status(array);
+        match (array.slot, &array.declared) {
+            (Some(slot), _) => rows[slot][2] = status,
+            (None, declared) => {
+                rows.push([array.name.clone(), declared.clone().unwrap_or_default(), status])
+            }
+        }
     }
     let mut lines: Vec<String> = kernel
         .doc
@@ -50,8 +60,10 @@ fn kernel(interface: &Interface, kernel: &Kernel) -> String {
         .map(|line| format!("// {}", line.trim()))
         .collect();
     lines.extend(table(&rows, &[]));
-    let other_checks = kernel.facts.checks.iter().filter(|check| check.bounds.is_empty());
+    let other_checks =
+        kernel.facts.checks.iter().filter(|check| !check.inferred && check.bounds.is_empty());
     lines.extend(other_checks.map(|check| format!("also checked: `{}`", check.text)));
+    lines.extend(arrays.refusal.map(|reason| format!("cannot be checked: {reason}")));
     if let Some([x, y, z]) = kernel.required_group {
         lines.push(format!("local size: {x},{y},{z} (`reqd_work_group_size`)"));
     }

@@ -24,9 +24,9 @@ fn people_see_checks_and_padding() {
         "\
 kernel gather
   // Gathers.
-  cells  global Cell*          checked: `len(cells) >= global_size(0)` (inferred)
-  table  constant float*       checked: `len(table) >= 4` (contract)
-  rows   global const int[2]*  not checked
+  cells  global Cell*          proved at each launch if `len(cells) >= global_size(0)`
+  table  constant float*       checked on the device; only stated: `len(table) >= 4`
+  rows   global const int[2]*  checked on the device
   spare  local void*           never accessed
   n      uint
   also checked: `n > 0`
@@ -43,6 +43,46 @@ struct Cell: 48 bytes, aligned to 16
       34    14  (padding)
 "
     );
+}
+
+#[test]
+fn a_contract_is_no_proof() {
+    let source = "
+        /// @clinch len(x) >= n
+        kernel void loop_le(global const float* x, global float* out, uint n) {
+            float s = 0;
+            for (uint k = 0; k <= n; k++) s += x[k];
+            out[0] = s;
+        }
+        /// @clinch len(x) <= 1000000
+        kernel void upper(global float* x, global const uint* ids) { x[ids[get_global_id(0)]] = 1; }
+        kernel void tile(global float* v) { local float t[64]; v[0] = t[get_local_id(0)]; }
+        /// @clinch len(p) >= 1
+        kernel void foreign(global int* p, global int* q) { vendor_fill(p, q); }";
+    let shown = folder(source).out("inspect k.cl");
+    let lines: Vec<_> =
+        shown.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    for expected in [
+        "x global const float* proved at each launch if `len(x) >= n + 1`; only stated: `len(x) >= n`",
+        "x global float* checked on the device; only stated: `len(x) <= 1000000`",
+        "t local float[64] proved at each launch if `64 >= local_size(0)`",
+        "p global int* only stated: `len(p) >= 1`",
+        "q global int* not checked",
+    ] {
+        assert!(lines.iter().any(|line| line == expected), "{expected} is not in\n{shown}");
+    }
+    assert!(shown.contains("cannot be checked: ") && shown.contains("vendor_fill"), "{shown}");
+}
+
+#[test]
+fn a_checked_kernel_has_checks_only_for_what_is_not_proved() {
+    let folder = folder(SOURCE);
+    let [least, most] = ["", "--no-proofs"]
+        .map(|flag| folder.out(&format!("inspect k.cl -Dreal4=float4 --checked gather {flag}")));
+    assert!(least.contains("kernel void") && least.contains("table"), "{least}");
+    assert!(least.len() < most.len(), "{least}\n{most}");
+    let unknown = folder.fault("inspect k.cl -Dreal4=float4 --checked gahter");
+    assert!(unknown.contains("`gahter`") && unknown.contains("`gather`"), "{unknown}");
 }
 
 #[test]

@@ -1,26 +1,21 @@
 //! From the accesses that a kernel certainly makes to the few checks that are worth running.
 
-use std::ops::Range;
-
-use crate::contract::{Access, Cost, Formula};
-use crate::{Check, Kernel, Unit};
+use crate::contract::Access;
+use crate::{Check, Location};
 
 /// Checks run before every launch, so a kernel gets a bounded number: this many for each pointer,
-const MAX_PER_SLOT: usize = 4;
-/// and in all this many costly ones: those other than a line, or a pointer's first polynomial.
-const MAX_COSTLY: usize = 4;
+const MAX_PER_ARRAY: usize = 4;
+/// and this many in all that are in loops, on its own arrays, or at indices that fall.
+const MAX_SECONDARY: usize = 16;
 
 /// The accesses of one side of a branch that are compared with the other side's.
 const MAX_COMPARED: usize = 64;
 
-/// `slot[index]` in a kernel's body, which is reached wherever all the guards hold.
+/// An access, and where its last element is accessed.
+#[derive(Clone)]
 pub(super) struct Found {
-    pub slot: usize,
-    pub index: Formula,
-    pub guards: Vec<Formula>,
-    pub tokens: Range<usize>,
-    /// Whether the same text also makes other accesses.
-    pub is_partial: bool,
+    pub access: Access,
+    pub location: Location,
 }
 
 /// The accesses in one side of a branch.
@@ -31,23 +26,17 @@ pub(super) struct Side {
     pub entry_guards: usize,
 }
 
-/// An access that is kept, and how many of those found it fully speaks for.
-struct Kept {
-    access: Access,
-    tokens: Range<usize>,
-    covers: usize,
-}
-
 /// Appends a branch's accesses to `all`. One that both sides make needs only the `outer_guards`
 /// before the branch; any other counts only if the condition `is_known`.
 pub(super) fn join(sides: [Side; 2], outer_guards: usize, is_known: bool, all: &mut Vec<Found>) {
     let shared = [0, 1].map(|index| {
         let (own, other) = (&sides[index], &sides[1 - index]);
-        let is_shared = |found: &Found| {
-            found.guards.len() == own.entry_guards
-                && other.found.iter().take(MAX_COMPARED).any(|twin| {
-                    (twin.slot, twin.guards.len()) == (found.slot, other.entry_guards)
-                        && twin.index == found.index
+        let is_shared = |Found { access, .. }: &Found| {
+            access.guards.len() == own.entry_guards
+                && other.found.iter().take(MAX_COMPARED).any(|Found { access: twin, .. }| {
+                    twin.guards.len() == other.entry_guards
+                        && (&twin.array, &twin.first, &twin.last)
+                            == (&access.array, &access.first, &access.last)
                 })
         };
         own.found.iter().map(is_shared).collect::<Vec<_>>()
@@ -55,61 +44,65 @@ pub(super) fn join(sides: [Side; 2], outer_guards: usize, is_known: bool, all: &
     for (side, shared) in sides.into_iter().zip(shared) {
         for (mut found, is_shared) in side.found.into_iter().zip(shared) {
             if is_shared {
-                found.guards.truncate(outer_guards);
+                found.access.guards.truncate(outer_guards);
+                found.access.barrier.clear();
             }
             all.extend((is_shared || is_known).then_some(found));
         }
     }
 }
 
-/// Appends the checks, and returns for each slot how many of its accesses they cover.
-pub(super) fn merge(
-    unit: &Unit,
-    kernel: &Kernel,
-    accesses: Vec<Found>,
-    checks: &mut Vec<Check>,
-) -> Vec<usize> {
-    let mut slots: Vec<Vec<Kept>> = kernel.slots.iter().map(|_| Vec::new()).collect();
-    for Found { slot, index, guards, tokens, is_partial } in accesses {
-        // An index that subtracts may fall before the start, which is not checked.
-        let covers = usize::from(!is_partial && !index.subtracts());
-        if let Some(access) = Access::new(slot, index, guards) {
-            keep(&mut slots[slot], Kept { access, tokens, covers });
+/// The checks: first those on the plain accesses of each slot, then the others.
+pub(super) fn checks(found: Vec<Found>) -> Vec<Check> {
+    let (mut primary, mut secondary): (Vec<_>, Vec<_>) = found.into_iter().partition(|found| {
+        found.access.array.slot.is_some() && !found.access.is_in_loop && found.access.rises()
+    });
+    primary.sort_by_key(|found| found.access.array.slot);
+    secondary.sort_by_key(|found| found.access.array.slot.is_none());
+    let mut kept = Vec::new();
+    for same_slot in primary.chunk_by(|a, b| a.access.array.slot == b.access.array.slot) {
+        let mut own = Vec::new();
+        same_slot.iter().for_each(|found| keep(&mut own, found.clone()));
+        kept.append(&mut own);
+    }
+    let mut others = Vec::new();
+    for found in secondary {
+        let is_implied =
+            |primary: &Found| covers(&mut primary.access.clone(), &found.access, false);
+        if others.len() < MAX_SECONDARY
+            && found.access.is_monotonic()
+            && !kept.iter().any(is_implied)
+        {
+            keep(&mut others, found);
         }
     }
-
-    let mut covered = vec![0; slots.len()];
-    let mut costly = 0;
-    for (slot, kept) in slots.into_iter().enumerate() {
-        let mut has_polynomial = false;
-        for Kept { access, tokens, covers } in kept {
-            let is_costly = match access.cost() {
-                Cost::Line => false,
-                Cost::Polynomial => std::mem::replace(&mut has_polynomial, true),
-                Cost::Formula => true,
-            };
-            costly += usize::from(is_costly);
-            if !is_costly || costly <= MAX_COSTLY {
-                covered[slot] += covers;
-                let (name, location) = (&kernel.slots[slot].name, unit.location_of(&tokens));
-                checks.push(Check::inferred(access, name, location));
-            }
-        }
-    }
-    covered
+    kept.into_iter()
+        .chain(others)
+        .map(|found| Check::inferred(found.access, found.location))
+        .collect()
 }
 
-fn keep(kept: &mut Vec<Kept>, mut new: Kept) {
-    if let Some(stronger) = kept.iter_mut().find(|kept| kept.access.implies(&new.access)) {
-        stronger.covers += new.covers;
+/// Whether a check of `stronger` does for `weaker` too, if need be by moving its start.
+fn covers(stronger: &mut Access, weaker: &Access, may_move: bool) -> bool {
+    let start = stronger.first.clone();
+    stronger.array == weaker.array
+        && (weaker.is_in_loop || !stronger.is_in_loop)
+        && stronger.ends_after(weaker)
+        && stronger.absorb(weaker)
+        && (may_move || stronger.first == start)
+}
+
+fn keep(kept: &mut Vec<Found>, mut new: Found) {
+    if kept.iter_mut().any(|stronger| covers(&mut stronger.access, &new.access, true)) {
         return;
     }
-    kept.retain(|weaker| {
-        let is_implied = new.access.implies(&weaker.access);
-        new.covers += if is_implied { weaker.covers } else { 0 };
-        !is_implied
-    });
-    if kept.len() < MAX_PER_SLOT {
+    kept.retain(|weaker| !covers(&mut new.access, &weaker.access, true));
+    // One that is kept only for its start must not crowd out a check of the end.
+    let rivals =
+        || kept.iter().map(|found| &found.access).filter(|old| old.array == new.access.array);
+    let is_for_end =
+        |old: &&Access| !rivals().any(|other| !std::ptr::eq(other, *old) && other.ends_after(old));
+    if rivals().filter(is_for_end).count() < MAX_PER_ARRAY && rivals().count() < 2 * MAX_PER_ARRAY {
         kept.push(new);
     }
 }

@@ -1,17 +1,22 @@
 //! From a contract's expression to a formula: resolves its names, and refuses what has no value
 //! before a launch.
 
-use super::integer::IntegerType;
+use std::ops::Range;
+
 use super::part::{Part, Parts};
 use super::written::OWN_PREFIX;
-use crate::body::{Expression, ExpressionKind as Kind, Unary};
-use crate::contract::{Formula, Op};
-use crate::declare::Function;
+use crate::contract::{self, Formula, FormulaKind};
 use crate::diagnostic::excerpt;
 use crate::spelling::closest;
 use crate::symbol::sym;
+use crate::syntax::{Expr, ExprKind as Kind, Link};
 use crate::token::Token;
-use crate::{Kernel, Number, Severity, SlotKind, Term, Type, Unit};
+use crate::tree::TyKind;
+use crate::{BinaryOp, Number, Scalar, Severity, SlotKind, Term, Type, UnaryOp, Unit};
+
+/// The operators within one another in a condition, and its nodes.
+const MAX_DEPTH: usize = 400;
+const MAX_SIZE: u32 = 100_000;
 
 /// The functions of the contract language. The first three are also values.
 pub(super) const FUNCTIONS: [&str; 8] =
@@ -51,33 +56,27 @@ impl Fault {
 }
 
 pub(super) struct Lowering<'a> {
-    unit: &'a Unit,
+    unit: &'a mut Unit,
+    kernel: usize,
     /// The position whose file-scope names are visible.
     scope: usize,
-    kernel: &'a Kernel,
-    parts: Parts<'a>,
     tokens: &'a [Token],
+    depth: usize,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(
-        unit: &'a Unit,
-        function: &Function,
-        kernel: &'a Kernel,
-        tokens: &'a [Token],
-    ) -> Self {
-        Self {
-            unit,
-            scope: function.name_at,
-            kernel,
-            parts: Parts::new(&unit.interface, kernel),
-            tokens,
-        }
+    pub fn new(unit: &'a mut Unit, kernel: usize, scope: usize, tokens: &'a [Token]) -> Self {
+        Self { unit, kernel, scope, tokens, depth: 0 }
     }
 
-    fn text(&self, expression: &Expression) -> String {
+    fn parts(&self) -> Parts<'_> {
+        let interface = &self.unit.interface;
+        Parts { interface, kernel: &interface.kernels[self.kernel] }
+    }
+
+    fn text(&self, tokens: &Range<usize>) -> String {
         let mut text = String::new();
-        for token in &self.tokens[expression.tokens.clone()] {
+        for token in &self.tokens[tokens.clone()] {
             if token.has_space_before() && !text.is_empty() {
                 text.push(' ');
             }
@@ -86,141 +85,175 @@ impl<'a> Lowering<'a> {
         excerpt(&text)
     }
 
-    fn refuse<T>(&self, expression: &Expression, fault: &str, help: &str) -> Result<T, Fault> {
-        let text = self.text(expression);
+    fn refuse<T>(&self, tokens: &Range<usize>, fault: &str, help: &str) -> Result<T, Fault> {
+        let text = self.text(tokens);
         Err(Fault::new(format!("`{text}` {fault}"), help).at(&text))
     }
 
-    pub fn formula(&self, expression: &Expression) -> Result<Formula, Fault> {
-        // A macro keeps the value that it has in the kernel, such as `~0u`.
-        let tokens = &self.tokens[expression.tokens.clone()];
-        let is_from_macro =
-            |token: &Token| token.is_expanded() || matches!(token.text, sym::LPAREN | sym::RPAREN);
-        if tokens.iter().all(is_from_macro)
-            && let Some(constant) = self.constant(expression)?
-        {
+    pub fn formula(&mut self, expression: &Expr) -> Result<Formula, Fault> {
+        let levels = if let Kind::Chain(_, links) = &expression.kind { links.len() } else { 1 };
+        self.depth += levels;
+        let formula = (self.depth <= MAX_DEPTH).then(|| self.lower(expression)).transpose()?;
+        self.depth -= levels;
+        let formula = formula.filter(|formula| formula.size() <= MAX_SIZE);
+        formula.ok_or_else(|| Fault::new("the condition is too long", "write it as several"))
+    }
+
+    fn lower(&mut self, expression: &Expr) -> Result<Formula, Fault> {
+        let at = &expression.tokens;
+        if let Some(constant) = self.macro_value(at)? {
             return Ok(constant);
         }
         match &expression.kind {
-            Kind::Variable(_) | Kind::Member { .. } | Kind::Index(_) => self.argument(expression),
-            Kind::Name(name, _) => match self.constant(expression)? {
+            Kind::Parens(inner) => self.formula(inner),
+            Kind::Member { .. } | Kind::Index(..) => self.argument(expression),
+            Kind::Name(name) if self.parts().parameter(self.unit.names.text(*name)).is_some() => {
+                self.argument(expression)
+            }
+            Kind::Name(name) => match self.constant(at)? {
                 Some(constant) => Ok(constant),
                 None => self.launch_size(self.unit.names.text(*name)),
             },
-            Kind::Literal(_) | Kind::Unevaluated { .. } => match self.constant(expression)? {
-                Some(constant) => Ok(constant),
-                None => self.refuse(expression, "is not an integer constant", ""),
-            },
-            Kind::Call(callee, arguments) => self.call(callee, arguments),
-            Kind::Unary(op, operand) => self.unary(expression, *op, operand),
-            Kind::Binary(op, operands) => self.binary(*op, operands),
-            Kind::Conditional(operands) => self.conditional(operands),
-            Kind::Cast(target, operand) => {
-                match IntegerType::of(&target.declared.ty, &self.unit.interface) {
-                    Some(ty) => Ok(ty.cast(self.formula(operand)?)),
-                    None => self.refuse(expression, "is not an integer", ""),
+            Kind::Measure(..) if self.names_parameter(at) => {
+                self.refuse(at, "is not an integer constant", "name the type instead")
+            }
+            Kind::Number(_) | Kind::Char(_) | Kind::Measure(..) | Kind::OffsetOf(..) => {
+                match self.constant(at)? {
+                    Some(constant) => Ok(constant),
+                    None => self.refuse(at, "is not an integer constant", ""),
                 }
             }
-            Kind::Assign(..) => self.refuse(expression, "is an assignment", "compare with `==`"),
-            _ => self.refuse(expression, "is not an integer", ""),
+            Kind::Call(callee, arguments) => self.call(callee, arguments),
+            Kind::Unary(op, operand) => Ok(unary(*op, self.formula(operand)?)),
+            Kind::Deref(_) => self.refuse_contents(at),
+            Kind::Address(_) | Kind::Step { .. } => {
+                self.refuse(at, "has no value before a launch", "")
+            }
+            Kind::Chain(first, links) => self.chain(first, links),
+            Kind::Conditional { condition, yes, no } => {
+                let test = self.formula(condition)?;
+                let yes = yes.as_ref().map_or(Ok(test.clone()), |yes| self.formula(yes))?;
+                Ok(test.select(yes, self.formula(no)?))
+            }
+            Kind::Cast(name, operand) => {
+                let ty = self.unit.named_type(&self.tokens[name.tokens.clone()], self.scope);
+                match ty.map(|ty| &self.unit.tree[ty].kind) {
+                    Some(&TyKind::Scalar(scalar)) if !scalar.is_float() => {
+                        Ok(cast(self.formula(operand)?, scalar))
+                    }
+                    _ => self.refuse(at, "is not an integer", ""),
+                }
+            }
+            Kind::Assign(..) => self.refuse(at, "is an assignment", "compare with `==`"),
+            _ => self.refuse(at, "is not an integer", ""),
         }
     }
 
-    fn constant(&self, expression: &Expression) -> Result<Option<Formula>, Fault> {
-        match self.unit.constant(&self.tokens[expression.tokens.clone()], self.scope) {
+    fn names_parameter(&self, tokens: &Range<usize>) -> bool {
+        let mut words =
+            self.tokens[tokens.clone()].iter().map(|token| self.unit.names.text(token.text));
+        words.any(|word| self.parts().parameter(word).is_some())
+    }
+
+    /// A macro keeps the value that it has in the kernel, such as `~0u`.
+    fn macro_value(&mut self, tokens: &Range<usize>) -> Result<Option<Formula>, Fault> {
+        let is_from_macro =
+            |token: &Token| token.is_expanded() || matches!(token.text, sym::LPAREN | sym::RPAREN);
+        match self.tokens[tokens.clone()].iter().all(is_from_macro) {
+            true => self.constant(tokens),
+            false => Ok(None),
+        }
+    }
+
+    fn constant(&mut self, tokens: &Range<usize>) -> Result<Option<Formula>, Fault> {
+        match self.unit.evaluate(&self.tokens[tokens.clone()], self.scope) {
             Some(value) if value.device_dependent => Err(Fault::device_dependent()),
             Some(value) => match value.number {
-                Number::Integer(value) => Ok(Some(Formula::Constant(value))),
-                Number::Float(_) => self.refuse(expression, "is not an integer", ""),
+                Number::Integer(value) => Ok(Some(value.into())),
+                Number::Float(_) => self.refuse(tokens, "is not an integer", ""),
             },
             None => Ok(None),
         }
     }
 
-    fn unary(&self, whole: &Expression, op: Unary, operand: &Expression) -> Result<Formula, Fault> {
-        let taken_from =
-            |n| Ok(Formula::binary(Op::Sub, Formula::Constant(n), self.formula(operand)?));
-        match op {
-            Unary::Plus => self.formula(operand),
-            Unary::Minus => taken_from(0),
-            Unary::Complement => taken_from(-1),
-            Unary::Not => Ok(self.formula(operand)?.negated()),
-            Unary::Dereference => self.refuse_contents(whole),
-            Unary::Address | Unary::Step => self.refuse(whole, "has no value before a launch", ""),
+    fn chain(&mut self, first: &Expr, links: &[Link]) -> Result<Formula, Fault> {
+        let (mut formula, mut last) = (self.formula(first)?, None);
+        for Link { op, at, operand } in links {
+            if op.is_comparison() && last == Some(op.precedence()) {
+                let fault = "is compared again, which in C compares its truth value";
+                return self.refuse(
+                    &(first.tokens.start..*at),
+                    fault,
+                    "write two conditions, separated by a comma",
+                );
+            }
+            formula = match self.macro_value(&(first.tokens.start..operand.tokens.end))? {
+                Some(constant) => constant,
+                None => formula.binary(*op, self.formula(operand)?),
+            };
+            last = Some(op.precedence());
         }
+        Ok(formula)
     }
 
-    fn binary(&self, op: Op, [left, right]: &[Expression; 2]) -> Result<Formula, Fault> {
-        if let Kind::Binary(inner, operands) = &left.kind
-            && op.mirrored().is_some()
-            && inner.precedence() == op.precedence()
-            && operands[0].tokens.start == left.tokens.start
-        {
-            let fault = "is compared again, which in C compares its truth value";
-            return self.refuse(left, fault, "write two conditions, separated by a comma");
-        }
-        Ok(Formula::binary(op, self.formula(left)?, self.formula(right)?))
-    }
-
-    fn conditional(&self, [test, yes, no]: &[Expression; 3]) -> Result<Formula, Fault> {
-        let operands = [self.formula(test)?, self.formula(yes)?, self.formula(no)?];
-        Ok(Formula::Select(Box::new(operands)))
-    }
-
-    fn refuse_contents<T>(&self, expression: &Expression) -> Result<T, Fault> {
+    fn refuse_contents<T>(&self, tokens: &Range<usize>) -> Result<T, Fault> {
         let fault = "is in device memory, which a contract cannot read";
-        self.refuse(expression, fault, "pass the value as a parameter")
+        self.refuse(tokens, fault, "pass the value as a parameter")
     }
 
     /// An integer parameter or field.
-    fn argument(&self, expression: &Expression) -> Result<Formula, Fault> {
-        let part = self.part(expression)?;
-        if let Some((term, _)) = self.parts.integer(&part) {
+    fn argument(&mut self, expression: &Expr) -> Result<Formula, Fault> {
+        let (part, at) = (self.part(expression)?, &expression.tokens);
+        if let Some(term) = self.parts().integer(&part) {
             return Ok(term);
         }
-        if let Some((_, SlotKind::Buffer(_) | SlotKind::Local(_))) = self.parts.slot(&part) {
-            let help = format!("did you mean `len({})`?", self.text(expression));
-            return self.refuse(expression, "is a pointer", &help);
+        if let Some((_, SlotKind::Buffer(_) | SlotKind::Local(_))) = self.parts().slot(&part) {
+            return self.refuse(
+                at,
+                "is a pointer",
+                &format!("did you mean `len({})`?", self.text(at)),
+            );
         }
         let ty = self.unit.interface.type_name(&part.ty);
-        self.refuse(expression, &format!("is a `{ty}`, not an integer"), "")
+        self.refuse(at, &format!("is a `{ty}`, not an integer"), "")
     }
 
-    fn part(&self, expression: &Expression) -> Result<Part, Fault> {
-        let found = match &expression.kind {
-            Kind::Variable(id) => self.parts.parameter(id.0),
-            Kind::Name(name, _) => return Err(self.unknown_name(self.unit.names.text(*name))),
+    fn part(&mut self, expression: &Expr) -> Result<Part, Fault> {
+        let at = &expression.tokens;
+        match &expression.kind {
+            Kind::Parens(inner) => self.part(inner),
+            Kind::Name(name) => {
+                let name = self.unit.names.text(*name);
+                self.parts().parameter(name).ok_or_else(|| self.unknown_name(name))
+            }
             Kind::Member { base, name, .. } => {
-                let (whole, name) = (self.part(base)?, self.unit.names.text(*name));
-                let record = self.parts.record(&whole);
+                let whole = self.part(base)?;
+                let (record, name) =
+                    (self.parts().record(&whole), self.unit.names.text(name.symbol));
                 if record.is_none() && matches!(whole.ty, Type::Pointer(_)) {
-                    return self.refuse_contents(expression);
+                    return self.refuse_contents(at);
                 }
-                return self.parts.member(&whole, name).ok_or_else(|| {
+                self.parts().member(&whole, name).ok_or_else(|| {
                     let fields =
                         record.iter().flat_map(|id| &self.unit.interface.records[id.0].fields);
                     let fields = fields.filter_map(|field| field.name.as_deref());
-                    let message = format!("`{}` has no field `{name}`", self.text(base));
+                    let message = format!("`{}` has no field `{name}`", self.text(&base.tokens));
                     let help = suggestion(name, fields, "its fields are");
                     Fault::new(message, help.unwrap_or_default()).at(name)
-                });
+                })
             }
-            Kind::Index(operands) => {
-                let array = self.part(&operands[0])?;
+            Kind::Index(array, index) => {
+                let array = self.part(array)?;
                 if matches!(array.ty, Type::Pointer(_)) {
-                    return self.refuse_contents(expression);
+                    return self.refuse_contents(at);
                 }
-                let index = match self.formula(&operands[1])? {
-                    Formula::Constant(index) => Some(index),
-                    _ => None,
-                };
-                let element = self.parts.element(&array, index).filter(|e| e.path.is_some());
+                let index = self.formula(index)?.as_constant();
+                let element = index.and_then(|index| self.parts().element(&array, index));
                 let help = "the index must be a constant below the array's length";
-                return element.map_or_else(|| self.refuse(expression, "is no element", help), Ok);
+                element.map_or_else(|| self.refuse(at, "is no element", help), Ok)
             }
-            _ => None,
-        };
-        found.map_or_else(|| self.refuse(expression, "is not a parameter", ""), Ok)
+            _ => self.refuse(at, "is not a parameter", ""),
+        }
     }
 
     fn launch_size(&self, name: &str) -> Result<Formula, Fault> {
@@ -233,14 +266,14 @@ impl<'a> Lowering<'a> {
 
     fn unknown_name(&self, name: &str) -> Fault {
         let interface = &self.unit.interface;
-        let parameters = || self.kernel.params.iter().map(|parameter| &*parameter.name);
+        let parameters = || self.parts().kernel.params.iter().map(|parameter| &*parameter.name);
         let macros = self.unit.preprocessed.definitions.iter();
         let variants = interface.enums.iter().flat_map(|ty| &ty.variants);
         let known = parameters()
             .chain(FUNCTIONS)
             .chain(macros.map(|definition| self.unit.names.text(definition.name)))
             .chain(variants.map(|(name, _)| &**name));
-        let mut slots = self.kernel.slots.iter().map(|slot| &*slot.name);
+        let mut slots = self.parts().kernel.slots.iter().map(|slot| &*slot.name);
         let near = (FUNCTIONS.into_iter().find(|own| name.strip_prefix("get_") == Some(own)))
             .or(matches!(name, "length" | "size" | "count").then_some("len"))
             .or_else(|| slots.find(|path| path.rsplit('.').next() == Some(name)))
@@ -253,52 +286,77 @@ impl<'a> Lowering<'a> {
         Fault::new(format!("`{}` is not known", excerpt(name)), help).at(name)
     }
 
-    fn call(&self, callee: &Expression, arguments: &[Expression]) -> Result<Formula, Fault> {
-        let name = self.text(callee);
+    fn call(&mut self, callee: &Expr, arguments: &[Expr]) -> Result<Formula, Fault> {
+        let name = self.text(&callee.tokens);
+        let term = |term, name: String| Formula::new(FormulaKind::Term(term, name.into()));
         match (&*name, arguments) {
             ("len", [pointer]) => {
                 let (slot, path) = self.pointer(pointer)?;
-                Ok(Formula::Term(Term::Len(slot), format!("len({path})").into()))
+                Ok(term(Term::Len(slot), format!("len({path})")))
             }
             ("aligned", [pointer, bytes]) => {
                 let (slot, path) = self.pointer(pointer)?;
-                if matches!(self.kernel.slots[slot].kind, SlotKind::Local(_)) {
-                    return self.refuse(pointer, "is local memory, which the driver aligns", "");
+                if matches!(self.parts().kernel.slots[slot].kind, SlotKind::Local(_)) {
+                    return self.refuse(
+                        &pointer.tokens,
+                        "is local memory, which the driver aligns",
+                        "",
+                    );
                 }
                 let alignment = self.formula(bytes)?;
-                if matches!(alignment, Formula::Constant(..=0)) {
-                    return self.refuse(bytes, "is not a number of bytes", "");
+                if matches!(alignment.as_constant(), Some(..=0)) {
+                    return self.refuse(&bytes.tokens, "is not a number of bytes", "");
                 }
-                let offset = Formula::Term(Term::ByteOffset(slot), path.into());
-                Ok(Formula::binary(Op::Aligned, offset, alignment))
+                Ok(term(Term::ByteOffset(slot), path).binary(BinaryOp::Rem, alignment).negated())
             }
-            ("min", [a, b]) => Ok(Formula::binary(Op::Min, self.formula(a)?, self.formula(b)?)),
-            ("max", [a, b]) => Ok(Formula::binary(Op::Max, self.formula(a)?, self.formula(b)?)),
+            ("min", [a, b]) => Ok(self.formula(a)?.min(&self.formula(b)?)),
+            ("max", [a, b]) => Ok(self.formula(a)?.max(&self.formula(b)?)),
             ("global_size" | "local_size" | "num_groups" | "global_offset", [dimension]) => {
-                let Formula::Constant(d @ 0..3) = self.formula(dimension)? else {
-                    return self.refuse(dimension, "is not a dimension", "write 0, 1 or 2");
+                let Some(d @ 0..3) = self.formula(dimension)?.as_constant() else {
+                    return self.refuse(&dimension.tokens, "is not a dimension", "write 0, 1 or 2");
                 };
                 let term = launch_size(&name, Some(d as u8)).unwrap_or(Term::GlobalOffset(d as u8));
                 Ok(Formula::launch_term(term))
             }
             _ if FUNCTIONS.contains(&&*name) => Err(usage(&name)),
-            _ if matches!(callee.kind, Kind::Name(..)) => Err(self.unknown_name(&name)),
-            _ => self.refuse(callee, "is not a function", ""),
+            _ if matches!(callee.kind, Kind::Name(_))
+                && self.parts().parameter(&name).is_none() =>
+            {
+                Err(self.unknown_name(&name))
+            }
+            _ => self.refuse(&callee.tokens, "is not a function", ""),
         }
     }
 
-    fn pointer(&self, expression: &Expression) -> Result<(usize, &'a str), Fault> {
-        match self.parts.slot(&self.part(expression)?) {
-            Some((slot, SlotKind::Buffer(_) | SlotKind::Local(_))) => {
-                Ok((slot, &self.kernel.slots[slot].name))
-            }
-            _ => {
-                let pointers = self.kernel.coverage();
-                let help = suggestion("", pointers.iter().map(|p| p.name), "the pointers are");
-                self.refuse(expression, "is not a pointer to data", &help.unwrap_or_default())
-            }
+    fn pointer(&mut self, expression: &Expr) -> Result<(usize, String), Fault> {
+        let (part, parts) = (self.part(expression)?, self.parts());
+        let is_pointer = |kind: &SlotKind| matches!(kind, SlotKind::Buffer(_) | SlotKind::Local(_));
+        if let Some((slot, _)) = parts.slot(&part).filter(|(_, kind)| is_pointer(kind)) {
+            return Ok((slot, parts.kernel.slots[slot].name.clone()));
         }
+        let pointers = parts.kernel.slots.iter().filter(|slot| is_pointer(&slot.kind));
+        let help = suggestion("", pointers.map(|slot| &*slot.name), "the pointers are");
+        self.refuse(&expression.tokens, "is not a pointer to data", &help.unwrap_or_default())
     }
+}
+
+fn unary(op: UnaryOp, operand: Formula) -> Formula {
+    match op {
+        UnaryOp::Plus => operand,
+        UnaryOp::Minus => Formula::from(0_i128).binary(BinaryOp::Sub, operand),
+        UnaryOp::Complement => Formula::from(-1_i128).binary(BinaryOp::Sub, operand),
+        UnaryOp::Not => operand.negated(),
+    }
+}
+
+/// Nothing is narrowed: a value that does not fit is not known. A negative one can become unsigned.
+fn cast(value: Formula, scalar: Scalar) -> Formula {
+    let contract::Range { low, high } = contract::Range::of(scalar);
+    let fits = match scalar {
+        Scalar::Bool => return value.truth(),
+        _ => value.lies_in(contract::Range::new(if low == 0 { !high } else { low }, high)),
+    };
+    value.wrapped(scalar).provided(fits, scalar, 0)
 }
 
 fn launch_size(name: &str, dimension: Option<u8>) -> Option<Term> {

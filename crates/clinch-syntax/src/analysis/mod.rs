@@ -1,32 +1,29 @@
-//! What kernels' bodies and contracts say about a launch. Whatever is not understood is no fact.
+//! What kernels' bodies and contracts say about a launch. Of what is not understood, nothing is said.
 
-mod builtins;
-mod call;
 mod comments;
-mod condition;
-mod evaluate;
-mod helper;
-mod integer;
+mod effects;
 mod lengths;
 mod lower;
 mod obligation;
 mod part;
-mod pointer;
+mod proofs;
+mod prove;
 mod reach;
-mod vector;
+mod trace;
 mod walk;
 mod written;
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 pub(crate) use self::comments::keep_prose;
 pub use self::obligation::{Obligation, ObligationKind};
-use self::reach::{Reach, Traits};
-use crate::body::{Body, parse_body};
-use crate::declare::Function;
-use crate::{Facts, Kernel, SlotKind, Space, Unit};
+pub use self::proofs::{ArrayProof, Proofs, Requirement};
+pub use self::prove::{MAX_GROUP_SIDE, MAX_ID_END, SMALL, for_small_launches};
+use self::reach::Traits;
+use self::walk::Shared;
+use crate::symbol::Names;
+use crate::tree::{Body, Tree, TyId, TyKind};
+use crate::{Facts, SlotKind, Unit};
 
 impl Unit {
     /// Fills in every kernel's [`Facts`], and reports the faults in contracts.
@@ -34,25 +31,15 @@ impl Unit {
         if !self.declarations_are_whole() {
             return;
         }
-        let mut comments: HashMap<_, Vec<_>> = HashMap::new();
-        for function in self.declarations.functions.iter().filter(|f| f.is_kernel) {
-            comments.entry(function.name).or_default().extend(&function.comments);
-        }
-        let functions = self.declarations.functions.iter();
-        let kernels: Vec<Function> = functions.filter(|f| f.kernel.is_some()).cloned().collect();
-
-        let mut reach = Reach::new(self);
-        let inferred: Vec<_> = (kernels.iter())
-            .filter_map(|function| {
-                let index = function.kernel?;
-                let kernel = self.interface.kernels.get(index)?;
-                Some((function, index, self.infer(function, kernel, &mut reach)))
-            })
+        let mut shared = Shared::new(self);
+        let inferred: Vec<_> = (0..self.tree.kernels.len().min(self.interface.kernels.len()))
+            .map(|index| self.infer(index, &mut shared))
             .collect();
-
-        for (function, index, mut facts) in inferred {
-            let comments = comments.remove(&function.name).unwrap_or_default();
-            let mut checks = written::checks(self, function, index, &comments);
+        for (index, mut facts) in inferred.into_iter().enumerate() {
+            let function = &self.tree[self.tree.kernels[index]];
+            let comments = self.interface.kernels[index].comments.clone();
+            let scope = function.definition().map_or(0, |definition| definition.name_at);
+            let mut checks = written::checks(self, index, scope, &comments);
             checks.append(&mut facts.checks);
             self.interface.kernels[index].facts = Facts { checks, ..facts };
         }
@@ -63,15 +50,11 @@ impl Unit {
     /// Whether any errors are only in parameters that were read and then refused. The other
     /// kernels' contracts can then be checked, with no fault that merely follows from those.
     fn declarations_are_whole(&self) -> bool {
-        let is_refused = |function: &&Function| {
-            (function.kernel).is_some_and(|index| {
-                self.interface.kernels.get(index).is_some_and(|k| k.unbindable.is_some())
-            })
-        };
         let is_in_refused_kernel = |place: crate::Location| {
-            let refused = self.declarations.functions.iter().filter(is_refused);
-            refused
-                .flat_map(|function| &self.preprocessed.tokens[function.param_list.clone()])
+            (self.interface.kernels.iter().zip(&self.tree.kernels))
+                .filter(|(kernel, _)| kernel.unbindable.is_some())
+                .filter_map(|(_, &function)| self.tree[function].definition())
+                .flat_map(|definition| &self.preprocessed.tokens[definition.param_list.clone()])
                 .any(|token| token.place() == place)
         };
         (self.diagnostics.iter())
@@ -79,22 +62,19 @@ impl Unit {
             .all(|error| error.location.is_some_and(is_in_refused_kernel))
     }
 
-    fn infer(&self, function: &Function, kernel: &Kernel, reach: &mut Reach<'_>) -> Facts {
-        let range = function.body.clone().unwrap_or_default();
-        let certain_until = self.certain_until(function.signature.start..range.end);
-        let body = parse_body(self, function).ok().map(Rc::new);
-        let mut facts = match &body {
-            Some(body) if kernel.unbindable.is_none() => {
-                walk::walk(self, kernel, body.clone(), certain_until, reach)
-            }
-            _ => Facts::default(),
-        };
-        facts.declares_local = match &body {
-            Some(body) if certain_until == range.end && !reach.has_directives(&range) => {
-                declares_local(body)
-            }
-            _ => reach.of_body(function).has(Traits::LOCAL),
-        };
+    fn infer(&self, index: usize, shared: &mut Shared<'_>) -> Facts {
+        let (kernel, function) =
+            (&self.interface.kernels[index], &self.tree[self.tree.kernels[index]]);
+        let Some(definition) = function.definition() else { return Facts::default() };
+        let range = definition.body.clone().unwrap_or_default();
+        let certain_until = self.certain_until(definition.signature.start..range.end);
+        let is_walked = matches!(function.body, Body::Block(_)) && kernel.unbindable.is_none();
+        let mut facts =
+            if is_walked { shared.facts(index, certain_until) } else { Facts::default() };
+        let reach = &mut shared.reach;
+        if !is_walked || certain_until < range.end || reach.has_directives(&range) {
+            facts.declares_local = reach.of_body(definition).has(Traits::LOCAL);
+        }
         let takes_local = (kernel.slots.iter()).any(|slot| matches!(slot.kind, SlotKind::Local(_)));
         facts.splittable = !takes_local
             && !facts.declares_local
@@ -121,6 +101,14 @@ impl Unit {
     }
 }
 
-fn declares_local(body: &Body) -> bool {
-    (body.variables.iter()).any(|variable| variable.declared.space == Some(Space::Local))
+impl Tree {
+    /// A type as people read it, without its own qualifiers and address space.
+    fn unqualified_name(&self, mut ty: TyId, names: &Names) -> String {
+        let mut lengths = String::new();
+        while let TyKind::Array(element, len) = self[ty].kind {
+            lengths += &len.map_or("[]".to_owned(), |len| format!("[{len}]"));
+            ty = element;
+        }
+        self.base_name(ty, names).unwrap_or_else(|| self.describe(ty, names)) + &lengths
+    }
 }

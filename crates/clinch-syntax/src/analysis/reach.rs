@@ -3,15 +3,14 @@
 //! This reads tokens, not trees, so it also covers text that the preprocessor skipped. Each name is
 //! a node of a graph that is explored on demand, and the text behind a name is scanned once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range};
 
-use super::builtins::{self, Builtin};
-use crate::body::after_group;
-use crate::declare::Function;
+use crate::builtins::{self, Role, WorkItem};
 use crate::preprocess::Definition;
 use crate::symbol::{Symbol, SymbolMap, sym};
 use crate::token::Token;
+use crate::tree::{AddressSpace, Declaration, Tree, TyId, TyKind};
 use crate::{Location, Unit};
 
 /// A set of things that text may do.
@@ -58,9 +57,9 @@ impl BitAnd for Traits {
 
 #[derive(Clone, Copy)]
 enum Text<'a> {
-    Function(&'a Function),
+    Function(&'a Declaration),
     Macro(&'a Definition),
-    Typedef(&'a Range<usize>),
+    Typedef(TyId),
     /// Raw text that some device may see.
     Skipped(Location),
 }
@@ -82,7 +81,8 @@ struct Word {
     is_macro: bool,
     /// Its traits wherever it stands, once they have been looked up.
     alone: Option<Traits>,
-    builtin: Option<Builtin>,
+    /// The same for a call, if the program has no function of this name.
+    called: Option<Traits>,
 }
 
 /// The node for all skipped text, where another definition of a function may lie.
@@ -95,10 +95,7 @@ pub(super) struct Reach<'a> {
     /// The node of each file that skipped text includes.
     included: HashMap<u32, usize>,
     unexplored: Vec<usize>,
-    /// The functions that have a body; `None` for a name that has several.
-    definitions: HashMap<Symbol, Option<&'a Function>>,
-    /// The tokens of helpers that kernels may still walk.
-    pub budget: usize,
+    typedefs: HashSet<Symbol>,
 }
 
 impl<'a> Reach<'a> {
@@ -110,25 +107,20 @@ impl<'a> Reach<'a> {
             nodes: Vec::new(),
             included: HashMap::new(),
             unexplored: Vec::new(),
-            definitions: HashMap::new(),
-            budget: super::helper::UNIT_BUDGET,
+            typedefs: unit.tree.typedefs.iter().map(|typedef| typedef.name).collect(),
         };
         reach.add_node(gaps.map(|gap| Text::Skipped(gap.location)).collect());
-        for function in &unit.declarations.functions {
-            reach.add(function.name, Text::Function(function)).has_body |= function.body.is_some();
-            if function.body.is_some() {
-                let entry = reach.definitions.entry(function.name);
-                entry.and_modify(|only| *only = None).or_insert(Some(function));
+        for function in &unit.tree.functions {
+            for declaration in &function.declarations {
+                reach.add(function.name, Text::Function(declaration)).has_body |=
+                    declaration.body.is_some();
             }
         }
         for definition in &unit.preprocessed.definitions {
             reach.add(definition.name, Text::Macro(definition)).is_macro = true;
         }
-        let typedefs = unit.interface.typedefs.iter();
-        for (typedef, presence) in typedefs.zip(&unit.declarations.typedefs) {
-            if let Some(name) = unit.names.find(&typedef.name) {
-                reach.add(name, Text::Typedef(&presence.tokens));
-            }
+        for typedef in &unit.tree.typedefs {
+            reach.add(typedef.name, Text::Typedef(typedef.ty));
         }
         reach
     }
@@ -149,18 +141,6 @@ impl<'a> Reach<'a> {
         word
     }
 
-    /// What a call to `name` is, unless the program defines that function.
-    pub fn builtin(&mut self, name: Symbol) -> Option<Builtin> {
-        let word = self.words.entry(name);
-        let classify = || builtins::classify(self.unit.names.text(name));
-        (!word.has_body).then(|| *word.builtin.get_or_insert_with(classify))
-    }
-
-    /// The program's only definition of the function called `name`.
-    pub fn definition(&self, name: Symbol) -> Option<&'a Function> {
-        *self.definitions.get(&name)?
-    }
-
     /// The traits of the function called `name` and of all that it reaches.
     pub fn of_function(&mut self, name: Symbol) -> Traits {
         match self.words.get(name).node {
@@ -170,7 +150,7 @@ impl<'a> Reach<'a> {
     }
 
     /// The same without the function's signature.
-    pub fn of_body(&mut self, function: &Function) -> Traits {
+    pub fn of_body(&mut self, function: &Declaration) -> Traits {
         let node = self.add_node(Vec::new());
         self.scan_function(node, function, function.body.clone().unwrap_or_default());
         self.explore(node)
@@ -178,7 +158,7 @@ impl<'a> Reach<'a> {
 
     /// Whether the source text of these tokens has a directive in it.
     pub fn has_directives(&self, range: &Range<usize>) -> bool {
-        let raw = self.raw_tokens(self.unit.location_of(range));
+        let raw = self.raw_tokens(self.location_of(range));
         raw.iter().any(Token::starts_directive)
     }
 
@@ -192,7 +172,7 @@ impl<'a> Reach<'a> {
                         self.scan_function(node, function, function.signature.start..end);
                     }
                     Text::Macro(definition) => self.scan_macro(node, definition),
-                    Text::Typedef(range) => self.scan_expanded(node, range, Traits::LOCAL),
+                    Text::Typedef(ty) => self.mark(node, of_type(&self.unit.tree, ty)),
                     Text::Skipped(location) => self.scan_skipped(node, location),
                 }
             }
@@ -225,12 +205,22 @@ impl<'a> Reach<'a> {
         }
     }
 
+    /// Where a range of preprocessed tokens is in the user's text.
+    fn location_of(&self, range: &Range<usize>) -> Location {
+        let tokens = self.unit.preprocessed.tokens.get(range.clone()).unwrap_or(&[]);
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+            return Location::default();
+        };
+        let end = if last.site.file == first.site.file { last.site.end } else { 0 };
+        Location { end: end.max(first.site.end), ..first.site }
+    }
+
     fn raw_tokens(&self, location: Location) -> &'a [Token] {
         let source = self.unit.sources.get(location.file as usize);
         source.map_or(&[], |source| source.tokens_in(location))
     }
 
-    fn scan_function(&mut self, node: usize, function: &Function, range: Range<usize>) {
+    fn scan_function(&mut self, node: usize, function: &Declaration, range: Range<usize>) {
         let tokens = &self.unit.preprocessed.tokens;
         if (tokens.get(function.name_at)).is_some_and(Token::is_device_dependent) {
             self.link(node, ALL_GAPS, Traits::ALL);
@@ -241,24 +231,22 @@ impl<'a> Reach<'a> {
         for gap in gaps.take_while(|gap| gap.before == range.start).filter(|gap| !gap.is_complete) {
             self.scan_skipped(node, gap.location);
         }
-        self.scan_expanded(node, &range, Traits::ALL);
-        self.scan(node, self.raw_tokens(self.unit.location_of(&range)), Traits::NAMED, true);
+        self.scan_expanded(node, &range);
+        self.scan(node, self.raw_tokens(self.location_of(&range)), Traits::NAMED, true);
     }
 
-    fn scan_expanded(&mut self, node: usize, range: &Range<usize>, mask: Traits) {
+    fn scan_expanded(&mut self, node: usize, range: &Range<usize>) {
         let unit = self.unit;
         let tokens = unit.preprocessed.tokens.get(range.clone()).unwrap_or(&[]);
-        self.scan(node, tokens, mask, false);
+        self.scan(node, tokens, Traits::ALL, false);
         let mut last_site = None;
         for token in tokens {
             if token.is_device_dependent() && last_site.replace(token.site) != Some(token.site) {
-                self.scan(node, self.raw_tokens(token.site), mask, true);
+                self.scan(node, self.raw_tokens(token.site), Traits::ALL, true);
             }
         }
-        if mask == Traits::ALL {
-            for gap in unit.gaps_within(range) {
-                self.scan_skipped(node, gap.location);
-            }
+        for gap in unit.gaps_within(range) {
+            self.scan_skipped(node, gap.location);
         }
     }
 
@@ -345,7 +333,7 @@ impl<'a> Reach<'a> {
         let traits = match self.unit.names.text(symbol) {
             "local" | "__local" => Traits::LOCAL,
             "asm" | "__asm" | "__asm__" => Traits::UNKNOWN,
-            name if builtins::is_launch_query(name) => Traits::GROUPED,
+            name if name.starts_with("get_") => of_builtin(name) & Traits::GROUPED,
             _ => Traits::NONE,
         };
         self.words.entry(symbol).alone = Some(traits);
@@ -354,37 +342,66 @@ impl<'a> Reach<'a> {
 
     /// The traits of `name(`, apart from those of the program's own text for that name.
     fn call(&mut self, name: &Token, is_raw: bool) -> Traits {
-        match self.builtin(name.text) {
+        let (word, text) = (self.words.entry(name.text), self.unit.names.text(name.text));
+        let traits = *word.called.get_or_insert_with(|| of_builtin(text));
+        let is_no_call = || {
+            (is_raw && word.is_macro)
+                || is_keyword(text)
+                || crate::syntax::is_reserved(text)
+                || self.unit.scope.vocabulary.word(name.text).is_some()
+                || self.typedefs.contains(&name.text)
+        };
+        match traits {
             // The program's own may be a stand-in, for the devices that lack the real one.
-            None if builtins::is_grouped(self.unit.names.text(name.text)) => Traits::GROUPED,
-            None | Some(Builtin::Plain) => Traits::NONE,
-            Some(Builtin::Grouped) => Traits::GROUPED,
-            Some(Builtin::Unknown) => {
-                let is_known = (is_raw && self.words.get(name.text).is_macro)
-                    || is_keyword(self.unit.names.text(name.text))
-                    || self.unit.starts_type(name, self.unit.preprocessed.tokens.len());
-                if is_known { Traits::NONE } else { Traits::UNKNOWN }
-            }
+            _ if word.has_body => traits & Traits::GROUPED,
+            Traits::UNKNOWN if is_no_call() => Traits::NONE,
+            _ => traits,
         }
+    }
+}
+
+fn of_type(tree: &Tree, ty: TyId) -> Traits {
+    match tree[ty].kind {
+        _ if tree[ty].space == Some(AddressSpace::Local) => Traits::LOCAL,
+        TyKind::Pointer(inner) | TyKind::Array(inner, _) => of_type(tree, inner),
+        _ => Traits::NONE,
+    }
+}
+
+/// The traits of a call of a name that the program does not define.
+fn of_builtin(name: &str) -> Traits {
+    match builtins::lookup(name).map(|builtin| builtin.role) {
+        Some(Role::WorkItem(WorkItem::GlobalId | WorkItem::WorkDim)) => Traits::NONE,
+        Some(
+            Role::WorkItem(_)
+            | Role::Barrier(_)
+            | Role::Collective(_)
+            | Role::NonUniform
+            | Role::AsyncCopy { .. }
+            | Role::WaitEvents,
+        ) => Traits::GROUPED,
+        None if name.contains("sub_group_") || name.starts_with("work_group_") => Traits::GROUPED,
+        None
+        | Some(
+            Role::Pipe | Role::Enqueue | Role::Assumption | Role::ToSpace(AddressSpace::Local),
+        ) => Traits::UNKNOWN,
+        Some(_) => Traits::NONE,
     }
 }
 
 fn is_keyword(word: &str) -> bool {
     matches!(
         word,
-        "if" | "else"
-            | "for"
-            | "while"
-            | "do"
-            | "switch"
-            | "case"
-            | "return"
-            | "sizeof"
-            | "_Alignof"
-            | "__alignof__"
-            | "typeof"
-            | "__typeof__"
-            | "_Static_assert"
-            | "_Pragma"
+        "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "return" | "_Pragma"
     )
+}
+
+/// The position after the parenthesis that closes the one at `open`.
+fn after_group(tokens: &[Token], open: usize) -> Option<usize> {
+    let mut depth = 0_isize;
+    let is_end = |token: &Token| {
+        depth += isize::from(token.text == sym::LPAREN) - isize::from(token.text == sym::RPAREN);
+        depth == 0
+    };
+    Some(open + tokens[open..].iter().position(is_end)? + 1)
 }

@@ -4,8 +4,6 @@ use std::collections::HashSet;
 
 use super::comments::{self, Clause};
 use super::lower::{FUNCTIONS, Fault, Lowering, suggestion};
-use crate::body::{Stuck, parse_expression};
-use crate::declare::Function;
 use crate::diagnostic::excerpt;
 use crate::symbol::sym;
 use crate::token::Token;
@@ -14,12 +12,12 @@ use crate::{Check, Diagnostic, Location, Number, Severity, Unit, limits};
 /// Marks a call of a contract's own function, so that no macro of the same name replaces it.
 pub(super) const OWN_PREFIX: &str = "clinch__";
 
-/// The contracts of the kernel with this index, which `function` defines. `comments` are those
-/// above any of its declarations.
+/// The contracts of the kernel with this index, whose name is at the position `scope`. `comments`
+/// are those above any of its declarations.
 pub(super) fn checks(
     unit: &mut Unit,
-    function: &Function,
     index: usize,
+    scope: usize,
     comments: &[Location],
 ) -> Vec<Check> {
     let kernel = &unit.interface.kernels[index];
@@ -35,7 +33,7 @@ pub(super) fn checks(
     let mut checks: Vec<Check> = Vec::new();
     let mut seen = HashSet::new();
     for clause in clauses.iter().filter(|clause| seen.insert(&clause.text)) {
-        match check(unit, function, index, clause) {
+        match check(unit, index, scope, clause) {
             Ok(check) => checks.push(check),
             Err(fault) if fault.severity == Severity::Warning && is_full(unit) => {}
             Err(_) if is_full(unit) && unit.has_errors() => break,
@@ -52,25 +50,19 @@ fn is_full(unit: &Unit) -> bool {
     unit.diagnostics.len() >= limits::FAULTS
 }
 
-fn check(
-    unit: &mut Unit,
-    function: &Function,
-    index: usize,
-    clause: &Clause,
-) -> Result<Check, Fault> {
+fn check(unit: &mut Unit, index: usize, scope: usize, clause: &Clause) -> Result<Check, Fault> {
     if clause.text.is_empty() {
         return Err(Fault::new("there is no condition", "write one such as `len(p) >= n`"));
     }
-    let tokens = unit.expand_text(&protect_functions(&clause.text), function.name_at);
+    let tokens = unit.expand_text(&protect_functions(&clause.text), scope);
     let tokens = tokens.map_err(|message| Fault::new(message, ""))?;
-    let constants = named_constants(unit, function, &clause.text);
-    let expression = parse_expression(unit, function, &tokens)
-        .map_err(|Stuck(position)| syntax_fault(unit, tokens.get(position)))?;
+    let constants = named_constants(unit, scope, &clause.text);
+    let expression = unit.parse_expression(&tokens, scope);
+    let expression = expression.map_err(|stop| syntax_fault(unit, tokens.get(stop.at)))?;
     if tokens.iter().any(Token::is_device_dependent) {
         return Err(Fault::device_dependent());
     }
-    let lowering = Lowering::new(unit, function, &unit.interface.kernels[index], &tokens);
-    let formula = lowering.formula(&expression)?;
+    let formula = Lowering::new(unit, index, scope, &tokens).formula(&expression)?;
     let text = clause.text.split_whitespace().collect::<Vec<_>>().join(" ");
     Ok(Check::written(text, clause.location, formula, constants))
 }
@@ -89,7 +81,7 @@ fn protect_functions(text: &str) -> String {
 }
 
 /// The macros and enum constants in `text`, with their values.
-fn named_constants(unit: &mut Unit, function: &Function, text: &str) -> Vec<(String, i128)> {
+fn named_constants(unit: &mut Unit, scope: usize, text: &str) -> Vec<(String, i128)> {
     let mut seen = HashSet::new();
     let mut constants = Vec::new();
     for (offset, word) in comments::words(text) {
@@ -97,8 +89,8 @@ fn named_constants(unit: &mut Unit, function: &Function, text: &str) -> Vec<(Str
             || text[offset + word.len()..].trim_start().starts_with('(');
         if !is_other
             && seen.insert(word)
-            && let Ok(tokens) = unit.expand_text(word, function.name_at)
-            && let Some(value) = unit.constant(&tokens, function.name_at)
+            && let Ok(tokens) = unit.expand_text(word, scope)
+            && let Some(value) = unit.evaluate(&tokens, scope)
             && let Number::Integer(value) = value.number
         {
             constants.push((word.to_owned(), value));
@@ -162,10 +154,11 @@ fn may_be_in_a_gap(unit: &Unit, name: &str) -> bool {
 
 /// Warns of each contract that stands before code but is not read as a kernel's.
 pub(super) fn report_strays(unit: &mut Unit) {
-    let functions = unit.declarations.functions.iter();
-    let claimed: HashSet<Location> = functions
-        .filter(|function| function.is_kernel)
-        .flat_map(|function| function.comments.iter().copied())
+    let kernels = unit.interface.kernels.iter();
+    let claimed: HashSet<Location> = kernels
+        .flat_map(|kernel| &kernel.comments)
+        .chain(&unit.interface.prototype_comments)
+        .copied()
         .collect();
     let mut compiled: Option<HashSet<(u32, u32)>> = None;
     for source in unit.sources.iter().filter(|source| source.text.contains(comments::MARKER)) {

@@ -1,24 +1,19 @@
 //! Conditions that must hold before a launch.
 
 mod access;
-mod checklist;
-mod coverage;
-mod explain;
 mod formula;
 mod guard;
 mod print;
-mod shortcut;
+mod range;
 
-pub(crate) use access::{Access, Cost};
-pub use checklist::Checklist;
-pub use coverage::Coverage;
-pub(crate) use formula::{Formula, Id, IdKind, Op};
+pub use access::{Access, Array, IdLimits};
+pub use formula::{Formula, FormulaKind, Id, IdKind};
+pub(crate) use range::Range;
 
-use self::shortcut::Shortcut;
-use crate::{Kernel, Location, Scalar};
+use crate::{Location, Scalar};
 
 /// A quantity of one launch. `None` for a dimension means the product over all of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     /// The elements behind the buffer or local slot with this index (bytes, for `void*`).
     Len(usize),
@@ -43,22 +38,6 @@ pub enum Term {
     GlobalOffset(u8),
 }
 
-/// The values of one launch.
-pub trait LaunchValues {
-    /// The term's value, or `None` if it is not known.
-    fn get(&self, term: Term) -> Option<i128>;
-
-    /// As [`get`](Self::get), but `None` for a negative value too. It may be faster.
-    fn count(&self, term: &Term) -> Option<u64> {
-        self.get(*term)?.try_into().ok()
-    }
-
-    /// Whether `slot` is at least `count` long. A faster test may answer false when in doubt.
-    fn has_elements(&self, slot: usize, count: usize) -> bool {
-        self.get(Term::Len(slot)).is_some_and(|len| len >= count as i128)
-    }
-}
-
 /// A condition that was written as a contract or inferred from the kernel's text.
 #[derive(Clone, Debug)]
 pub struct Check {
@@ -70,14 +49,16 @@ pub struct Check {
     pub location: Option<Location>,
     /// The slots whose length it bounds.
     pub bounds: Vec<usize>,
-    shortcut: Option<Shortcut>,
-    condition: Condition,
+    /// What must hold.
+    pub condition: Condition,
 }
 
+/// What a [`Check`] tests. One that cannot be decided lets the launch through.
 #[derive(Clone, Debug)]
-enum Condition {
+pub enum Condition {
     /// A contract, with the macros and enum constants that it names.
     Written(Formula, Vec<(String, i128)>),
+    /// No work-item makes this access outside its array.
     Inferred(Box<Access>),
 }
 
@@ -90,84 +71,47 @@ impl Check {
         constants: Vec<(String, i128)>,
     ) -> Self {
         let mut bounds = Vec::new();
-        formula.visit(&mut |part| match part {
-            Formula::Term(Term::Len(slot), _) if !bounds.contains(slot) => bounds.push(*slot),
+        formula.visit(&mut |part| match part.kind() {
+            FormulaKind::Term(Term::Len(slot), _) if !bounds.contains(slot) => bounds.push(*slot),
             _ => {}
         });
-        let shortcut = match formula.as_length_bound() {
-            Some((slot, op @ (Op::Ge | Op::Gt), bound)) => {
-                Shortcut::new(slot, bound, (op == Op::Gt).into(), &|_| None)
-            }
-            _ => None,
-        };
-        Self {
-            text,
-            inferred: false,
-            location,
-            bounds,
-            shortcut,
-            condition: Condition::Written(formula, constants),
-        }
+        let condition = Condition::Written(formula, constants);
+        Self { text, inferred: false, location, bounds, condition }
     }
 
-    /// The check that `access`, which is at `location`, stays within the slot called `name`.
-    pub(crate) fn inferred(access: Access, name: &str, location: Location) -> Self {
+    /// The check that `access`, whose last element is accessed at `location`, stays in its array.
+    pub(crate) fn inferred(access: Access, location: Location) -> Self {
         Self {
-            text: access.describe(name),
+            text: access.describe(),
             inferred: true,
             location: Some(location),
-            bounds: vec![access.slot],
-            shortcut: access.shortcut(),
+            bounds: access.array.slot.into_iter().collect(),
             condition: Condition::Inferred(Box::new(access)),
         }
     }
 
-    /// Whether the launch may go ahead. It does not allocate.
-    ///
-    /// A check that cannot decide allows the launch: one that overflows, divides by zero, or needs
-    /// a value that is not known.
-    #[inline(never)]
-    pub fn allows(&self, values: &impl LaunchValues) -> bool {
-        self.shortcut.as_ref().is_some_and(|shortcut| shortcut.allows(values))
-            || self.evaluate(values)
-    }
-
-    #[inline(never)]
-    fn evaluate(&self, values: &impl LaunchValues) -> bool {
+    /// Every formula in it.
+    pub fn formulas(&self) -> Vec<&Formula> {
         match &self.condition {
-            Condition::Written(formula, _) => formula.evaluate(values, None) != Some(0),
-            Condition::Inferred(access) => access.overrun(values).is_none(),
+            Condition::Written(formula, _) => vec![formula],
+            Condition::Inferred(access) => access.formulas().chain([&access.array.len]).collect(),
         }
     }
 
-    /// Why the launch is refused: the parameter, what was given, what is needed, and the mend.
-    /// The caller adds the kernel's name and the source line.
-    pub fn explain(&self, kernel: &Kernel, values: &impl LaunchValues) -> String {
-        let explanation = match &self.condition {
-            Condition::Written(formula, constants) => {
-                explain::contract(&self.text, formula, constants, kernel, values)
-            }
-            Condition::Inferred(access) => explain::overrun(&self.text, access, kernel, values),
-        };
-        explanation.unwrap_or_else(|| format!("`{}` does not hold", self.text))
-    }
-
-    /// Whether it mentions the value in `slot`, or a field of it.
-    pub fn reads_value(&self, slot: usize) -> bool {
-        let reads = |formula: &Formula| {
-            formula.any(|part| matches!(part, Formula::Term(Term::Value { slot: read, .. }, _) if *read == slot))
-        };
-        match &self.condition {
-            Condition::Written(formula, _) => reads(formula),
-            Condition::Inferred(access) => access.formulas().any(reads),
-        }
-    }
-
-    /// Whether it mentions the local size or the number of groups.
+    /// Whether it depends on the local size.
     pub fn needs_local_size(&self) -> bool {
-        match &self.condition {
-            Condition::Written(formula, _) => formula.needs_local_size(),
-            Condition::Inferred(access) => access.formulas().any(Formula::needs_local_size),
-        }
+        matches!(&self.condition, Condition::Inferred(access) if !access.barrier.is_empty())
+            || self.formulas().into_iter().any(Formula::needs_local_size)
+    }
+}
+
+impl Formula {
+    /// Whether it has the local size, the number of groups, or a local or group id.
+    pub fn needs_local_size(&self) -> bool {
+        self.any(&|part| match part {
+            FormulaKind::Term(term, _) => matches!(term, Term::LocalSize(_) | Term::NumGroups(_)),
+            FormulaKind::Id(id) => id.kind != IdKind::Global,
+            _ => false,
+        })
     }
 }

@@ -7,8 +7,6 @@ use crate::{Check, Location};
 pub struct Facts {
     /// Written contracts, then inferred lengths.
     pub checks: Vec<Check>,
-    /// The pointer slots that the kernel uses only in accesses which `checks` cover, or not at all.
-    pub covered: Vec<usize>,
     /// Whether the kernel cannot tell one launch from a body and a tail.
     pub splittable: bool,
     /// Whether the kernel's own body may declare `local` variables, in any `#if` branch.
