@@ -37,6 +37,7 @@ typedef struct {
     /// `w` is one over the atom's mass.
     global real4* velocities;
     global real4* forces;
+    global const uint* ids;
     uint n;
 } Atoms;
 

@@ -4,6 +4,7 @@
 //
 // where `whole_step` ends one step and begins the next, so that its forces never leave the registers.
 #include <clinch/group.h>
+#include <clinch/random.h>
 
 #include "forces.h"
 #include "state.h"
@@ -18,6 +19,24 @@ typedef struct {
     /// The square of the longest move that is believable in one step.
     real longest_move_squared;
 } Pace;
+
+/// What a Langevin thermostat does to the velocities at the start of one step.
+typedef struct {
+    ulong seed;
+    ulong step;
+    /// The share of a velocity that friction leaves.
+    real retained;
+    /// The variance of the noise for an atom of unit mass.
+    real variance;
+} Bath;
+
+/// Each atom has a random stream of its own, so its noise does not depend on its place or rank.
+real4 thermostatted(real4 velocity, global const uint* id, Bath bath) {
+    if (bath.retained == 1 && bath.variance == 0) return velocity;
+    float4 normal = clinch_random_normal(bath.seed, *id, bath.step);
+    real3 noise = (real3)(normal.x, normal.y, normal.z) * sqrt(bath.variance * velocity.w);
+    return (real4)(velocity.xyz * bath.retained + noise, velocity.w);
+}
 
 real4 half_kicked(real4 velocity, real3 force, Pace pace) {
     return (real4)(velocity.xyz + force * (velocity.w * pace.timestep / 2), velocity.w);
@@ -45,11 +64,12 @@ void drift(uint i, real4 velocity, Atoms atoms, Neighbours list, Pace pace, glob
 /// Half a kick with the stored forces, and a drift.
 /// @clinch len(atoms.positions) >= atoms.n, len(atoms.next_positions) >= atoms.n
 /// @clinch len(atoms.velocities) >= atoms.n, len(atoms.forces) >= atoms.n
-/// @clinch len(list.anchors) >= atoms.n, len(alarms) >= 1
-kernel void begin_step(Atoms atoms, Neighbours list, Pace pace, global uint* alarms) {
+/// @clinch len(list.anchors) >= atoms.n, len(atoms.ids) >= atoms.n, len(alarms) >= 1
+kernel void begin_step(Atoms atoms, Neighbours list, Pace pace, Bath bath, global uint* alarms) {
     uint i = get_global_id(0);
     if (i >= atoms.n) return;
-    drift(i, half_kicked(atoms.velocities[i], atoms.forces[i].xyz, pace), atoms, list, pace, alarms);
+    real4 velocity = thermostatted(atoms.velocities[i], atoms.ids + i, bath);
+    drift(i, half_kicked(velocity, atoms.forces[i].xyz, pace), atoms, list, pace, alarms);
 }
 
 /// New forces, both half kicks, and a drift. The host queues many turns without waiting; each has its own
@@ -57,9 +77,9 @@ kernel void begin_step(Atoms atoms, Neighbours list, Pace pace, global uint* ala
 /// @clinch len(atoms.positions) >= atoms.n, len(atoms.next_positions) >= atoms.n, len(atoms.velocities) >= atoms.n
 /// @clinch len(list.anchors) >= atoms.n, len(list.lengths) >= atoms.n
 /// @clinch list.stride >= atoms.n, len(list.quads) >= list.rows * list.stride
-/// @clinch len(pairs) >= KINDS * KINDS, len(alarms) > turn
+/// @clinch len(pairs) >= KINDS * KINDS, len(atoms.ids) >= atoms.n, len(alarms) > turn
 kernel void whole_step(Atoms atoms, Neighbours list, constant real8* pairs, Periods box, Pace pace,
-                       global uint* alarms, uint turn) {
+                       Bath bath, global uint* alarms, uint turn) {
     uint i = get_global_id(0);
     if (i >= atoms.n) return;
     if (turn > 0 && alarms[turn - 1] != CALM) {
@@ -67,8 +87,8 @@ kernel void whole_step(Atoms atoms, Neighbours list, constant real8* pairs, Peri
         return;
     }
     real3 force = load_on(i, atoms.positions, list, pairs, box).force;
-    real4 velocity = half_kicked(half_kicked(atoms.velocities[i], force, pace), force, pace);
-    drift(i, velocity, atoms, list, pace, alarms + turn);
+    real4 velocity = thermostatted(half_kicked(atoms.velocities[i], force, pace), atoms.ids + i, bath);
+    drift(i, half_kicked(velocity, force, pace), atoms, list, pace, alarms + turn);
 }
 
 /// New forces, which it stores, and half a kick. Each work-group leaves its share of the kinetic energy,

@@ -73,6 +73,17 @@ pub struct Settings {
     pub rebuild_every: Option<std::num::NonZeroU64>,
 }
 
+/// A Langevin thermostat. The default has no friction, and so does nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Thermostat {
+    /// The temperature to hold.
+    pub temperature: f64,
+    /// One over the time in which a free atom forgets its velocity.
+    pub friction: f64,
+    /// For the noise.
+    pub seed: u64,
+}
+
 /// Sums over the whole system.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
@@ -88,6 +99,9 @@ pub struct Totals {
 pub trait Simulation {
     /// Takes `steps` steps, and tells `progress` the current step now and then.
     fn advance(&mut self, steps: u64, progress: &dyn Fn(u64)) -> Result<()>;
+
+    /// Applies `thermostat` to the following steps.
+    fn set_thermostat(&mut self, thermostat: Thermostat);
 
     /// The sums at the current step.
     fn totals(&self) -> Totals;

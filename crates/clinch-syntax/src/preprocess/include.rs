@@ -18,8 +18,11 @@ use crate::{Diagnostic, Location, limits};
 const STEPS_PER_INCLUDE: usize = 250;
 const STEPS_PER_READ: usize = 400;
 
-/// The header that clinch supplies itself: its name, and its text.
-const GROUP_HEADER: (&str, &str) = ("clinch/group.h", include_str!("../../include/clinch/group.h"));
+/// The headers that clinch supplies itself: their names, and their texts.
+const OWN_HEADERS: [(&str, &str); 2] = [
+    ("clinch/group.h", include_str!("../../include/clinch/group.h")),
+    ("clinch/random.h", include_str!("../../include/clinch/random.h")),
+];
 
 #[derive(Default)]
 pub(super) struct Includes {
@@ -29,7 +32,7 @@ pub(super) struct Includes {
     by_plain_path: HashMap<PathBuf, usize>,
     /// For each directive, as file and index, its entries in `Preprocessed::includes`.
     entries: HashMap<(usize, usize), Vec<usize>>,
-    group_header: Option<usize>,
+    own_headers: [Option<usize>; OWN_HEADERS.len()],
     /// The files whose `#pragma once` has run.
     once: Vec<usize>,
     bytes: usize,
@@ -121,9 +124,9 @@ impl Preprocessor<'_> {
     }
 
     /// It is on no disk, so it is not among the paths that a build depends on.
-    fn group_header(&mut self) -> usize {
-        *self.includes.group_header.get_or_insert_with(|| {
-            let ((name, text), file) = (GROUP_HEADER, self.sources.len());
+    fn own_header(&mut self, index: usize) -> usize {
+        *self.includes.own_headers[index].get_or_insert_with(|| {
+            let ((name, text), file) = (OWN_HEADERS[index], self.sources.len());
             let lexed = lex(text, file as u32, self.names);
             let source = Source::new(Origin::File, name.into(), text.into(), lexed);
             self.sources.push(source);
@@ -149,8 +152,8 @@ impl Preprocessor<'_> {
     fn find(&mut self, from: usize, header: &Header, is_next: bool) -> Result<usize, Unread> {
         self.spend(STEPS_PER_INCLUDE + header.name.len());
         let name = header.name.replace('\\', "/");
-        if name == GROUP_HEADER.0 {
-            return Ok(self.group_header());
+        if let Some(index) = OWN_HEADERS.iter().position(|own| own.0 == name) {
+            return Ok(self.own_header(index));
         }
         let mut folders = self.folders(from, header.is_quoted && !is_next);
         if is_next {

@@ -98,11 +98,7 @@ fn gather_words<W: Element, I: Index>(
         let mut args =
             args![source, sources as u64, indices, len, chunks.len, output, &mut *strayed];
         job.launch(&kernels, "gather_chunks", chunks.launch, &mut args)?;
-        let has_strayed = job.read(strayed)? != 0;
-        if has_strayed {
-            job.queue.fill(strayed, 0)?;
-        }
-        Ok(has_strayed)
+        job.take_flag(strayed)
     })
 }
 

@@ -156,6 +156,15 @@ impl Job<'_> {
         kernels.program.kernel(kernel)?.on(self.queue).launch_with(shape, args)
     }
 
+    /// Waits for whether a kernel has set `flag`, and leaves it zero.
+    pub fn take_flag(&self, flag: &mut Slice<u32>) -> Result<bool> {
+        let is_set = self.read(flag)? != 0;
+        if is_set {
+            self.queue.fill(flag, 0)?;
+        }
+        Ok(is_set)
+    }
+
     /// Waits for the first element of `slot`.
     pub fn read<T: Pod>(&self, slot: &Slice<T>) -> Result<T> {
         let (mut value, queue) = ([T::zeroed()], self.queue.borrowed()?);

@@ -1,4 +1,5 @@
-//! Parallel building blocks: reductions, scans, sorts, maps, selection and histograms.
+//! Parallel building blocks: reductions, scans, sorts, maps, selection, histograms and random
+//! numbers.
 //!
 //! ```
 //! use clinch::{Buffer, Device, algo};
@@ -14,7 +15,8 @@
 //! ```
 //!
 //! Each function takes buffers, [`Memory`](crate::Memory) or views, of any length. One that returns
-//! a value waits for it; the others only enqueue, except [`gather`]. The first call for an element
+//! a value waits for it; the others only enqueue, except [`gather`] and [`segmented_sum`].
+//! The first call for an element
 //! type builds a program, which the device keeps, along with the scratch memory of its largest
 //! call: see [`release_scratch`].
 //!
@@ -29,9 +31,11 @@ mod histogram;
 mod inputs;
 mod job;
 mod number;
+mod random;
 mod reduce;
 mod scan;
 mod scratch;
+mod segments;
 mod sort;
 mod source;
 mod tuning;
@@ -40,7 +44,8 @@ pub use calls::*;
 pub use expr::{Expr, Operator};
 pub use inputs::Inputs;
 pub use job::release_scratch;
-pub use number::{Index, Key, Number, Scalar};
+pub use number::{Float, Index, Key, Number, Scalar};
+pub use random::Random;
 
 use crate::Queue;
 

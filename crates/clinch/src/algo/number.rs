@@ -28,10 +28,14 @@ pub trait Number: Element + sealed::Sealed {}
 /// A [`Number`] that is not a vector.
 pub trait Scalar: Number + sealed::Sealed<Lane = Self> + std::fmt::Debug {}
 
+/// `f32` or `f64`.
+pub trait Float: Scalar {}
+
 /// What can be sorted: an integer or float of 32 or 64 bits.
 pub trait Key: Scalar {}
 
-/// What [`gather`](super::gather) takes as an index: an integer of 32 or 64 bits.
+/// What [`gather`](super::gather) and [`segmented_sum`](super::segmented_sum) take as an index: an
+/// integer of 32 or 64 bits.
 pub trait Index: Scalar {}
 
 macro_rules! numbers {
@@ -90,6 +94,9 @@ numbers! {
     f32 => Float2 Float3 Float4 Float8 Float16;
     f64 => Double2 Double3 Double4 Double8 Double16;
 }
+
+impl Float for f32 {}
+impl Float for f64 {}
 
 impl Key for u32 {}
 impl Key for i32 {}

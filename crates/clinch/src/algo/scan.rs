@@ -74,7 +74,24 @@ fn look_back<T: Element>(
     job.launch(&kernels, "scan_tiles", tiles.launch, &mut args)
 }
 
-pub(super) fn without_waiting<T: Element>(
+/// Replaces a table of counts with their exclusive sum, as a step of another algorithm.
+pub(super) fn counts_to_starts(
+    job: &Job<'_>,
+    totals: &mut Space,
+    table: &mut Slice<u32>,
+) -> Result<()> {
+    let (counts, mut starts) = table.aliased();
+    without_waiting(
+        job,
+        totals,
+        Table::new(&counts)?,
+        &mut starts,
+        &Operator::sum(),
+        Kind::Exclusive,
+    )
+}
+
+fn without_waiting<T: Element>(
     job: &Job<'_>,
     table: &mut Space,
     inputs: Table<'_>,

@@ -13,7 +13,8 @@ pub(super) struct Scratch {
     pub result: Space,
     pub keys: Space,
     pub values: Space,
-    pub sort_posts: Space,
+    /// Where each chunk's output starts, or the posts from which a sort finds that.
+    pub offsets: Space,
     /// A counter or a flag.
     pub counter: Zeros,
     pub digit_totals: Zeros,
@@ -23,10 +24,8 @@ pub(super) struct Scratch {
 impl Scratch {
     /// Keeps a checked kernel's fault in this call's input from failing another thread's call.
     pub fn discard_contents(&self) {
-        let Self { table, result, keys, values, sort_posts, counter, digit_totals, scan_posts } =
-            self;
-        let spaces =
-            [table, result, keys, values, sort_posts].into_iter().flat_map(|space| &space.0);
+        let Self { table, result, keys, values, offsets, counter, digit_totals, scan_posts } = self;
+        let spaces = [table, result, keys, values, offsets].into_iter().flat_map(|space| &space.0);
         let zeros = [counter, digit_totals].into_iter().flat_map(|zeros| &zeros.0);
         spaces.for_each(|buffer| buffer.region().discard_contents());
         zeros.for_each(|buffer| buffer.region().discard_contents());

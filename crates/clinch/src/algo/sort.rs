@@ -5,14 +5,13 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::elementwise::in_words;
-use super::inputs::Table;
 use super::job::{Job, args, require_device, require_len, require_u32};
 use super::number::{flips, unsigned};
-use super::scan::{Kind, without_waiting};
+use super::scan::counts_to_starts;
 use super::scratch::{Scratch, Space, Zeros};
 use super::source::{File, Source};
 use super::tuning::Tiling;
-use super::{Algorithms, Key, Operator, Path};
+use super::{Algorithms, Key, Path};
 use crate::error::error;
 use crate::types::Uint4;
 use crate::{Element, Result, Slice, ViewMut};
@@ -96,7 +95,7 @@ impl Sort {
     ) -> Result<()> {
         let device = keys.device().cloned();
         with.run(device.as_ref(), |job, scratch| {
-            let Scratch { table, sort_posts, counter, digit_totals, .. } = scratch;
+            let Scratch { table, offsets, counter, digit_totals, .. } = scratch;
             let mut spare_keys = scratch.keys.reserve::<U>(job.device(), self.len)?;
             let mut spare_values = scratch.values.reserve::<W>(job.device(), values.len())?;
             let (mut spare_keys, mut spare_values) =
@@ -105,10 +104,10 @@ impl Sort {
             let zeros = [counter, digit_totals];
             match job.tuning.path {
                 Path::Nvidia if self.len < WIDE_POSTS_FROM => {
-                    self.one_sweep::<U, W, u32>(job, sides, table, sort_posts, zeros)
+                    self.one_sweep::<U, W, u32>(job, sides, table, offsets, zeros)
                 }
-                Path::Nvidia => self.one_sweep::<U, W, u64>(job, sides, table, sort_posts, zeros),
-                _ => self.without_waiting(job, sides, table, sort_posts),
+                Path::Nvidia => self.one_sweep::<U, W, u64>(job, sides, table, offsets, zeros),
+                _ => self.without_waiting(job, sides, table, offsets),
             }
         })
     }
@@ -160,7 +159,7 @@ impl Sort {
             Ok(source)
         })?;
         let tiling = kernels.tiling;
-        let (len, chunks, sum) = (self.len as u64, tiling.chunks(self.len), Operator::sum());
+        let (len, chunks) = (self.len as u64, tiling.chunks(self.len));
         let mut table = table.reserve::<u32>(job.device(), DIGITS * chunks.count)?;
         let mut table = table.cast_mut::<u32>()?;
         self.each_pass(job, sides, |Digit { shift, mask, .. }, from, to| {
@@ -172,8 +171,7 @@ impl Sort {
                 chunks.launch,
                 &mut args![&*from.0, len, chunks.len, pass, &mut *table],
             )?;
-            let (counts, mut starts) = table.aliased();
-            without_waiting(job, totals, Table::new(&counts)?, &mut starts, &sum, Kind::Exclusive)?;
+            counts_to_starts(job, totals, &mut table)?;
             let mut args =
                 args![&*from.0, &mut *to.0, &*from.1, &mut *to.1, len, chunks.len, pass, &*table];
             job.launch(&kernels, "scatter_chunks", chunks.launch, &mut args)

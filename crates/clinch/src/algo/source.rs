@@ -35,11 +35,14 @@ files! {
     Histogram = "histogram.cl",
     Map = "map.cl",
     Pairwise = "pairwise.cl",
+    Random = "random.cl",
     Reduce = "reduce.cl",
     ScanTotals = "scan_totals.cl",
+    Segments = "segments.cl",
     SortCount = "sort_count.cl",
     CpuReduce = "cpu/reduce.cl",
     CpuScan = "cpu/scan.cl",
+    CpuSegments = "cpu/segments.cl",
     CpuSort = "cpu/sort.cl",
     NvidiaLookBack = "nvidia/look_back.cl",
     NvidiaScan = "nvidia/scan.cl",
@@ -48,6 +51,7 @@ files! {
     NvidiaWarp = "nvidia/warp.cl",
     PortableReduce = "portable/reduce.cl",
     PortableScan = "portable/scan.cl",
+    PortableSegments = "portable/segments.cl",
     PortableSort = "portable/sort.cl",
 }
 

@@ -162,6 +162,22 @@ impl<'a> Tuning<'a> {
         }
     }
 
+    /// The elements are the generator's blocks.
+    pub fn random(self) -> Tiling {
+        match self.path {
+            Path::Cpu => self.lone_work_item(1).at_least(1 << 12),
+            _ => Tiling::new(self.group(1), 4).at_most(1 << 20),
+        }
+    }
+
+    pub fn segments(self, size: usize) -> Tiling {
+        let items = fitting(64, size, 16).max(4) - 1;
+        match self.path {
+            Path::Cpu => self.lone_work_item(fitting(128, size, 16)).at_least(1 << 13),
+            _ => Tiling::new(self.group((items + 1) * (size + 2) + 8), items),
+        }
+    }
+
     pub fn gather(self) -> Tiling {
         match self.path {
             Path::Cpu => Tiling::cpu(1),

@@ -10,6 +10,7 @@ use crate::cases::*;
 use crate::elementwise::counts_exactly;
 use crate::reduce::{extremes, first_extreme};
 use crate::scan::{prefixes, sums};
+use crate::segments::{by_key, by_starts};
 use crate::sort::sorts_stably;
 
 /// Counts on the device, where it is quick, the elements for which `wrong` holds.
@@ -140,6 +141,8 @@ macro_rules! every_type {
                 let values: Vec<$number> = small.map(|x| (x | 1) as $number).collect();
                 let total = values.iter().copied().fold(0 as $number, $add);
                 assert_eq!(case.with.sum(&case.place(&values).view())?, total);
+                by_key(case, &values, $add)?;
+                by_starts(case, &values, $add)?;
                 sums(case, &values, $add)
             });
         }

@@ -5,14 +5,17 @@ use std::process::Command;
 use crate::cases::{is_simulated, skips};
 
 /// Between them they run every kernel outside the NVIDIA path.
-const TESTS: [&str; 8] = [
+const TESTS: [&str; 11] = [
     "elementwise::a_float_histogram",
     "elementwise::gather_copies",
     "elementwise::map_reads",
     "elementwise::select_keeps",
     "group::group_calls",
+    "random::bits_continue",
     "reduce::integer_sums_wrap",
     "scan::running_sums_wrap",
+    "segments::runs_of_keys",
+    "segments::segments_between",
     "sort::equal_keys_keep",
 ];
 

@@ -10,7 +10,7 @@ use clinch_md::lattice;
 use clinch_md::potential::Potential;
 use clinch_md::ranks::Ranks;
 use clinch_md::read::Motion;
-use clinch_md::simulation::{self, Settings, Simulation};
+use clinch_md::simulation::{self, Settings, Simulation, Thermostat};
 use clinch_md::system::{DEFAULT_KIND, System};
 use clinch_md::write::table::Row;
 
@@ -48,7 +48,15 @@ pub struct Run {
     #[arg(long, value_name = "T", value_parser = not_negative)]
     temperature: Option<f64>,
 
-    /// For the velocities and the mix
+    /// Hold this temperature with a Langevin thermostat [default: constant energy]
+    #[arg(long, value_name = "T", value_parser = not_negative)]
+    thermostat: Option<f64>,
+
+    /// The thermostat's friction, per unit of time
+    #[arg(long, value_name = "RATE", default_value_t = 1.0, value_parser = positive, requires = "thermostat")]
+    friction: f64,
+
+    /// For the velocities, the mix and the thermostat
     #[arg(long, default_value_t = 1)]
     seed: u64,
 
@@ -93,6 +101,13 @@ impl Run {
             rebuild_every: self.rebuild_every,
         };
         let mut simulation = simulation::start(&device, ranks, &system, &potential, settings)?;
+        if let Some(temperature) = self.thermostat {
+            simulation.set_thermostat(Thermostat {
+                temperature,
+                friction: self.friction,
+                seed: self.seed,
+            });
+        }
         let others = match ranks.count() {
             1 => String::new(),
             count => format!(", the first of {count} ranks"),

@@ -60,6 +60,7 @@ impl Atoms {
             next_positions: self.next_positions.view_mut(),
             velocities: self.velocities.view_mut(),
             forces: self.forces.view_mut(),
+            ids: self.ids.view(),
             n: self.len as u32,
         }
     }

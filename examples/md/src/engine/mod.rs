@@ -17,7 +17,7 @@ use super::md::{Alarm, real4, real8};
 use super::{md, narrow, widen};
 use crate::potential::Potential;
 use crate::ranks::Ranks;
-use crate::simulation::{Settings, Simulation, Totals};
+use crate::simulation::{Settings, Simulation, Thermostat, Totals};
 use crate::slab::Slab;
 use crate::system::{Atom, System};
 
@@ -36,6 +36,7 @@ pub struct Engine<'a> {
     settings: Settings,
     periods: md::Periods,
     pace: md::Pace,
+    thermostat: Thermostat,
     pairs: Buffer<real8>,
     alarms: Buffer<u32>,
     atoms: Atoms,
@@ -85,6 +86,7 @@ impl<'a> Engine<'a> {
                 leash_squared: narrow(leash.powi(2)),
                 longest_move_squared: narrow((potential.smallest_sigma() / 2.0).powi(2)),
             },
+            thermostat: Thermostat::default(),
             pairs: Buffer::from_slice(device, &pairs)?,
             alarms: Buffer::zeroed(device, MAX_TURNS as usize)?,
             atoms: Atoms::new(device, system.sides, &own)?,
@@ -102,13 +104,23 @@ impl<'a> Engine<'a> {
         Ok(engine)
     }
 
+    /// For the step that begins `ahead` steps from now.
+    fn bath(&self, ahead: u64) -> md::Bath {
+        let Thermostat { temperature, friction, seed } = self.thermostat;
+        let retained = narrow((-friction * self.settings.timestep).exp());
+        let variance = narrow(temperature * (1.0 - widen(retained).powi(2)));
+        md::Bath { seed, step: self.step + ahead, retained, variance }
+    }
+
     fn begin_step(&mut self) -> Result<()> {
+        let bath = self.bath(0);
         self.alarms.fill(Alarm::CALM.0)?;
         self.kernels.begin_step(
             each(&self.kernels, self.atoms.len),
             &mut self.atoms.bundle(),
             &mut self.list.bundle(),
             self.pace,
+            bath,
             &mut self.alarms,
         )?;
         self.atoms.swap_positions();
@@ -119,6 +131,7 @@ impl<'a> Engine<'a> {
     fn whole_steps(&mut self, turns: u64) -> Result<()> {
         self.alarms.fill(Alarm::CALM.0)?;
         for turn in 0..turns {
+            let bath = self.bath(turn);
             self.kernels.whole_step(
                 each(&self.kernels, self.atoms.len),
                 &mut self.atoms.bundle(),
@@ -126,6 +139,7 @@ impl<'a> Engine<'a> {
                 &self.pairs,
                 self.periods,
                 self.pace,
+                bath,
                 &mut self.alarms,
                 turn as u32,
             )?;
@@ -229,6 +243,10 @@ impl Simulation for Engine<'_> {
             progress(self.step);
         }
         self.end_step(self.pace)
+    }
+
+    fn set_thermostat(&mut self, thermostat: Thermostat) {
+        self.thermostat = thermostat;
     }
 
     fn totals(&self) -> Totals {

@@ -4,8 +4,8 @@ use std::num::NonZeroU64;
 
 use clinch_md::lattice;
 use clinch_md::ranks::Alone;
-use clinch_md::simulation::{self, Settings, Simulation};
-use clinch_md::system::System;
+use clinch_md::simulation::{self, Settings, Simulation, Thermostat};
+use clinch_md::system::{System, squared};
 
 use crate::direct::Model;
 use crate::support::{assert_near, assert_same_atoms, device, finest, gas, precisions};
@@ -114,4 +114,39 @@ fn heating_gives_the_temperature_and_no_momentum() {
             1e-12,
         );
     }
+}
+
+#[test]
+fn a_thermostat_holds_its_temperature_for_every_mass() {
+    for (settings, _) in precisions() {
+        let system = gas([9.0; 3], 300, 3, 0.2);
+        let mut simulation = start(&system, &Model::mixture(), settings);
+        simulation.set_thermostat(Thermostat { temperature: 1.5, friction: 20.0, seed: 1 });
+        simulation.advance(200, &|_| ()).unwrap();
+        let (mut twice_kinetic, mut freedoms) = ([0.0; 3], [0.0; 3]);
+        for _ in 0..100 {
+            simulation.advance(10, &|_| ()).unwrap();
+            for atom in simulation.atoms().unwrap() {
+                twice_kinetic[atom.kind as usize] += atom.mass * squared(atom.velocity);
+                freedoms[atom.kind as usize] += 3.0;
+            }
+        }
+        // The standard error is about 1%.
+        (0..3).for_each(|kind| assert_near(twice_kinetic[kind] / freedoms[kind], 1.5, 0.035));
+    }
+}
+
+#[test]
+fn a_thermostats_noise_depends_only_on_its_seed() {
+    let (mut system, (settings, tolerance)) = (gas([6.0; 3], 50, 1, 1.0), finest());
+    let run = |seed, runs: &[u64]| {
+        let mut simulation = start(&system, &Model::plain(2.5), settings);
+        simulation.set_thermostat(Thermostat { temperature: 2.0, friction: 5.0, seed });
+        runs.iter().for_each(|&steps| simulation.advance(steps, &|_| ()).unwrap());
+        simulation.atoms().unwrap()
+    };
+    let (whole, divided, other) = (run(1, &[30]), run(1, &[1, 22, 7]), run(2, &[30]));
+    assert!((whole[0].velocity[0] - other[0].velocity[0]).abs() > 0.01);
+    system.atoms = whole;
+    assert_same_atoms(&divided, &system, tolerance);
 }

@@ -54,14 +54,19 @@ macro_rules! calls {
     };
 }
 
-fn naming_errors<R>(name: &str, call: impl FnOnce() -> crate::Result<R>) -> crate::Result<R> {
+pub(super) fn naming_errors<R>(
+    name: &str,
+    call: impl FnOnce() -> crate::Result<R>,
+) -> crate::Result<R> {
     call().map_err(|error| error.context(format_args!("`algo::{name}`")))
 }
 
 mod arrange;
 mod reduce;
 mod scan;
+mod segments;
 
 pub use arrange::*;
 pub use reduce::*;
 pub use scan::*;
+pub use segments::*;
