@@ -30,16 +30,29 @@ inline std::vector<double> as_doubles(const Words& words) {
     return all;
 }
 
-// `Peer` has load(words), and reset(job), run(job) and result(job), which all wait for the device.
+inline Words keys_of(const Words& starts) {
+    Words keys;
+    keys.reserve(starts.back());
+    for (size_t i = 1; i < starts.size(); i++) keys.resize(starts[i], i - 1);
+    return keys;
+}
+
+inline uint64_t spread(const std::vector<float>& values) {
+    double squares = 0;
+    for (const double value : values) squares += value * value;
+    return 3 * squares / values.size() + 0.5;
+}
+
+// `Peer` has load(words), divide(starts), and reset(job), run(job) and result(job), which all wait for the device.
 template <class Peer> int serve(Peer& peer) {
     std::cout << "ready" << std::endl;
     for (std::string command, operand; std::cin >> command && std::getline(std::cin >> std::ws, operand);) {
-        if (command == "load") {
+        if (command == "load" || command == "divide") {
             std::ifstream file(operand, std::ios::binary | std::ios::ate);
             if (!file) throw std::runtime_error("cannot read " + operand);
             Words words(file.tellg() / sizeof(uint32_t));
             file.seekg(0).read(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
-            peer.load(words);
+            command == "load" ? peer.load(words) : peer.divide(words);
             std::cout << words.size() << std::endl;
         } else if (command == "time") {
             peer.reset(operand);

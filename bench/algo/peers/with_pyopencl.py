@@ -7,13 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 # Loaded by name, so that checking this file needs neither package.
-np, cl, arrays, algorithm, scan, tools = map(
+np, cl, arrays, algorithm, clrandom, scan, tools = map(
     importlib.import_module,
     [
         "numpy",
         "pyopencl",
         "pyopencl.array",
         "pyopencl.algorithm",
+        "pyopencl.clrandom",
         "pyopencl.scan",
         "pyopencl.tools",
     ],
@@ -21,7 +22,12 @@ np, cl, arrays, algorithm, scan, tools = map(
 
 
 def digest(array: Any) -> int:
-    """Sums each element times its position, counted from one, in 64 bits."""
+    """Sums each element times its position, counted from one, in 64 bits.
+
+    Floats give three times their mean square.
+    """
+    if array.dtype == np.float32:
+        return round(3 * float(np.square(array.get()).mean(dtype=np.float64)))
     host = array.get().reshape(-1).astype(np.uint64)
     return int(np.dot(host, np.arange(1, host.size + 1, dtype=np.uint64)))
 
@@ -42,7 +48,16 @@ def jobs_for(queue: Any, path: str) -> dict[str, Callable[[], list[Any]]]:
     running = scan.ExclusiveScanKernel(queue.context, np.uint32, "a + b", "0")
     sort = algorithm.RadixSort(queue.context, "uint *k", "k[i]", ["k"])
     pairs = algorithm.RadixSort(queue.context, "uint *k, uint *v", "k[i]", ["k", "v"])
+    generator = clrandom.PhiloxGenerator(queue.context)
+    floats = output.view(np.float32)
+
+    def drawn(fill: Callable[[Any], None]) -> list[Any]:
+        fill(floats)
+        return [floats]
+
     return {
+        "uniform": lambda: drawn(generator.fill_uniform),
+        "normal": lambda: drawn(generator.fill_normal),
         "sum": lambda: [int(arrays.sum(keys).get())],
         "sum_into": lambda: [arrays.sum(keys)],
         "sum_f64": lambda: [int(arrays.sum(doubles).get())],

@@ -16,6 +16,8 @@ pub struct Rayon {
     output: Vec<u32>,
     /// A key in the high half, and its position in the low.
     pairs: Vec<u64>,
+    starts: Vec<u32>,
+    sums: Vec<u32>,
     sum: u64,
 }
 
@@ -46,6 +48,12 @@ impl Rayon {
             }
             Job::Sort => self.output.par_sort_unstable(),
             Job::SortByKey => self.pairs.par_sort_unstable(),
+            Job::Uniform | Job::Normal => {}
+            Job::SumByKey | Job::SegmentedSum => {
+                let sum =
+                    |ends: &[u32]| wrapping_sum(&self.input[ends[0] as usize..ends[1] as usize]);
+                self.starts.par_windows(2).map(sum).collect_into_vec(&mut self.sums);
+            }
         }
     }
 }
@@ -63,6 +71,16 @@ impl Contestant for Rayon {
             ..Self::default()
         };
         Ok(())
+    }
+
+    fn divide(&mut self, starts: &[u32], _: &Path) -> Result {
+        self.starts = starts.into();
+        Ok(())
+    }
+
+    /// For the others it only knows the result.
+    fn does(&self, job: Job, _: u32) -> bool {
+        !job.is_random() && job != Job::SumByKey
     }
 
     fn time(&mut self, job: Job) -> Result<f64> {
@@ -85,7 +103,13 @@ impl Contestant for Rayon {
         Ok(match job {
             Job::Scan | Job::Sort => digest(&self.output),
             Job::SortByKey => half(32) ^ half(0),
-            _ => self.sum,
+            Job::Uniform => 1,
+            Job::Normal => 3,
+            Job::SumByKey => {
+                digest(&self.sums) ^ digest(&Vec::from_iter(0..self.sums.len() as u32))
+            }
+            Job::SegmentedSum => digest(&self.sums),
+            Job::Sum | Job::SumInto | Job::SumF64 => self.sum,
         })
     }
 }

@@ -1,11 +1,11 @@
 //! `clinch::algo` beside its peers, taking turns on the same random data, with every result checked.
 //!
 //! ```text
-//! algo [LOG2_SIZE]…
+//! algo [LOG2_SIZE]… [JOB]…
 //! ```
 //!
-//! The sizes default to 16, 20, 24 and 28 on a GPU, and to 24 on a CPU. On a GPU the peers are CUB
-//! (which needs `nvcc`), Boost.Compute (a C++ compiler and Boost's headers) and PyOpenCL
+//! The sizes default to 12, 16, 20, 24 and 28 on a GPU, and to 24 on a CPU. On a GPU the peers are
+//! CUB and cuRAND (which need `nvcc`), Boost.Compute (a C++ compiler and Boost's headers) and PyOpenCL
 //! (`python3`); on a CPU, Boost.Compute and rayon. One that is not installed is named and left out.
 //! The peers are built in the folder `algo-peers`, beside this program.
 
@@ -16,12 +16,12 @@ mod peer;
 
 use std::path::Path;
 
-use clinch::algo::{self, Algorithms};
+use clinch::algo;
 use clinch::{Buffer, Device, DeviceKind, DeviceOptions, bytemuck};
 use harness::{Race, Result, Table, Target, seconds};
 
 use host::Rayon;
-use job::{Contestant, Job};
+use job::{Contestant, Job, SEGMENT_SHAPES, random_starts};
 use ours::Clinch;
 use peer::{BOOST, CUB, PYOPENCL, Peer};
 
@@ -29,26 +29,30 @@ fn main() -> Result {
     test_support::save_drivers();
     let device = Device::best()?;
     let is_cpu = device.info().kind() == DeviceKind::Cpu;
-    let sizes: Option<Vec<u32>> = std::env::args().skip(1).map(|size| size.parse().ok()).collect();
-    let mut sizes = sizes
-        .filter(|sizes| sizes.iter().all(|size| (1..=29).contains(size)))
-        .ok_or("usage: algo [LOG2_SIZE]…, each from 1 to 29")?;
+    let (names, sizes): (Vec<String>, Vec<String>) =
+        std::env::args().skip(1).partition(|word| Job::NAMES.contains(&word.as_str()));
+    let sizes: Option<Vec<u32>> = sizes.iter().map(|size| size.parse().ok()).collect();
+    let mut sizes =
+        sizes.filter(|sizes| sizes.iter().all(|size| (10..=29).contains(size))).ok_or(format!(
+            "usage: algo [LOG2_SIZE]… [JOB]…, with sizes from 10 to 29, and jobs of {:?}",
+            Job::NAMES
+        ))?;
+    let is_chosen = |job: &Job| names.is_empty() || names.iter().any(|name| name == job.name());
     if sizes.is_empty() {
-        sizes = if is_cpu { vec![24] } else { vec![16, 20, 24, 28] };
+        sizes = if is_cpu { vec![24] } else { vec![12, 16, 20, 24, 28] };
     }
     let folder = std::env::current_exe()?.with_file_name("algo-peers");
     std::fs::create_dir_all(&folder)?;
     let mut contestants = contestants(&device, is_cpu, &folder);
     for size in sizes {
-        compare(&device, is_cpu, size, &mut contestants, &folder.join("input"))?.print();
+        compare(&device, size, &is_chosen, &mut contestants, &folder.join("input"))?.print();
     }
     Ok(())
 }
 
 /// clinch comes first.
 fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Contestant>> {
-    let mut all: Vec<Box<dyn Contestant>> =
-        vec![Box::new(Clinch::new("clinch", device, Algorithms::new()))];
+    let mut all: Vec<Box<dyn Contestant>> = vec![Box::new(Clinch::new("clinch", device, None))];
     let mut peers = vec![BOOST];
     if is_cpu {
         all.push(Box::<Rayon>::default());
@@ -56,7 +60,7 @@ fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Cont
         peers.push(PYOPENCL);
     }
     if device.info().platform().contains("NVIDIA") {
-        let portable = Algorithms::new().path(algo::Path::Portable);
+        let portable = Some(algo::Path::Portable);
         all.push(Box::new(Clinch::new("clinch's portable path", device, portable)));
         peers.insert(0, CUB);
     }
@@ -72,8 +76,8 @@ fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Cont
 
 fn compare(
     device: &Device,
-    is_cpu: bool,
     size: u32,
+    is_chosen: &dyn Fn(&Job) -> bool,
     contestants: &mut [Box<dyn Contestant>],
     file: &Path,
 ) -> Result<Table> {
@@ -85,43 +89,29 @@ fn compare(
     for contestant in contestants.iter_mut() {
         contestant.load(&words, file)?;
     }
-    std::fs::remove_file(file)?;
 
     let mut table = Table::new(
         format!("2^{size} random u32 (ratios are clinch's time over the row's)"),
         device,
     );
-    for job in Job::ALL {
-        eprintln!("Timing 2^{size}: {}", job.name());
-        let is_slow = (is_cpu || size > 24) && matches!(job, Job::Sort | Job::SortByKey);
-        let mut race = Race::new(if is_slow { 3 } else { 31 });
+    let is_cpu = device.info().kind() == DeviceKind::Cpu;
+    for job in Job::OF_WHOLE_ARRAYS.into_iter().filter(is_chosen) {
+        race(&mut table, job.name(), (job, size, is_cpu), contestants, &mut reference)?;
+    }
+    let jobs = Vec::from_iter(Job::OF_SEGMENTS.into_iter().filter(is_chosen));
+    for (shape, share_of_long) in SEGMENT_SHAPES.into_iter().filter(|_| !jobs.is_empty()) {
+        let starts = random_starts(words.len(), share_of_long);
+        std::fs::write(file, bytemuck::cast_slice(&starts))?;
+        reference.divide(&starts, file)?;
         for contestant in contestants.iter_mut() {
-            race = race.self_timed(move || {
-                if !is_cpu {
-                    // This call pays for the GPU's switch from another process.
-                    contestant.time(job)?;
-                }
-                contestant.time(job)
-            });
+            contestant.divide(&starts, file)?;
         }
-        let times = race.run()?;
-        reference.time(job)?;
-        let wanted = reference.result(job)?;
-        for (place, (contestant, &time)) in contestants.iter_mut().zip(&times).enumerate() {
-            let case = format!("{}, {}", job.name(), contestant.name());
-            harness::check(&case, &[contestant.result(job)?], &[wanted])?;
-            if place == 0 {
-                table.figure(case, seconds(time));
-            } else {
-                table.ratio(
-                    case,
-                    seconds(time),
-                    times[0] / time,
-                    target(job, contestant.name(), is_cpu, size),
-                );
-            }
+        for &job in &jobs {
+            let name = format!("{}, {shape}", job.name());
+            race(&mut table, &name, (job, size, is_cpu), contestants, &mut reference)?;
         }
     }
+    std::fs::remove_file(file)?;
     let scratch = sort_scratch(device, &words)?;
     table.ratio(
         "sort's scratch over its input",
@@ -132,9 +122,51 @@ fn compare(
     Ok(table)
 }
 
+/// Adds a row for each contestant that does the job.
+fn race(
+    table: &mut Table,
+    name: &str,
+    (job, size, is_cpu): (Job, u32, bool),
+    contestants: &mut [Box<dyn Contestant>],
+    reference: &mut Rayon,
+) -> Result {
+    eprintln!("Timing 2^{size}: {name}");
+    let mut entered = Vec::from_iter(contestants.iter_mut().filter(|each| each.does(job, size)));
+    let is_slow = matches!(job, Job::Sort | Job::SortByKey) || Job::OF_SEGMENTS.contains(&job);
+    let mut race = Race::new(if is_slow && (is_cpu || size > 24) { 3 } else { 31 });
+    for contestant in &mut entered {
+        race = race.self_timed(move || {
+            if !is_cpu {
+                // This call pays for the GPU's switch from another process.
+                contestant.time(job)?;
+            }
+            contestant.time(job)
+        });
+    }
+    let times = race.run()?;
+    reference.time(job)?;
+    let wanted = reference.result(job)?;
+    for (place, (contestant, &time)) in entered.iter_mut().zip(&times).enumerate() {
+        let case = format!("{name}, {}", contestant.name());
+        harness::check(&case, &[contestant.result(job)?], &[wanted])?;
+        if place == 0 {
+            table.figure(case, seconds(time));
+        } else {
+            let target = target(job, contestant.name(), is_cpu, size);
+            table.ratio(case, seconds(time), times[0] / time, target);
+        }
+    }
+    Ok(())
+}
+
 fn target(job: Job, peer: &str, is_cpu: bool, size: u32) -> Target {
     match (peer, job) {
-        (CUB, Job::Sum | Job::SumInto) if size == 28 => Target::AtMost(1.05),
+        (CUB, Job::SumInto) => Target::AtMost(1.05),
+        (CUB, Job::Sum) if size == 28 => Target::AtMost(1.05),
+        (CUB, Job::Sort | Job::SortByKey) if size == 12 => Target::AtMost(1.1),
+        (CUB, Job::SortByKey) if size == 28 => Target::AtMost(0.95),
+        (CUB, Job::Uniform | Job::Normal) if size == 28 => Target::AtMost(1.0),
+        (CUB, Job::SumByKey | Job::SegmentedSum) if size == 28 => Target::AtMost(1.1),
         (CUB, Job::Scan) if size == 28 => Target::AtMost(1.0),
         (CUB, Job::Sort) if size == 28 => Target::AtMost(1.15),
         (BOOST | PYOPENCL, _) if !is_cpu => Target::AtMost(1.0),

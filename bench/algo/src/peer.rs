@@ -1,7 +1,7 @@
 //! Peers that run as processes of their own.
 //!
-//! One prints `ready`, and then answers each line with a number: `load FILE`, `time JOB` and
-//! `result JOB` do what the methods of [`Contestant`] do.
+//! One prints `ready`, and then answers each line with a number: `load FILE`, `divide FILE`,
+//! `time JOB` and `result JOB` do what the methods of [`Contestant`] do.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -12,7 +12,7 @@ use harness::Result;
 
 use crate::job::{Contestant, Job};
 
-pub const CUB: &str = "CUB";
+pub const CUB: &str = "CUB and cuRAND";
 pub const BOOST: &str = "Boost.Compute";
 pub const PYOPENCL: &str = "PyOpenCL";
 
@@ -30,7 +30,7 @@ impl Peer {
                 folder,
                 "cub.cu",
                 include_str!("../peers/cub.cu"),
-                "nvcc -O2 -arch=native",
+                "nvcc -O2 -arch=native -lcurand",
             )?,
             BOOST => compiled(
                 folder,
@@ -97,6 +97,23 @@ impl Contestant for Peer {
 
     fn load(&mut self, _: &[u32], file: &Path) -> Result {
         self.ask("load", file.display()).map(drop)
+    }
+
+    fn divide(&mut self, _: &[u32], file: &Path) -> Result {
+        if self.name == PYOPENCL {
+            return Ok(());
+        }
+        self.ask("divide", file.display()).map(drop)
+    }
+
+    fn does(&self, job: Job, size: u32) -> bool {
+        match self.name {
+            PYOPENCL => !Job::OF_SEGMENTS.contains(&job),
+            // Its generator makes two launches for every 624 numbers.
+            BOOST if job.is_random() => size <= 20,
+            BOOST => job != Job::SegmentedSum,
+            _ => true,
+        }
     }
 
     fn time(&mut self, job: Job) -> Result<f64> {
