@@ -5,7 +5,8 @@
 
 # The tests of crates/clinch that need a device and nothing else, which run on every driver.
 device_tests=(--lib)
-for name in algo bindings build bundles contracts images language launch memory mistakes process; do
+for name in algo bindings build bundles contracts images language launch memory mistakes process \
+    rewriter safe; do
     device_tests+=(--test "$name")
 done
 

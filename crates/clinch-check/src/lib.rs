@@ -23,8 +23,8 @@ pub mod text;
 mod types;
 
 pub use arguments::{Given, GivenBuffer, GivenImage};
-pub use fault::{Fault, FaultKind, OtherAccess};
 pub use bounds::{Bounds, BoundsOptions, Broken, Input, Scratch, Unproved, Violation};
+pub use fault::{Fault, FaultKind, OtherAccess};
 pub use fix::Fix;
 pub use grid::Grid;
 pub use parameter::{Parameter, ParameterKind};

@@ -13,6 +13,9 @@ use crate::usage::Check;
 pub fn check(request: &Check) -> Result {
     let source = &request.source;
     let unit = source.read()?;
+    for warning in unit.likely_faults() {
+        output::note(format_args!("{}\n", unit.render(&warning, true)));
+    }
     let kernels = counted(unit.interface.kernels.len(), "kernel");
     let summary = format!("{}: {kernels}", source.path.display());
     let Some(spec) = &request.device else {

@@ -20,7 +20,6 @@ mod decode;
 mod device;
 mod diagnostic;
 mod emit;
-#[allow(dead_code, unused_imports)]
 mod flow;
 mod interface;
 mod lexer;

@@ -6,8 +6,9 @@ mod jumps;
 mod loops;
 mod uniform;
 mod variables;
+mod warnings;
 
-pub use calls::{Reachable, reachable, role_of};
+pub use calls::{reachable, role_of};
 pub use jumps::Destination;
 pub use loops::can_spin;
 pub use uniform::{Segment, Votes, votes};

@@ -1,9 +1,11 @@
 //! The text that a driver compiles, as far as that can be judged without one.
 
 mod bundle_pointers;
+mod checked;
 mod devices;
 mod includes;
 mod logs;
+mod warnings;
 
 use std::io;
 use std::path::Path;

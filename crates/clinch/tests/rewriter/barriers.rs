@@ -1,0 +1,56 @@
+//! Barriers that only part of a group reaches. Each case is right if `at` is 4.
+
+use clinch::BuildOptions;
+
+use crate::harness::{assert_cases, assert_fault, checked, run, source};
+
+const PRELUDE: &str = "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+    int pass_on(local int* p, int n) { p[get_local_id(0)] = n; SYNC; return p[3 - get_local_id(0)]; }";
+
+fn assert_divergent(body: &str) {
+    let words = "a barrier that only part of a group reaches…part ways at <source>:";
+    assert_cases(PRELUDE, &BuildOptions::new(), 4, &[(body, 4, 2, words)]);
+}
+
+#[test]
+fn a_branch() {
+    assert_divergent("if (me < at) { scratch[me] = me; SYNC; out[me] = scratch[3 - me]; }");
+}
+
+#[test]
+fn an_operator() {
+    assert_divergent("out[me] = me < at ? pass_on(scratch, me) : -1;");
+}
+
+#[test]
+fn an_early_return() {
+    assert_divergent("if (me >= at) return; out[me] = pass_on(scratch, me);");
+}
+
+#[test]
+fn a_loop() {
+    assert_divergent("for (int i = me; i < at; i += 4) { out[me] += i; SYNC; }");
+}
+
+#[test]
+fn a_nested_break() {
+    assert_divergent(
+        "for (int i = 0; i < 3; i++) { if (me > 1) { out[me]++; if (me + i > at + 1) break; } SYNC; }",
+    );
+}
+
+#[test]
+fn work_items_may_part_where_no_barrier_is_passed_by() {
+    let body = "
+        for (int i = 0; i < at; i++) { out[4 + me]++; SYNC; if (me & 1) continue; out[8 + me]++; }
+        if (me == 0) { if (which) return; }
+        if (me > 1) goto done;
+        out[12 + me] = 0;
+        done: out[me] = pass_on(scratch, me);
+        if (me > 2) return;
+        out[me] += 10;";
+    let kernel = checked(&source(PRELUDE, body), &BuildOptions::new());
+    let expected = [13, 12, 11, 0, 122, 123, 124, 125, 126, 125, 128, 127, 0, 0, 130, 131];
+    assert_eq!(run(&kernel, 4, 0, 2).unwrap(), expected);
+    assert_fault(run(&kernel, 4, 1, 2), body, "only part of a group");
+}

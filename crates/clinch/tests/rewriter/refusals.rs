@@ -1,0 +1,32 @@
+//! Kernels that cannot be made safe are refused by name, and the rest of their file works.
+
+use clinch::{Buffer, ErrorKind, Program};
+
+use crate::support::{assert_mentions, device};
+
+#[test]
+fn each_has_its_reason() {
+    let source = r#"
+        kernel void too_few(int n) { printf("%d %d\n", n); }
+        kernel void wrong_type(float x) { printf("%d\n", x); }
+        kernel void not_text(global char* p) { printf("%s\n", p); }
+        kernel void huge(global int* p) { int own[1 << 18]; own[p[0]] = 1; p[0] = own[p[1]]; }
+        kernel void fine(global int* p) {
+            if (p[0] < 0) printf("%5.2f%% %ld %v2hld %s\n", 1.0f, 2L, (int2)3, "four");
+            p[0] = 7;
+        }"#;
+    let program = Program::build_checked(&device(), source).unwrap();
+    for (name, reason) in [
+        ("too_few", "has no argument for `%d`"),
+        ("wrong_type", "`%d` in its `printf` does not match"),
+        ("not_text", "`%s` in its `printf` does not match"),
+        ("huge", "more than 512 KiB"),
+    ] {
+        let error = program.kernel(name).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+        assert_mentions(&error, &[name, "cannot be made safe", reason]);
+    }
+    let mut p = Buffer::<i32>::zeroed(&device(), 1).unwrap();
+    program.kernel("fine").unwrap().launch(1, (&mut p,)).unwrap();
+    assert_eq!(p.to_vec().unwrap(), [7]);
+}

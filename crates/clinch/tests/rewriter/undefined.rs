@@ -1,0 +1,70 @@
+//! What C leaves undefined must not let a compiler delete a check, or end the process.
+
+use clinch::BuildOptions;
+
+use crate::harness::{assert_cases, assert_fault, checked, run, source};
+
+#[test]
+fn an_index_from_undefined_arithmetic_is_still_checked() {
+    assert_cases(
+        "",
+        &BuildOptions::new(),
+        4,
+        &[
+            ("if (at >= 0) out[at + 1] = 1;", 14, i32::MAX, "wrote `out[-2147483648]`"),
+            ("if (at < 0) out[-at] = 1;", -3, i32::MIN, "wrote `out[-2147483648]`"),
+            ("int i = at; if (i >= 0 && ++i < 16) out[i] = 1;", 3, i32::MAX, "`out[-2147483648]`"),
+            ("out[min((int)(16.0f / at), 15)] = 1;", 2, 0, "wrote `out[-2147483648]`"),
+            ("out[32 / at] = 1;", 4, 0, "wrote `out[32]`"),
+            ("out[at / -in[1]] = 1;", -4, i32::MIN, "wrote `out[-2147483648]`"),
+        ],
+    );
+}
+
+#[test]
+fn nothing_is_unset() {
+    let prelude =
+        "int sometimes(int n) { if (n) return n; } typedef union { bool flag; uchar byte; } Pun;";
+    let body = "
+        int i, many[4], own = own + 1;
+        Pun pun;
+        pun.byte = at;
+        int two[2] = {5, 6};
+        if (at) goto past;
+        int skipped = 9;
+        past: out[me] = in[i] + in[many[me]] + in[own] + in[sometimes(which)] + in[skipped] + two[pun.flag];
+        switch (at) { int early = 3; case 200: out[4 + me] = early; }";
+    let kernel = checked(&source(prelude, body), &BuildOptions::new());
+    assert_eq!(run(&kernel, 4, 0, 200).unwrap()[..8], [7, 7, 7, 7, 0, 0, 0, 0]);
+}
+
+#[test]
+fn names_cannot_hide_the_checks() {
+    let prelude =
+        "typedef struct { int site; } clinch_state; int clinch_has_int(int a) { return a; }";
+    let body = "
+        int clinch = 1, tmp = 2, min = 3, uint = 4, clinch_record = 5, p_offset = 6;
+        global int* p = out;
+        { int tmp = 7; p[at] = tmp; }
+        clinch_state state = {clinch + tmp + min + uint + clinch_record + p_offset};
+        out[me] = clinch_has_int(state.site);";
+    let kernel = checked(&source(prelude, body), &BuildOptions::new());
+    assert_eq!(run(&kernel, 4, 0, 4).unwrap()[..5], [21, 21, 21, 21, 7]);
+    assert_fault(run(&kernel, 4, 0, 16), body, "wrote `out[16]`");
+}
+
+#[test]
+fn division_is_reported_when_asked() {
+    assert_cases(
+        "",
+        &BuildOptions::new().checks("division"),
+        4,
+        &[
+            ("out[0] = 7 / at;", 2, 0, "divided an integer by zero, taken from `at`"),
+            ("out[0] %= in[at];", 3, 0, "by zero, taken from `in`"),
+            ("out[0] = INT_MIN / at;", 2, -1, "the most negative integer by -1"),
+            ("out[0] = LONG_MIN % (long)at;", 3, -1, "the most negative integer by -1"),
+            ("out[0] = ((uint4)9 / (uint4)(1, 2, at, 3)).z;", 2, 0, "by zero"),
+        ],
+    );
+}
