@@ -1,6 +1,7 @@
 //! Every address space, and every way to reach it.
 
-use clinch::{Arg, Buffer, BuildOptions, Image2d, Program, R};
+use clinch::pixel::R;
+use clinch::{Arg, Buffer, BuildOptions, Image2d, Program};
 use test_support::skips;
 
 use crate::harness::{Case, assert_cases, assert_fault, checked, run, source};
