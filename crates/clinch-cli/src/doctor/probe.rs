@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
@@ -15,6 +16,9 @@ use crate::output::counted;
 
 /// The first argument of a child. clap never sees it, so it stays out of help and completions.
 const MARKER: &str = "--doctor-probe";
+
+/// What comes before it, where the program is an interpreter.
+pub static INTERPRETER_ARGS: OnceLock<&[&str]> = OnceLock::new();
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Question {
@@ -67,6 +71,7 @@ impl Prober<'_> {
         let (answer, noise) = (folder.path().join("answer"), folder.path().join("noise"));
         let question = question.to_possible_value().unwrap_or_default();
         let mut command = Command::new(std::env::current_exe()?);
+        command.args(INTERPRETER_ARGS.get().copied().unwrap_or_default());
         command.args([MARKER, question.get_name()]).arg(&answer).arg(subject);
         command.env("CLINCH_CACHE", "0").env_remove("CLINCH_TRACE");
         if let Some(vendors) = self.vendors {
@@ -114,8 +119,8 @@ type Finding = std::result::Result<String, Box<dyn std::error::Error>>;
 
 impl Probe {
     /// What this process was asked, if it is a child.
-    pub fn asked() -> Option<Self> {
-        let mut args = std::env::args_os().skip(1);
+    pub fn asked(args: &[OsString]) -> Option<Self> {
+        let mut args = args.iter().skip(1).cloned();
         args.next().filter(|first| first == MARKER)?;
         Some(Self {
             question: Question::from_str(args.next()?.to_str()?, false).ok()?,

@@ -14,6 +14,7 @@ mod source;
 mod target;
 mod usage;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -21,10 +22,13 @@ use clap::{CommandFactory, Parser};
 use crate::failure::Result;
 use crate::usage::{CacheAction, Cli, Command};
 
-fn main() -> ExitCode {
-    let done = match doctor::Probe::asked() {
+/// Runs the command. `interpreter_args` make this process's program run it again, if that is Python.
+#[doc(hidden)]
+pub fn main(args: Vec<OsString>, interpreter_args: &'static [&'static str]) -> ExitCode {
+    doctor::INTERPRETER_ARGS.get_or_init(|| interpreter_args);
+    let done = match doctor::Probe::asked(&args) {
         Some(probe) => probe.answer(),
-        None => dispatch(Cli::parse().command),
+        None => dispatch(Cli::parse_from(args).command),
     };
     done.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
