@@ -44,7 +44,7 @@ test_lint() {
     mapfile -t python < <({ files_starting_with '^#!.*python' && git ls-files '*.py'; } | sort -u)
     ruff check --quiet --no-cache "${python[@]}"
     mypy "${python[@]}"
-    checks/layers clinch
+    checks/layers
 }
 
 test_suite() {

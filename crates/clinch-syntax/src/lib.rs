@@ -8,14 +8,10 @@
 mod analysis;
 mod ask;
 mod bind;
-#[allow(dead_code)]
-#[allow(dead_code, unused_imports)]
 mod builtins;
 pub mod checked;
-mod constant;
+mod clauses;
 mod contract;
-#[allow(dead_code)]
-mod declare;
 mod decode;
 mod device;
 mod diagnostic;
@@ -24,7 +20,6 @@ mod flow;
 mod interface;
 mod lexer;
 mod limits;
-#[allow(dead_code)]
 mod number;
 mod options;
 mod preprocess;
@@ -34,12 +29,9 @@ mod render;
 mod source;
 mod spelling;
 mod symbol;
-#[allow(dead_code, unused_imports)]
 mod syntax;
 mod token;
-#[allow(dead_code, unused_imports)]
 mod tree;
-#[allow(dead_code, unused_imports)]
 mod typer;
 mod unit;
 

@@ -18,7 +18,6 @@ pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
     let mut unit = Unit::new(options.clone());
     let mut faults = Faults::default();
     if preprocess(unit.texts(), path, files, &mut faults) {
-        crate::declare::declare(&mut unit, &mut Faults::default());
         faults = read_tree(&mut unit, faults);
         bind(&mut unit, &mut faults);
     }

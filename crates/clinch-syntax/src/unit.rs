@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::declare::Declarations;
 use crate::preprocess::{Preprocessed, Texts, without_parent_steps};
 use crate::source::Source;
 use crate::symbol::Names;
@@ -24,7 +23,6 @@ pub struct Unit {
     pub(crate) sources: Vec<Source>,
     pub(crate) names: Names,
     pub(crate) preprocessed: Preprocessed,
-    pub(crate) declarations: Declarations,
     pub(crate) tree: Tree,
     pub(crate) scope: Scope,
 }
@@ -38,7 +36,6 @@ impl Unit {
             sources: Vec::new(),
             names: Names::default(),
             preprocessed: Preprocessed::default(),
-            declarations: Declarations::default(),
             tree: Tree::default(),
             scope: Scope::default(),
         }
@@ -83,7 +80,6 @@ impl Unit {
 
 /// Text that is no part of the source, such as a contract, read as if it stood at the position `at`.
 /// It sees no parameter and no local name.
-#[allow(dead_code)]
 impl Unit {
     fn typer<'a>(&'a mut self, tokens: &'a [Token], at: usize) -> Typer<'a> {
         let Self { options, sources, preprocessed, names, tree, scope, .. } = self;

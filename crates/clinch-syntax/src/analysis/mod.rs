@@ -1,6 +1,5 @@
 //! What kernels' bodies and contracts say about a launch. Of what is not understood, nothing is said.
 
-mod comments;
 mod effects;
 mod lengths;
 mod lower;
@@ -15,7 +14,6 @@ mod written;
 
 use std::ops::Range;
 
-pub(crate) use self::comments::keep_prose;
 pub use self::obligation::{Obligation, ObligationKind};
 pub use self::proofs::{ArrayProof, Proofs, Requirement};
 pub use self::prove::{MAX_GROUP_SIDE, MAX_ID_END, SMALL, for_small_launches};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::comments::{self, Clause};
 use super::lower::{FUNCTIONS, Fault, Lowering, suggestion};
+use crate::clauses::{self, Clause};
 use crate::diagnostic::excerpt;
 use crate::symbol::sym;
 use crate::token::Token;
@@ -26,8 +26,8 @@ pub(super) fn checks(
     }
     let given = unit.options.contracts.iter().filter(|(name, _)| *name == kernel.name);
     let clauses: Vec<Clause> = (comments.iter())
-        .flat_map(|&comment| comments::in_comment(&unit.sources[comment.file as usize], comment))
-        .chain(given.flat_map(|(_, text)| comments::in_text(text)))
+        .flat_map(|&comment| clauses::in_comment(&unit.sources[comment.file as usize], comment))
+        .chain(given.flat_map(|(_, text)| clauses::in_text(text)))
         .collect();
 
     let mut checks: Vec<Check> = Vec::new();
@@ -70,7 +70,7 @@ fn check(unit: &mut Unit, index: usize, scope: usize, clause: &Clause) -> Result
 fn protect_functions(text: &str) -> String {
     let mut protected = String::new();
     let mut copied = 0;
-    for (offset, word) in comments::words(text) {
+    for (offset, word) in clauses::words(text) {
         if FUNCTIONS.contains(&word) && text[offset + word.len()..].trim_start().starts_with('(') {
             protected += &text[copied..offset];
             protected += OWN_PREFIX;
@@ -84,7 +84,7 @@ fn protect_functions(text: &str) -> String {
 fn named_constants(unit: &mut Unit, scope: usize, text: &str) -> Vec<(String, i128)> {
     let mut seen = HashSet::new();
     let mut constants = Vec::new();
-    for (offset, word) in comments::words(text) {
+    for (offset, word) in clauses::words(text) {
         let is_other = word.starts_with(|c: char| c.is_ascii_digit())
             || text[offset + word.len()..].trim_start().starts_with('(');
         if !is_other
@@ -148,7 +148,7 @@ pub(super) fn report_unknown_kernels(unit: &mut Unit) {
 fn may_be_in_a_gap(unit: &Unit, name: &str) -> bool {
     unit.preprocessed.gaps.iter().any(|gap| {
         let text = unit.sources[gap.location.file as usize].slice(gap.location);
-        comments::words(text).any(|(_, word)| word == name)
+        clauses::words(text).any(|(_, word)| word == name)
     })
 }
 
@@ -161,13 +161,13 @@ pub(super) fn report_strays(unit: &mut Unit) {
         .copied()
         .collect();
     let mut compiled: Option<HashSet<(u32, u32)>> = None;
-    for source in unit.sources.iter().filter(|source| source.text.contains(comments::MARKER)) {
+    for source in unit.sources.iter().filter(|source| source.text.contains(clauses::MARKER)) {
         for &comment in &source.comments {
             let (location, fault, help) = if claimed.contains(&comment) {
-                let marker = comments::misplaced_marker(source, comment);
+                let marker = clauses::misplaced_marker(source, comment);
                 (marker, "does not start its line", "move it to a line of its own")
             } else {
-                let first = comments::in_comment(source, comment).into_iter().next();
+                let first = clauses::in_comment(source, comment).into_iter().next();
                 let help = "move it into the comment just before `kernel`";
                 (first.and_then(|clause| clause.location), "is not above a kernel", help)
             };

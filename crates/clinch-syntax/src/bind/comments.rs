@@ -1,6 +1,6 @@
 //! The comments that belong to a declaration, and their text.
 
-use crate::analysis::keep_prose;
+use crate::clauses::keep_prose;
 use crate::source::Source;
 use crate::symbol::sym;
 use crate::token::Token;

@@ -126,11 +126,6 @@ pub fn lookup(name: &str) -> Option<Builtin> {
     table::lookup(name).or_else(|| families::lookup(name))
 }
 
-/// The names of the built-ins that belong to no family.
-pub fn names() -> impl Iterator<Item = &'static str> {
-    table::names()
-}
-
 impl Builtin {
     /// Each signature's result and parameters.
     pub fn overloads(&self) -> impl Iterator<Item = (&'static str, Vec<&'static str>)> + use<> {

@@ -216,7 +216,3 @@ pub(super) fn lookup(name: &str) -> Option<Builtin> {
     let &&(role, elements, signatures, _) = BY_NAME.get(name)?;
     Some(Builtin { role, elements, lanes: None, signatures })
 }
-
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    ROWS.iter().flat_map(|row| row.3.split(' '))
-}

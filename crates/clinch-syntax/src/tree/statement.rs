@@ -13,8 +13,6 @@ pub struct Stmt {
     pub location: Location,
     /// Its positions among the preprocessor's tokens.
     pub tokens: Range<usize>,
-    /// Whether a device may see it, or anything within it, differently, or more text right before it.
-    pub device_dependent: bool,
 }
 
 /// A condition keeps its own scalar or pointer type: it is not converted to `bool`.

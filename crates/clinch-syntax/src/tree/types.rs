@@ -115,8 +115,6 @@ pub enum DefinitionScope {
 #[derive(Debug)]
 pub struct EnumDef {
     pub repr: Scalar,
-    /// Whether `repr` was written, and so is the type of every constant.
-    pub is_fixed: bool,
     pub constants: Vec<(Symbol, i128)>,
     pub definition: Definition,
     pub location: Location,

@@ -30,11 +30,9 @@ impl Typer<'_> {
         let repr = self.repr(item, values.as_deref());
         let meaning = match repr.zip(values) {
             Some((repr, values)) => {
-                let is_fixed = item.repr.is_some();
-                self.retype_enumerators(&values, repr, is_fixed);
+                self.retype_enumerators(&values, repr, item.repr.is_some());
                 self.tree.enums.push(EnumDef {
                     repr,
-                    is_fixed,
                     constants: values
                         .into_iter()
                         .map(|(name, value)| (name.symbol, value))

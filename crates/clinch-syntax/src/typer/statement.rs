@@ -12,7 +12,6 @@ use crate::tree::{
 
 impl<'a> Typer<'a> {
     pub(super) fn statement(&mut self, written: &syntax::Stmt) -> StmtId {
-        let uses = self.dependent_uses;
         self.descend(2, written.tokens.start);
         let id = match &written.kind {
             Written::If(branches, otherwise) => {
@@ -21,7 +20,7 @@ impl<'a> Typer<'a> {
             Written::Labeled(labels, body) => self.labeled(labels, body, None),
             _ => {
                 let kind = self.statement_kind(written);
-                self.add_statement(kind, written.tokens.clone(), uses)
+                self.add_statement(kind, written.tokens.clone())
             }
         };
         self.depth -= 2;
@@ -55,14 +54,8 @@ impl<'a> Typer<'a> {
         }
     }
 
-    fn add_statement(&mut self, kind: StmtKind, tokens: Range<usize>, uses: usize) -> StmtId {
-        let device_dependent = self.dependent_uses > uses || self.dependence.count(&tokens) > 0;
-        self.tree.statements.push(Stmt {
-            kind,
-            location: self.place(tokens.start),
-            tokens,
-            device_dependent,
-        });
+    fn add_statement(&mut self, kind: StmtKind, tokens: Range<usize>) -> StmtId {
+        self.tree.statements.push(Stmt { kind, location: self.place(tokens.start), tokens });
         StmtId(self.tree.statements.len() as u32 - 1)
     }
 
@@ -120,20 +113,12 @@ impl<'a> Typer<'a> {
         self.descend(branches.len(), end - 1);
         let mut typed = Vec::with_capacity(branches.len());
         for Branch { at, condition, then } in branches {
-            typed.push((
-                *at,
-                self.dependent_uses,
-                self.full_expression(condition),
-                self.statement(then),
-            ));
+            typed.push((*at, self.full_expression(condition), self.statement(then)));
         }
         let mut otherwise = otherwise.map(|otherwise| self.statement(otherwise));
-        while let Some((at, uses, condition, then)) = typed.pop() {
-            otherwise = Some(self.add_statement(
-                StmtKind::If { condition, then, otherwise },
-                at..end,
-                uses,
-            ));
+        while let Some((at, condition, then)) = typed.pop() {
+            otherwise =
+                Some(self.add_statement(StmtKind::If { condition, then, otherwise }, at..end));
         }
         self.depth -= branches.len();
         StmtId(self.tree.statements.len() as u32 - 1)
@@ -148,26 +133,24 @@ impl<'a> Typer<'a> {
     ) -> StmtId {
         if let Some(block) = block {
             while let [label, next, ..] = labels {
-                let empty =
-                    self.add_statement(StmtKind::Empty, next.1..next.1, self.dependent_uses);
-                block.push(self.label(label, empty, self.dependent_uses));
+                let empty = self.add_statement(StmtKind::Empty, next.1..next.1);
+                block.push(self.label(label, empty));
                 labels = &labels[1..];
             }
         }
-        let uses = self.dependent_uses;
         self.descend(labels.len(), body.tokens.start);
         let body = self.statement(body);
         self.depth -= labels.len();
-        labels.iter().rev().fold(body, |body, label| self.label(label, body, uses))
+        labels.iter().rev().fold(body, |body, label| self.label(label, body))
     }
 
-    fn label(&mut self, (label, at): &(Label, usize), body: StmtId, uses: usize) -> StmtId {
+    fn label(&mut self, (label, at): &(Label, usize), body: StmtId) -> StmtId {
         let kind = match label {
             Label::Case(value) => StmtKind::Case { value: self.full_expression(value), body },
             Label::Default => StmtKind::Default(body),
             &Label::Named(name) => StmtKind::Label(name, body),
         };
-        self.add_statement(kind, *at..self.tree[body].tokens.end, uses)
+        self.add_statement(kind, *at..self.tree[body].tokens.end)
     }
 
     fn repetition(&mut self, written: &syntax::Loop, at: usize) -> Box<Loop> {
@@ -233,11 +216,7 @@ impl<'a> Typer<'a> {
     fn add_pragmas(&mut self, at: usize, block: &mut Vec<StmtId>) {
         for (_, text) in self.pragmas_before(at) {
             if !is_loop_hint(text) && !is_extension(text) {
-                block.push(self.add_statement(
-                    StmtKind::Pragma(text.clone()),
-                    at..at,
-                    self.dependent_uses,
-                ));
+                block.push(self.add_statement(StmtKind::Pragma(text.clone()), at..at));
             }
         }
     }

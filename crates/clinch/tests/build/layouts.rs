@@ -5,6 +5,7 @@ use clinch::{Buffer, ErrorKind};
 use crate::{assert_mentions, device, open};
 
 clinch::kernels!(mod differs = "tests/build/kernels/differs.cl");
+clinch::kernels!(mod every_difference = "tests/build/kernels/every_difference.cl");
 
 #[test]
 fn a_type_of_another_size_on_the_device_fails_the_load() {
@@ -16,24 +17,8 @@ fn a_type_of_another_size_on_the_device_fails_the_load() {
 
 #[test]
 fn every_kind_of_difference_is_named() {
-    let source = "#ifdef __INT_MAX__
-#define PICK(device, host) device
-#else
-#define PICK(device, host) host
-#endif
-typedef PICK(int, float) by_value;
-typedef PICK(uint, int) pointee;
-typedef global PICK(float2, float4)* pointer;
-typedef struct { PICK(int a; int b;, int b; int a;) } Swapped;
-struct grown { int a; PICK(int more;, ) };
-typedef struct { int a[PICK(3, 4)]; long b; } Shortened;
-typedef struct { struct { PICK(int, float) deep; } unnamed[2]; } Nested;
-typedef enum { SMALL, LARGE = PICK(0x100000000, 1) } Wide;
-typedef struct { global PICK(int, float)* values; global PICK(, const) int* ids; } Bundle;
-kernel void a(by_value x, global pointee* p, pointer q) {}
-kernel void b(Swapped s, global struct grown* g, constant Shortened* t) {}
-kernel void c(global Nested* n, global Wide* w, Bundle b) {}";
-    let error = open(&[("main.cl", source)]).unwrap_err();
+    // SAFETY: nothing is launched.
+    let error = unsafe { every_difference::load(&device()) }.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Mismatch);
     let types = [
         "by_value",
@@ -50,7 +35,7 @@ kernel void c(global Nested* n, global Wide* w, Bundle b) {}";
     for name in types {
         assert_mentions(&error, &[&format!("`{name}`")]);
     }
-    assert_mentions(&error, &["main.cl:6", "main.cl:14"]);
+    assert_mentions(&error, &["every_difference.cl:6", "every_difference.cl:14"]);
 }
 
 #[test]

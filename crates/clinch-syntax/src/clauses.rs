@@ -3,10 +3,10 @@
 use crate::Location;
 use crate::source::Source;
 
-pub(super) const MARKER: &str = "@clinch";
+pub(crate) const MARKER: &str = "@clinch";
 
 /// One condition of a contract, as written.
-pub(super) struct Clause {
+pub(crate) struct Clause {
     pub text: String,
     /// `None` for one that was given from outside.
     pub location: Option<Location>,
@@ -27,7 +27,7 @@ fn within(outer: Location, offset: usize, len: usize) -> Location {
 }
 
 /// The names and numbers in `text`, each with its offset.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut offset = 0;
     let is_break = |c: char| !c.is_ascii_alphanumeric() && c != '_';
     text.split_inclusive(is_break).filter_map(move |piece| {
@@ -38,7 +38,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// The clauses on the lines of a comment that start with `@clinch`, and on those that continue them.
-pub(super) fn in_comment(source: &Source, comment: Location) -> Vec<Clause> {
+pub(crate) fn in_comment(source: &Source, comment: Location) -> Vec<Clause> {
     let whole = source.slice(comment);
     let is_block = whole.starts_with("/*");
     let text = match is_block {
@@ -81,7 +81,7 @@ pub(crate) fn keep_prose(lines: &mut Vec<&str>) {
 }
 
 /// A marker in a comment that other text precedes on its line, and that a condition follows.
-pub(super) fn misplaced_marker(source: &Source, comment: Location) -> Option<Location> {
+pub(crate) fn misplaced_marker(source: &Source, comment: Location) -> Option<Location> {
     let mut line_end = 0;
     source.slice(comment).split_inclusive('\n').find_map(|line| {
         line_end += line.len();
@@ -126,7 +126,7 @@ fn continues(contract: &str, next: &str) -> bool {
 }
 
 /// The clauses of a contract given from outside, which may be copied from a comment.
-pub(super) fn in_text(text: &str) -> Vec<Clause> {
+pub(crate) fn in_text(text: &str) -> Vec<Clause> {
     let text = text.trim_start().strip_prefix(MARKER).unwrap_or(text);
     split(&text.split_inclusive('\n').map(without_remark).collect::<String>(), None)
 }
