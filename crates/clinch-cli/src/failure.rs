@@ -14,6 +14,8 @@ pub enum Failure {
     Faults(Vec<String>),
     /// The reader of standard output has gone, as `head` does when it has seen enough.
     ClosedPipe,
+    /// All has been said, and this is the exit status.
+    Status(u8),
 }
 
 impl Failure {
@@ -25,14 +27,16 @@ impl Failure {
     pub fn all(failures: impl IntoIterator<Item = Self>) -> Self {
         let faults = failures.into_iter().flat_map(|failure| match failure {
             Self::Faults(faults) => faults,
-            Self::ClosedPipe => Vec::new(),
+            Self::ClosedPipe | Self::Status(_) => Vec::new(),
         });
         Self::Faults(faults.collect())
     }
 
     pub fn report(self) -> ExitCode {
-        let Self::Faults(faults) = self else {
-            return ExitCode::SUCCESS;
+        let faults = match self {
+            Self::Faults(faults) => faults,
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Status(status) => return status.into(),
         };
         for message in faults {
             output::note(format_args!("{BAD}error{BAD:#}: {message}"));

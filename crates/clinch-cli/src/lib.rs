@@ -10,6 +10,8 @@ mod inspect;
 mod npy;
 mod output;
 mod run;
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "sanitize/elsewhere.rs")]
+mod sanitize;
 mod source;
 mod target;
 mod usage;
@@ -40,6 +42,7 @@ fn dispatch(command: Command) -> Result {
         Command::Check(request) => check::check(&request),
         Command::Inspect(request) => inspect::inspect(&request),
         Command::Run(request) => run::run(&request),
+        Command::Sanitize(request) => sanitize::sanitize(&request),
         Command::Cache { action: None } => cache::show(),
         Command::Cache { action: Some(CacheAction::Clear) } => cache::clear(),
         Command::Completions { shell } => {

@@ -16,6 +16,7 @@ Examples:
   clinch check shift.cl --device gpu
   clinch inspect shift.cl
   clinch run shift.cl subtract --global 4 'src=[1,2,3,4]' value=100 result=zeros:4
+  clinch sanitize -- ./app
 
 Exit status: 0 for success, 1 for a fault in the input or on the device, 2 for wrong usage.";
 
@@ -43,6 +44,14 @@ Examples:
   clinch run shift.cl subtract --global 4 'src=[1,2,3,4]' value=100 result=zeros:4
   clinch run sums.cl partial_sums --global 1024 --local 64 --save partial=partial.npy \\
       x=@x.npy partial=zeros:16 scratch=local:64 n=1000";
+
+const SANITIZE_EXAMPLES: &str = "\
+Examples:
+  clinch sanitize -- ./app input.dat
+  clinch sanitize --checks all --kernels 'blur_*' -- python3 filters.py
+  clinch sanitize --strict --report faults.json -- ctest
+
+Exit status: the program's own if that is not 0; else 1 after a fault, or if `--strict` is not met.";
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
@@ -76,6 +85,9 @@ pub enum Command {
     /// Run a kernel, and print the buffers that it may write
     #[command(after_help = RUN_EXAMPLES)]
     Run(Run),
+    /// Run any OpenCL program, unchanged, and report the faults of its kernels and arguments
+    #[command(after_help = SANITIZE_EXAMPLES)]
+    Sanitize(Sanitize),
     /// Show the cache of compiled programs, or clear it
     Cache {
         #[command(subcommand)]
@@ -158,6 +170,25 @@ pub struct Run {
     /// Let `constant` buffers exceed the limits that the device states
     #[arg(long)]
     pub allow_large_constants: bool,
+}
+
+#[derive(Args)]
+pub struct Sanitize {
+    /// `all`, `none`, or some of bounds, barriers, arguments, races, uninitialized, division
+    #[arg(long, value_name = "LIST", default_value = "bounds,barriers,arguments")]
+    pub checks: clinch_syntax::checked::Checks,
+    /// Check only the kernels with such names, as in `gemm` or `blur_*,sharpen`
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    pub kernels: Vec<String>,
+    /// Also write the report as JSON
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// Also fail if a launch was not checked, or there was none
+    #[arg(long)]
+    pub strict: bool,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    pub program: Vec<OsString>,
 }
 
 /// One to three sizes.

@@ -24,6 +24,9 @@ pub struct Options {
     pub single_precision_constants: bool,
     /// Whether to read even the functions of included files that nothing calls.
     pub reads_every_body: bool,
+    /// Whether another program launches the kernels. It passes each pointer as it is written, so no
+    /// struct behind one is a bundle, and clinch need not know what it points to.
+    pub is_foreign: bool,
 }
 
 impl Options {

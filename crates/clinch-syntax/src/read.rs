@@ -6,8 +6,9 @@ use std::path::Path;
 use crate::bind::bind;
 use crate::device::DeviceMacros;
 use crate::diagnostic::Faults;
+use crate::link::link;
 use crate::options::{Files, Options};
-use crate::preprocess::preprocess;
+use crate::preprocess::{Texts, preprocess};
 use crate::tree::{Tree, with_stack};
 use crate::typer::{Input, Scope, Typer};
 use crate::unit::Unit;
@@ -15,9 +16,28 @@ use crate::unit::Unit;
 /// Reads the file at `path`. Errors, an unreadable file among them, end up in
 /// [`Unit::diagnostics`].
 pub fn parse(path: &Path, options: &Options, files: &dyn Files) -> Unit {
-    let mut unit = Unit::new(options.clone());
-    let mut faults = Faults::default();
-    if preprocess(unit.texts(), path, files, &mut faults) {
+    parse_linked(path, (options, files), &[])
+}
+
+/// Reads texts that were compiled apart and linked. Each is the file at `path` among its own files,
+/// and has its own macros; the first one's options decide the rest.
+pub fn parse_linked(
+    path: &Path,
+    first: (&Options, &dyn Files),
+    others: &[(&Options, &dyn Files)],
+) -> Unit {
+    let mut unit = Unit::new(first.0.clone());
+    let (mut faults, mut parts) = (Faults::default(), Vec::new());
+    let is_whole = [first].iter().chain(others).all(|&(options, files)| {
+        let start = unit.preprocessed.tokens.len();
+        let is_whole = preprocess(Texts { options, ..unit.texts() }, path, files, &mut faults);
+        parts.push(start..unit.preprocessed.tokens.len());
+        is_whole
+    });
+    if is_whole {
+        if !others.is_empty() {
+            link(&mut unit.preprocessed.tokens, &parts, &mut unit.names);
+        }
         faults = read_tree(&mut unit, faults);
         bind(&mut unit, &mut faults);
     }

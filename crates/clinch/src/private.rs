@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 
+pub use crate::cache::store::Store;
 pub use crate::element::generated::*;
 pub use crate::image::AnyImage;
 pub use crate::launch::ArgList;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::types::{ADDRESS_SIZED, Host, host_space};
 use crate::diagnostic::{Diagnostic, Location, fault};
-use crate::interface::{Kernel, Pointer, Slot, SlotKind, Space, Type};
+use crate::interface::{ImageAccess, ImageKind, Kernel, Pointer, Slot, SlotKind, Space, Type};
 use crate::limits;
 use crate::number::Scalar;
 use crate::syntax::Word;
@@ -68,6 +68,7 @@ impl<'a> Binder<'a> {
             binder.location = unit.preprocessed.tokens[binder.at].place();
             binder.path.clone_from(&param.name);
             let bound = match written.name_at {
+                None if unit.options.is_foreign => binder.parameter(written, &param.ty),
                 None => binder.unnamed(),
                 Some(_) if !names.insert(&param.name) => {
                     binder.invalid("has the name of an earlier parameter", "rename one")
@@ -149,6 +150,7 @@ impl<'a> Binder<'a> {
         }
         match ty {
             Type::Pointer(pointer) if pointer.space == Space::Private => self.private_pointer(param, pointer),
+            Type::Pointer(pointer) if self.unit.options.is_foreign => self.buffer(pointer),
             Type::Pointer(pointer) => match pointer.pointee.without_arrays() {
                 Type::Record(id) if self.unit.interface.records[id.0].is_bundle => self.bundle_pointer(pointer),
                 Type::Pointer(_) => self.refuse(
@@ -173,6 +175,9 @@ impl<'a> Binder<'a> {
             }
             Type::Void => self.invalid("is `void`", "did you mean `global void*`?"),
             &Type::Image(kind, access) => self.push(SlotKind::Image(kind, access)),
+            Type::Opaque(name) if self.unit.options.is_foreign => {
+                match nearest_image(name) { Some(image) => self.push(image), None => self.value(ty) }
+            }
             Type::Sampler => self.push(SlotKind::Sampler),
             _ => self.value(ty),
         }
@@ -236,7 +241,7 @@ impl<'a> Binder<'a> {
 
     /// Binds a pointer to plain data.
     pub fn buffer(&mut self, pointer: &Pointer) -> Bound {
-        if pointer.pointee != Type::Void {
+        if pointer.pointee != Type::Void && !self.unit.options.is_foreign {
             self.check_data(&pointer.pointee, "points to")?;
         }
         self.push(match pointer.space {
@@ -269,6 +274,20 @@ impl<'a> Binder<'a> {
         };
         self.unbindable(&format!("{verb} {}, {reason}", interface.quoted(ty)), help)
     }
+}
+
+/// The slot for an image type that only another program can pass.
+fn nearest_image(name: &str) -> Option<SlotKind> {
+    let (access, name) = name.rsplit_once(' ').unwrap_or(("", name));
+    let kind = match name {
+        "image1d_buffer_t" => ImageKind::Image1d,
+        "image2d_depth_t" => ImageKind::Image2d,
+        "image2d_array_depth_t" => ImageKind::Image2dArray,
+        _ => return None,
+    };
+    let writing = [ImageAccess::WriteOnly, ImageAccess::ReadWrite];
+    let writing = writing.into_iter().find(|each| access.ends_with(each.name()));
+    Some(SlotKind::Image(kind, writing.unwrap_or(ImageAccess::ReadOnly)))
 }
 
 /// What to use in place of a type that a kernel cannot take.

@@ -104,6 +104,16 @@ impl Macros {
         self.applied += 1;
     }
 
+    /// Undefines every name from the token at `position` on, for a text that is linked to the last.
+    pub fn forget_all(&mut self, position: usize) {
+        for index in 0..self.history.len() {
+            let name = self.history[index].name;
+            if self.binding(name).id != 0 || self.binding(name).is_own {
+                self.bind(name, Binding::default(), position);
+            }
+        }
+    }
+
     /// Puts the bindings as they stood at the token at `position`.
     pub fn seek(&mut self, position: usize) {
         let target = self.history.partition_point(|c| c.position <= position);

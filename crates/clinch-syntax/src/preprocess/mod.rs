@@ -45,6 +45,7 @@ pub(crate) fn preprocess(
     files: &dyn Files,
     faults: &mut Faults,
 ) -> bool {
+    texts.out.macros.forget_all(texts.out.tokens.len());
     let mut preprocessor = Preprocessor::new(texts, Some(files), faults);
     if preprocessor.open_main(path) {
         preprocessor.run();

@@ -30,7 +30,6 @@ pub(crate) struct Compiled {
 impl Key {
     /// `text` has its includes and defines embedded.
     pub fn new(info: &DeviceInfo, options: &str, text: &str) -> Self {
-        let mut key = Vec::new();
         let device = [
             info.platform(),
             info.name(),
@@ -39,11 +38,15 @@ impl Key {
             info.driver_version(),
             &info.extensions().join(" "),
         ];
-        for part in [env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, options, text]
-            .into_iter()
-            .chain(device)
-        {
-            push_field(&mut key, part.as_bytes());
+        Self::of_parts([options, text].into_iter().chain(device).map(str::as_bytes))
+    }
+
+    /// These, with clinch's version and the drivers' settings.
+    pub(super) fn of_parts<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut key = Vec::new();
+        let own = [env!("CARGO_PKG_VERSION"), std::env::consts::ARCH].map(str::as_bytes);
+        for part in own.into_iter().chain(parts) {
+            push_field(&mut key, part);
         }
         let settings: BTreeMap<_, _> =
             std::env::vars_os().filter(|(name, _)| is_driver_setting(name)).collect();

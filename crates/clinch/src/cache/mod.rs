@@ -13,6 +13,7 @@
 mod entry;
 mod folder;
 mod program;
+pub(crate) mod store;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,48 @@
+//! The places in the host program that a finding names.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use clinch_layer::Frame;
+
+/// One line for each function, from the call itself out to `main`.
+pub fn describe(frames: &[Frame]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for frame in frames {
+        match frame {
+            Frame::Script(file, line) => lines.push(format!("{file}:{line}")),
+            Frame::Native { module, address, symbol } => {
+                let name = Path::new(module).file_name().unwrap_or_default().to_string_lossy();
+                if name.starts_with("libc.so") || name.starts_with("libpthread.so") {
+                    break;
+                }
+                let mut places = look_up(module, *address);
+                if places.is_empty() {
+                    places.push((symbol.clone(), None));
+                }
+                for (function, place) in places {
+                    let place = place.unwrap_or_else(|| format!("{name}+{address:#x}"));
+                    lines.push(function.map_or(place.clone(), |name| format!("{name} ({place})")));
+                }
+            }
+        }
+    }
+    lines
+}
+
+/// The function and the source line at an address, after those that were inlined there.
+fn look_up(module: &OsStr, address: u64) -> Vec<(Option<String>, Option<String>)> {
+    let mut command = Command::new("addr2line");
+    command.args(["--functions", "--demangle", "--inlines", "--exe"]).arg(module);
+    let Ok(output) = command.arg(format!("{address:#x}")).output() else { return Vec::new() };
+    let text = String::from_utf8_lossy(&output.stdout);
+    let lines: Vec<&str> = text.lines().collect();
+    let place = |pair: &[&str]| {
+        let function = (pair[0] != "??").then(|| crate::output::excerpt(pair[0]));
+        let place = pair[1].split(" (discriminator").next().unwrap_or_default();
+        let has_line = !place.ends_with(":?") && !place.ends_with(":0");
+        (function, has_line.then(|| place.to_owned()))
+    };
+    lines.chunks_exact(2).map(place).collect()
+}

@@ -1,0 +1,108 @@
+// process CASE FIRST: the ways in which a program launches, waits and ends.
+
+#include "host.h"
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static int first;
+
+static void* in_thread(void* program) {
+    cl_kernel gather = kernel_of(program, "gather");
+    cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
+    prepare(gather, first);
+    for (int i = 0; i < 50; i++) OK(launch(i % 2 ? own : queue, gather, 4));
+    OK(clFinish(own));
+    OK(clReleaseCommandQueue(own));
+    return NULL;
+}
+
+static long peak_kib(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+static __attribute__((noinline)) void innocent(cl_kernel gather) {
+    prepare(gather, 0);
+    OK(launch(queue, gather, 4));
+}
+
+static __attribute__((noinline)) void guilty(cl_kernel gather) {
+    prepare(gather, first);
+    OK(launch(queue, gather, 4));
+}
+
+int main(int argc, char** argv) {
+    size_t items = 4;
+    cl_event event;
+    first = argc > 2 ? atoi(argv[2]) : 0;
+    start();
+    cl_kernel gather = build(GATHER, "", "gather");
+    cl_mem out = prepare(gather, first);
+
+    CASE("once") run(gather, first);
+    CASE("fail") return run(gather, first), 7;
+    CASE("no-wait") OK(launch(queue, gather, 4));
+    CASE("two-places") innocent(gather), guilty(gather), innocent(gather), OK(clFinish(queue));
+    CASE("crash") {
+        OK(clEnqueueNDRangeKernel(queue, gather, 1, NULL, &items, NULL, 0, NULL, &event));
+        OK(clWaitForEvents(1, &event));
+        abort();
+    }
+    CASE("hang") {
+        OK(launch(queue, gather, 4));
+        for (;;) pause();
+    }
+    CASE("repeat") {
+        long early = 0;
+        for (int round = 0; round < 20; round++) {
+            for (int i = 0; i < 1000; i++) OK(launch(queue, gather, 4));
+            OK(clFinish(queue));
+            if (round == 4) early = peak_kib();
+        }
+        printf("%ld\n", peak_kib() - early);
+    }
+    CASE("threads") {
+        cl_program program;
+        pthread_t threads[4];
+        OK(clGetKernelInfo(gather, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
+        for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, in_thread, program);
+        for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
+        OK(clFinish(queue));
+    }
+    CASE("user-event") {
+        cl_event gate = clCreateUserEvent(context, NULL);
+        OK(clEnqueueNDRangeKernel(queue, gather, 1, NULL, &items, NULL, 0, NULL, &event));
+        OK(clEnqueueNDRangeKernel(queue, gather, 1, NULL, &items, NULL, 1, &gate, NULL));
+        OK(clWaitForEvents(1, &event));
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        show(out, 4);
+    }
+    CASE("out-of-order") {
+        cl_command_queue any = clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+        OK(launch(any, gather, 4));
+        OK(clFinish(any));
+        show(out, 4);
+    }
+    CASE("contexts") {
+        run(gather, first);
+        start();
+        run(build(GATHER, "", "gather"), first);
+    }
+    CASE("task") {
+        OK(clEnqueueTask(queue, gather, 0, NULL, NULL));
+        show(out, 1);
+    }
+    CASE("itself") {
+        char source[sizeof GATHER];
+        cl_program program;
+        cl_uint count;
+        OK(clGetKernelInfo(gather, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
+        run(gather, first);
+        OK(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL));
+        OK(clGetKernelInfo(gather, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
+        printf("%u %d\n", count, strcmp(source, GATHER));
+    }
+    return 0;
+}

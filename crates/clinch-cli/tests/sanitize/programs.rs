@@ -1,0 +1,96 @@
+//! Programs from source, parts and binaries, and each kind of memory.
+
+use crate::support::{Folder, GOOD, ONE_PAST, Run, sanitize};
+
+/// Runs with a cache of clinch's that is the folder's own.
+fn afresh(folder: &Folder, line: &str) -> Run {
+    let mut command = folder.sanitizer(line);
+    folder.finish(command.env("CLINCH_CACHE_DIR", folder.path("clinch")).output().unwrap())
+}
+
+#[test]
+fn a_cache_that_was_filled_under_the_tool_works_with_and_without_it() {
+    let folder = Folder::new();
+    afresh(&folder, "-- programs cache").checked(1).printed(GOOD).is_clean();
+    afresh(&folder, "-- programs binary 5").printed(&format!("loaded\n{ONE_PAST}")).overran(3, 1);
+    assert_eq!(folder.plainly("programs binary"), format!("loaded\n{GOOD}"));
+}
+
+#[test]
+fn a_cache_from_before_is_checked_and_left_as_it_was() {
+    let folder = Folder::new();
+    folder.plainly("programs cache");
+    let binary = std::fs::read(folder.path("cache.bin")).unwrap();
+
+    let run = afresh(&folder, "-- programs binary");
+    run.printed(&format!("loaded\n{GOOD}")).is_clean();
+    assert!(run.report["skipped"][0]["reason"].as_str().unwrap().contains("from a binary"));
+
+    afresh(&folder, "-- programs cache 5").printed(&format!("loaded\n{ONE_PAST}")).overran(3, 1);
+    assert!(std::fs::read(folder.path("cache.bin")).unwrap() == binary);
+}
+
+#[test]
+fn linked_parts_keep_their_own_macros_and_static_names() {
+    sanitize("-- programs link").checked(1).printed("220 222 224 226\n").is_clean();
+    sanitize("-- programs link 5").overran(4, 1);
+}
+
+#[test]
+fn includes_and_options_are_those_of_the_build() {
+    let folder = Folder::new();
+    let body =
+        "kernel void gather(global const int* table, global const int* ids, global int* out) {
+        out[get_global_id(0)] = SCALE * PLUS(table[ids[get_global_id(0)]]); }";
+    std::fs::create_dir(folder.path("inc")).unwrap();
+    std::fs::write(folder.path("inc/body.h"), body).unwrap();
+    let run = folder.sanitize("-- programs include 5");
+    assert_eq!(run.printed("46 49 52 1\n").overran(2, 1).fault()["file"], "inc/body.h");
+}
+
+#[test]
+fn the_source_is_read_with_the_devices_macros() {
+    sanitize("-- programs macros 5").printed(ONE_PAST).overran(3, 1);
+}
+
+#[test]
+fn what_cannot_be_checked_runs_as_written_and_is_listed() {
+    let run = sanitize("-- programs unreadable");
+    run.printed(&format!("0 1 0 1\n{GOOD}")).is_clean();
+    assert_eq!(run.last_line(), "clinch: 1 of 2 launches checked; no faults");
+    assert_eq!(run.report["skipped"][0]["kernel"], "gather");
+    assert!(run.err.contains("skipped `gather` (1 launch): it is recursive (<source>:1)"));
+}
+
+#[test]
+fn a_sub_buffer_ends_before_its_parent() {
+    sanitize("-- programs sub-buffer 5").printed(ONE_PAST).overran(3, 1);
+}
+
+#[test]
+fn an_image_ends_unless_its_sampler_clamps() {
+    sanitize("-- programs image 5").overran(2, 1);
+    sanitize("-- programs image 5 clamp").checked(1).printed("15 16 17 17\n").is_clean();
+}
+
+#[test]
+fn pointers_are_followed_through_shared_virtual_memory() {
+    sanitize("-- programs shared").checked(1).printed(GOOD).is_clean();
+    assert_eq!(sanitize("-- programs shared 5").printed(ONE_PAST).fault()["line"], 3);
+}
+
+#[test]
+fn a_buffer_is_followed_until_it_is_filled() {
+    sanitize("--checks all -- programs blank 2").checked(2).printed("1 2 3\n").is_clean();
+    let run = sanitize("--checks uninitialized -- programs blank 4");
+    assert_eq!(run.fault()["kind"], "uninitialized");
+    assert!(run.err.contains("`table[7]`"));
+    sanitize("-- programs blank 4").is_clean();
+}
+
+#[test]
+fn each_launch_starts_with_a_clean_shadow() {
+    sanitize("--checks races -- programs race").checked(2).printed(&GOOD.repeat(2)).is_clean();
+    let run = sanitize("--checks races -- programs race 1");
+    assert_eq!((&run.fault()["kind"], &run.fault()["array"]), (&"races".into(), &"out".into()));
+}

@@ -1,0 +1,68 @@
+//! The `arguments` check: the mistakes that the C API lets through, by the kernel's own names.
+
+mod at_launch;
+mod at_set;
+mod wording;
+
+pub(crate) use at_launch::{check_memory, explain_failure, report_refusal};
+pub(crate) use at_set::{interpret, report_index};
+use clinch_check::Refusal;
+use clinch_syntax::checked::Checks;
+
+use crate::program::Model;
+use crate::report::{self, Problem};
+
+pub(crate) fn is_on() -> bool {
+    report::checks().contains(Checks::ARGUMENTS)
+}
+
+/// A mistake in one kernel's arguments or launch.
+struct Mistake<'a> {
+    model: &'a Model,
+    slot: Option<usize>,
+    is_launch: bool,
+}
+
+impl Mistake<'_> {
+    /// `topic` tells it from the parameter's other mistakes, whatever numbers the text has.
+    fn problem(&self, topic: &str, text: String, fix: String) -> Problem {
+        let kernel = self.model.kernel();
+        let parameter = self.slot.map(|slot| &kernel.params[slot]);
+        Problem {
+            check: Checks::ARGUMENTS,
+            array: parameter.map(|parameter| parameter.name.clone()),
+            topic: topic.to_owned(),
+            location: Some(parameter.map_or(kernel.location, |parameter| parameter.location)),
+            message: match self.slot {
+                Some(slot) => format!("argument {slot} of `{}`: {text}", kernel.name),
+                None => format!("in a launch of `{}`, {text}", kernel.name),
+            },
+            fix,
+            count: 1,
+            is_launch: self.is_launch,
+            ..Problem::default()
+        }
+    }
+
+    fn send(&self, problem: Problem) {
+        problem.report(self.model.unit(), &self.model.kernel().name, None);
+    }
+
+    fn report(&self, topic: &str, text: String, fix: impl Into<String>) {
+        self.send(self.problem(topic, text, fix.into()));
+    }
+
+    fn refuse(&self, refusal: &Refusal) {
+        let text = refusal.to_string();
+        let topic = text.replace(|letter: char| letter.is_ascii_digit(), "");
+        let mut problem = self.problem(&topic, text, wording::fix(refusal, self.slot));
+        problem.location = refusal.location().or(problem.location);
+        self.send(problem);
+    }
+
+    /// As in "`n` is `int`".
+    fn subject(&self) -> String {
+        let parameter = &self.model.rules.parameters()[self.slot.unwrap_or_default()];
+        format!("`{}` is `{}`", parameter.name(), parameter.declaration())
+    }
+}
