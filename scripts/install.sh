@@ -95,6 +95,12 @@ need_linker() {
     has cc || want linker
 }
 
+# For programs that link to the OpenCL library when they are built.
+need_opencl_to_link() {
+    [ "$(uname)" = Darwin ] || [ -e "$(cc -print-file-name=libOpenCL.so)" ] || want opencl-dev
+    install_wanted
+}
+
 # Puts these Python packages in an environment under target/, and its programs on the PATH.
 need_python_packages() {
     local environment=$PWD/target/python

@@ -52,6 +52,8 @@ test_suite() {
     has clang || want clang
     has oclgrind || want oclgrind
     has_driver pocl || want pocl
+    has addr2line || want binutils
+    need_opencl_to_link
     need_device
     cargo test --locked --workspace --features clinch/mint
 }
@@ -94,6 +96,17 @@ test_examples() {
     demo
     step "crates/clinch/examples/clblast.rs"
     "$built/examples/clblast"
+}
+
+test_programs() {
+    has c++ || want c++
+    has ffmpeg || want ffmpeg
+    has_library libclblast.so || want clblast
+    [ -e /usr/include/boost/compute.hpp ] || want boost
+    need_opencl_to_link
+    need_python_packages numpy mako opencv-python-headless openmm pyopencl pytest
+    need_device
+    checks/sanitize
 }
 
 test_released() {

@@ -1,4 +1,5 @@
 // with_clblast [SIDE ROUNDS]: some routines of each level of CLBlast, on whole numbers.
+// The variable PLATFORM has the number of the platform to use.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clblast_c.h>
@@ -33,9 +34,10 @@ static void show(const char* name, int status, cl_mem buffer, size_t length) {
 int main(int argc, char** argv) {
     size_t n = argc > 2 ? atoi(argv[1]) : 67;
     int rounds = argc > 2 ? atoi(argv[2]) : 1, status;
-    cl_platform_id platform;
+    cl_platform_id platforms[16];
     cl_device_id device;
-    if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) return 2;
+    if (clGetPlatformIDs(16, platforms, NULL)) return 2;
+    if (clGetDeviceIDs(platforms[getenv("PLATFORM") ? atoi(getenv("PLATFORM")) : 0], CL_DEVICE_TYPE_ALL, 1, &device, NULL)) return 2;
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueue(context, device, 0, NULL);
     cl_mem a = numbers(n * n), b = numbers(n * n), c = numbers(n * n), x = numbers(n), y = numbers(n);

@@ -2,6 +2,7 @@
 """with_openmm.py [SIDE STEPS]: charged dimers in a periodic box, with PME, on OpenMM's OpenCL platform."""
 
 import itertools
+import os
 import sys
 
 import openmm
@@ -23,7 +24,8 @@ for x, y, z in itertools.product(range(side), repeat=3):
 system.addForce(bonds)
 system.addForce(pairs)
 integrator = openmm.VerletIntegrator(0.001)
-context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("OpenCL"))
+place = {"OpenCLPlatformIndex": os.environ.get("PLATFORM", "0"), "DeviceIndex": "0"}
+context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("OpenCL"), place)
 context.setPositions(positions)
 integrator.step(steps)
 energy = context.getState(getEnergy=True).getPotentialEnergy()
