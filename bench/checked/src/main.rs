@@ -14,7 +14,8 @@ const SOURCE: &str = include_str!("../kernels/twelve.cl");
 
 /// The seconds that each of `batch` launches takes, counting one wait after them.
 fn run(kernel: &Kernel, device: &Device, job: &mut Job, batch: usize) -> Result<f64> {
-    let mut args: Vec<Arg> = job.values.iter_mut().map(Value::arg).collect::<clinch::Result<_>>()?;
+    let mut args: Vec<Arg> =
+        job.values.iter_mut().map(Value::arg).collect::<clinch::Result<_>>()?;
     let all = time(|| {
         (0..batch).try_for_each(|_| kernel.launch_with(job.shape, &mut args))?;
         Ok(device.finish()?)
@@ -43,7 +44,8 @@ fn targets(checks: &str, is_gpu: bool) -> [Target; 2] {
 fn main() -> Result {
     let device = Device::best()?;
     let is_gpu = device.info().kind() == DeviceKind::Gpu;
-    let (flags, mut lists): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|arg| arg == "--small");
+    let (flags, mut lists): (Vec<String>, Vec<String>) =
+        std::env::args().skip(1).partition(|arg| arg == "--small");
     if lists.is_empty() && flags.is_empty() {
         lists = ["bounds,barriers", "races", "uninitialized"].map(String::from).to_vec();
     }
@@ -55,19 +57,25 @@ fn main() -> Result {
     // SAFETY: every index in the data is made to be within its array.
     let mut programs = vec![unsafe { Program::build(&device, SOURCE) }?];
     for checks in &lists {
-        programs.push(Program::build_checked_with(&device, SOURCE, &BuildOptions::new().checks(checks))?);
+        programs.push(Program::build_checked_with(
+            &device,
+            SOURCE,
+            &BuildOptions::new().checks(checks),
+        )?);
     }
 
     let mut times = Vec::new();
     for name in NAMES {
         let job = RefCell::new(jobs::job(&device, name, scale)?);
-        let kernels: Vec<Kernel> = programs.iter().map(|program| program.kernel(name)).collect::<clinch::Result<_>>()?;
+        let kernels: Vec<Kernel> =
+            programs.iter().map(|program| program.kernel(name)).collect::<clinch::Result<_>>()?;
         let expected = result(&kernels[0], &device, &mut job.borrow_mut())?;
         let mut race = Race::new(rounds);
         for kernel in &kernels {
             check(name, &result(kernel, &device, &mut job.borrow_mut())?, &expected)?;
             // Enough launches to take about 10 ms, so that the wait does not count.
-            let batch = (0.01 / run(kernel, &device, &mut job.borrow_mut(), 1)?).clamp(1.0, 50.0) as usize;
+            let batch =
+                (0.01 / run(kernel, &device, &mut job.borrow_mut(), 1)?).clamp(1.0, 50.0) as usize;
             let (job, device) = (&job, &device);
             race = race.self_timed(move || run(kernel, device, &mut job.borrow_mut(), batch));
         }

@@ -76,7 +76,7 @@ impl Writer<'_> {
         if !reports {
             return Code::call(&name, [left, right]);
         }
-        let subject = self.subject(divisor).map(|name| name.trim_end_matches("[..]").to_owned());
+        let subject = self.whole_subject(divisor);
         let site = self.site(SiteKind::Division, self.tree[expr].location, subject);
         Code::call(&name, [Code::atom("clinch"), Code::atom(site.to_string()), left, right])
     }

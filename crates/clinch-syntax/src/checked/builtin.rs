@@ -155,7 +155,7 @@ impl Writer<'_> {
             bytes: bytes.parse().unwrap_or(0),
             align,
         };
-        let subject = self.subject(source).map(|name| name.trim_end_matches("[..]").to_owned());
+        let subject = self.whole_subject(source);
         let site = self.site(kind, self.tree[call].location, subject);
         self.reaches(site, pointer, ["0", bytes], align, usage)
     }

@@ -105,7 +105,7 @@ impl Writer<'_> {
         let bytes = self.size_of(ty, self.tree[node].location);
         let inner = if inner.is_empty() { "0".to_owned() } else { inner.join(" + ") };
         let align = align_of(self.tree, self.tree[node].ty);
-        let subject = self.subject(node).map(|name| name.trim_end_matches("[..]").to_owned());
+        let subject = self.whole_subject(node);
         let kind = SiteKind::Pointer { is_write: usage.is_write(), bytes, align };
         let site = self.site(kind, self.tree[node].location, subject);
         place.guards.push(self.reaches(site, &pointer, [&inner, &bytes.to_string()], align, usage));

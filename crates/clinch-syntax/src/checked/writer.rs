@@ -238,12 +238,25 @@ impl<'u> Writer<'u> {
             ExprKind::Binary(_, left, _) if matches!(tree.kind_of(left), TyKind::Pointer(_)) => {
                 self.subject(left)
             }
-            ExprKind::Index { pointer, .. } => Some(self.subject(pointer)? + "[..]"),
+            ExprKind::Index { pointer, index } => {
+                let index = tree.constant(index).and_then(|index| index.as_integer());
+                let index = index.map_or_else(|| "..".to_owned(), |index| index.to_string());
+                Some(format!("{}[{index}]", self.subject(pointer)?))
+            }
             ExprKind::Member { record, index } => {
                 let (whole, name) = (self.subject(record)?, self.member_name(record, index));
                 Some(name.map_or_else(|| whole.clone(), |name| format!("{whole}.{name}")))
             }
             _ => None,
+        }
+    }
+
+    /// As [`subject`](Self::subject), but the array or pointer where that is an element of one.
+    pub fn whole_subject(&self, expr: ExprId) -> Option<String> {
+        match self.tree[expr].kind {
+            ExprKind::Implicit(_, inner) => self.whole_subject(inner),
+            ExprKind::Index { pointer, .. } => self.subject(pointer),
+            _ => self.subject(expr),
         }
     }
 

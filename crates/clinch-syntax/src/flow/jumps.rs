@@ -235,6 +235,7 @@ impl<'t> Outline<'t> {
             }
             from = parent;
         }
-        self.has_labels()
+        // A `goto` on the way that leads back to a barrier is a skipping jump, and was met above.
+        false
     }
 }

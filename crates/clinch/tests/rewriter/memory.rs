@@ -35,7 +35,7 @@ fn indices() {
                 "int grid[2][3] = {{1, 2, 3}}; out[0] = grid[0][at];",
                 2,
                 3,
-                "`grid[..]` has 3 elements",
+                "`grid[0]` has 3 elements",
             ),
             ("Pair pair = {{1}, 2}; pair.a[at] = 5; out[0] = pair.b;", 2, 3, "wrote `pair.a[3]`"),
             ("out[0] = \"abc\"[at];", 3, 4, "has 4 elements"),

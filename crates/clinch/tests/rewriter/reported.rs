@@ -72,13 +72,13 @@ fn assert_reported(checks: &str, kinds: &[&str], count: usize) {
         assert!(matches!(error.kind(), ErrorKind::Fault | ErrorKind::Contract), "{name}: {error}");
         let (text, line) = (error.to_string(), format!("<source>:{}", case["line"]));
         assert!(text.contains(&line), "{name} is not reported at {line}: {text}");
-        // A barrier has no array, and the counter of `no_start` is read before its array.
-        if case["kind"] != "divergent-barrier" && name != "no_start" {
-            assert!(
-                text.contains(&format!("`{}", case["array"].as_str().unwrap())),
-                "{name}: {text}"
-            );
-        }
+        // The first of two faults on the line is reported.
+        let array = match name {
+            "transpose_tail" => Some("by_point"),
+            "no_start" => None,
+            _ => case["array"].as_str().filter(|_| case["kind"] != "divergent-barrier"),
+        };
+        assert!(array.is_none_or(|array| text.contains(&format!("`{array}"))), "{name}: {text}");
         let fixed = run(&program, "mended", case).unwrap_or_else(|error| panic!("{name}: {error}"));
         let as_written = build_on(&device(), &source, &BuildOptions::new()).unwrap();
         assert_eq!(fixed, run(&as_written, "mended", case).unwrap(), "{name}");

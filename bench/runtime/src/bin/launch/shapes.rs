@@ -22,8 +22,18 @@ struct Case {
 
 const CASES: [Case; 4] = [
     Case { name: "1 dimension", kernel: "line", local: &[64], sizes: [[250, 1, 1], [300, 1, 1]] },
-    Case { name: "2 dimensions", kernel: "plane", local: &[8, 8], sizes: [[15, 16, 1], [20, 13, 1]] },
-    Case { name: "3 dimensions", kernel: "volume", local: &[4, 4, 4], sizes: [[7, 8, 4], [9, 3, 8]] },
+    Case {
+        name: "2 dimensions",
+        kernel: "plane",
+        local: &[8, 8],
+        sizes: [[15, 16, 1], [20, 13, 1]],
+    },
+    Case {
+        name: "3 dimensions",
+        kernel: "volume",
+        local: &[4, 4, 4],
+        sizes: [[7, 8, 4], [9, 3, 8]],
+    },
     Case {
         name: "1 dimension, an index from memory",
         kernel: "lookup",
@@ -40,7 +50,9 @@ impl Case {
 
     fn shape(&self, turn: usize, names_local: bool) -> Launch {
         let (open, named) = match (&self.global(turn)[..], self.local) {
-            (&[x, y, z], &[p, q, r]) => (Launch::new([x, y, z]), Launch::covering([x, y, z], [p, q, r])),
+            (&[x, y, z], &[p, q, r]) => {
+                (Launch::new([x, y, z]), Launch::covering([x, y, z], [p, q, r]))
+            }
             (&[x, y], &[p, q]) => (Launch::new([x, y]), Launch::covering([x, y], [p, q])),
             (global, local) => (Launch::new(global[0]), Launch::covering(global[0], local[0])),
         };
@@ -48,8 +60,13 @@ impl Case {
     }
 
     fn total_after(&self, a: &[u32], launches: usize) -> Vec<u32> {
-        let turns = |i: usize| self.sizes.iter().filter(|size| i < size.iter().product::<u32>() as usize).count();
-        a.iter().enumerate().map(|(i, a)| a.wrapping_mul((turns(i) * launches / 2) as u32)).collect()
+        let turns = |i: usize| {
+            self.sizes.iter().filter(|size| i < size.iter().product::<u32>() as usize).count()
+        };
+        a.iter()
+            .enumerate()
+            .map(|(i, a)| a.wrapping_mul((turns(i) * launches / 2) as u32))
+            .collect()
     }
 }
 
@@ -97,7 +114,8 @@ pub fn measure(device: &Device) -> Result {
             global: &globals[turn],
             local: names_local.then_some(case.local),
         }))?;
-        let mut race = Race::new(ROUNDS).self_timed(|| time_each(BATCH, &alternate, || peer.finish()));
+        let mut race =
+            Race::new(ROUNDS).self_timed(|| time_each(BATCH, &alternate, || peer.finish()));
         let mut ours = Vec::new();
         for kernels in ways.clone() {
             let (total, a) = (Buffer::zeroed(device, CELLS)?, Buffer::from_slice(device, &a)?);
