@@ -114,14 +114,14 @@ pub fn measure(device: &Device) -> Result {
             global: &globals[turn],
             local: names_local.then_some(case.local),
         }))?;
-        let mut race =
-            Race::new(ROUNDS).self_timed(|| time_each(BATCH, &alternate, || peer.finish()));
         let mut ours = Vec::new();
         for kernels in ways.clone() {
             let (total, a) = (Buffer::zeroed(device, CELLS)?, Buffer::from_slice(device, &a)?);
             ours.push(Contestant { kernels, total, a, allocations: 0 });
         }
         let shapes = [0, 1].map(|turn| case.shape(turn, names_local));
+        let mut race =
+            Race::new(ROUNDS).self_timed(|| time_each(BATCH, &alternate, || peer.finish()));
         for contestant in &mut ours {
             race = race.self_timed(move || contestant.batch(case, shapes));
         }
