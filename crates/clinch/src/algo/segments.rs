@@ -187,6 +187,7 @@ fn build<T: Number>(job: &Job<'_>, path: Path, bounds: (&str, &str)) -> Result<K
             .define(bounds.0, bounds.1)
             .define("VALUE", T::TYPE.name)
             .define("ADD(a, b)", format_args!("((VALUE)({}))", wrapping::<T>('+')))
+            .define("POST_STRIDE", SCAN_POST_STRIDE)
             .define("NVIDIA", u8::from(path == Path::Nvidia));
         match path {
             Path::Cpu => source.define("T", "VALUE").define("COMBINE", "ADD"),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::elementwise::in_words;
-use super::job::{Job, args, require_device, require_len, require_u32};
+use super::job::{Job, Kernels, args, require_device, require_len, require_u32};
 use super::number::{flips, unsigned};
 use super::scan::counts_to_starts;
 use super::scratch::{Scratch, Space, Zeros};
@@ -13,7 +13,7 @@ use super::source::{File, Source};
 use super::tuning::Tiling;
 use super::{Algorithms, Key, Path};
 use crate::error::error;
-use crate::types::Uint4;
+use crate::types::{Uint4, Ulong2};
 use crate::{Element, Result, Slice, ViewMut};
 
 const DIGITS: usize = 256;
@@ -95,6 +95,17 @@ impl Sort {
     ) -> Result<()> {
         let device = keys.device().cloned();
         with.run(device.as_ref(), |job, scratch| {
+            if let Some(kernels) = self.small_kernels::<U, W>(job)? {
+                let flips = Ulong2::new(self.flips.0, self.flips.0 ^ self.flips.1);
+                let Range { start, end } = self.bits;
+                let mut args = args![keys, values, self.len as u32, start, end, flips];
+                return job.launch(
+                    &kernels,
+                    "sort_in_group",
+                    kernels.tiling.one_group(),
+                    &mut args,
+                );
+            }
             let Scratch { table, offsets, counter, digit_totals, .. } = scratch;
             let mut spare_keys = scratch.keys.reserve::<U>(job.device(), self.len)?;
             let mut spare_values = scratch.values.reserve::<W>(job.device(), values.len())?;
@@ -120,6 +131,27 @@ impl Sort {
             .define("WORD", W::TYPE.name)
             .define("WORDS", self.words);
         source
+    }
+
+    /// The kernels that start with sort_count.cl and end with `files`.
+    fn kernels<U: Element, W: Element>(&self, job: &Job<'_>, files: &[File]) -> Result<Kernels> {
+        job.kernels(|tuning| {
+            let files = [&[File::Pairwise, File::SortCount], files].concat();
+            let mut source = self.source::<U, W>(tuning.sort(size_of::<U>()), &files);
+            let keeps_loads = tuning.device.quirks.keeps_loads_across_barriers;
+            source.define("READ_ONCE", if keeps_loads { "" } else { "volatile" });
+            Ok(source)
+        })
+    }
+
+    /// The kernel for a whole sort in one launch, if the keys fit its tile.
+    fn small_kernels<U: Element, W: Element>(&self, job: &Job<'_>) -> Result<Option<Kernels>> {
+        if self.len > job.tuning.sort(size_of::<U>()).tile() {
+            return Ok(None);
+        }
+        let kernels =
+            self.kernels::<U, W>(job, &[File::PortableSortTile, File::PortableSortSmall])?;
+        Ok(Some(kernels).filter(|kernels| self.len <= kernels.tiling.tile()))
     }
 
     /// Runs `pass` for each digit, from one side to the other, and ends on the first side.
@@ -150,14 +182,10 @@ impl Sort {
         totals: &mut Space,
         table: &mut Space,
     ) -> Result<()> {
-        let shape = if job.tuning.path == Path::Cpu { File::CpuSort } else { File::PortableSort };
-        let kernels = job.kernels(|tuning| {
-            let files = [File::Pairwise, File::SortCount, shape];
-            let mut source = self.source::<U, W>(tuning.sort(size_of::<U>()), &files);
-            let keeps_loads = tuning.device.quirks.keeps_loads_across_barriers;
-            source.define("READ_ONCE", if keeps_loads { "" } else { "volatile" });
-            Ok(source)
-        })?;
+        let kernels = match job.tuning.path {
+            Path::Cpu => self.kernels::<U, W>(job, &[File::CpuSort])?,
+            _ => self.kernels::<U, W>(job, &[File::PortableSortTile, File::PortableSort])?,
+        };
         let tiling = kernels.tiling;
         let (len, chunks) = (self.len as u64, tiling.chunks(self.len));
         let mut table = table.reserve::<u32>(job.device(), DIGITS * chunks.count)?;

@@ -53,6 +53,8 @@ files! {
     PortableScan = "portable/scan.cl",
     PortableSegments = "portable/segments.cl",
     PortableSort = "portable/sort.cl",
+    PortableSortSmall = "portable/sort_small.cl",
+    PortableSortTile = "portable/sort_tile.cl",
 }
 
 /// All that decides a program. It is made on every call, and is the key to the built ones.

@@ -195,10 +195,10 @@ impl<'a> Tuning<'a> {
     /// For the sort in three steps a pass. A chunk needs 1 KiB of table, so the least one keeps the
     /// table under a tenth of the keys.
     pub fn sort(self, key_size: usize) -> Tiling {
-        let items = if key_size == 4 { 11 } else { 7 };
+        let items = 64 / key_size;
         match self.path {
             Path::Cpu => Tiling::cpu(1),
-            _ => Tiling::new(self.group(items * (key_size + 2) + 36), items)
+            _ => Tiling::new(self.group(items * (key_size + 2) + 5), items)
                 .at_least(2816)
                 .at_most(8192),
         }

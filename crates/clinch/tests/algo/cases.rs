@@ -68,8 +68,8 @@ const PATTERNS: [Pattern; 5] =
     [Pattern::Random, Pattern::FewDistinct, Pattern::AllEqual, Pattern::Rising, Pattern::Falling];
 
 /// Warps, groups, and the tiles and chunks of every path for elements of four and eight bytes.
-const EDGES: [usize; 13] =
-    [32, 256, 1792, 2048, 2816, 3584, 3840, 4096, 4864, 8192, 9728, 16_384, 32_768];
+const EDGES: [usize; 12] =
+    [32, 256, 1792, 2048, 3584, 3840, 4096, 4864, 8192, 9728, 16_384, 32_768];
 
 /// An element type, with the values that are most likely to go wrong.
 pub trait Sample: Pod + Debug {
@@ -189,7 +189,7 @@ pub fn for_all_views(property: impl Fn(&Case) -> clinch::Result<()>) {
 fn run(offsets: usize, property: impl Fn(&Case) -> clinch::Result<()>) {
     let around_edges = EDGES.into_iter().flat_map(|edge| [edge - 1, edge, edge + 1]);
     let (lens, random_cases) = match is_simulated() {
-        true => (vec![0, 1, 4200], 0),
+        true => (vec![0, 1, 70, 4200], 0),
         false => ([0, 1, 2].into_iter().chain(around_edges).collect(), 6),
     };
     for with in each_path() {
