@@ -7,7 +7,7 @@ pub use crate::element::generated::*;
 pub use crate::image::AnyImage;
 pub use crate::launch::ArgList;
 pub use crate::program::{Embedded, Module};
-use crate::{Arg, Local, Sampler, Slice};
+use crate::{Arg, Kernel, Local, Result, Sampler, Slice};
 
 #[inline]
 pub fn value<T: Pod>(value: &T) -> Arg<'_> {
@@ -39,4 +39,9 @@ pub fn image_mut(image: &mut impl AnyImage) -> Arg<'_> {
 
 pub fn sampler(sampler: &Sampler) -> Arg<'_> {
     sampler.into()
+}
+
+/// Has the driver build the variant that checks every access. It is for kernels that a test cannot launch.
+pub fn build_every_check(kernel: &Kernel) -> Result<()> {
+    kernel.build_every_check()
 }

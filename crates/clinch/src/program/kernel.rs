@@ -29,6 +29,12 @@ impl Kernel {
         self.program.launchers.get(self.index)
     }
 
+    pub(crate) fn build_every_check(&self) -> Result<()> {
+        let built = self.program.built();
+        let index = built.source.index_on_device(self.index).unwrap_or(self.index);
+        built.checked_kernel(index, true, &Default::default()).map(drop)
+    }
+
     /// Its name in the source.
     pub fn name(&self) -> &str {
         &self.declaration().name

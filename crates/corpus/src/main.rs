@@ -1,0 +1,90 @@
+//! The part of `checks/corpus` that needs clinch's insides.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use clap::{Parser, Subcommand};
+use clinch::{BuildOptions, Device, Program};
+use clinch_syntax::{DeviceMacros, DiskFiles, Options, Unit, parse};
+use serde_json::{Map, Value};
+
+#[derive(Parser)]
+struct Request {
+    file: PathBuf,
+    /// A macro, as NAME=VALUE
+    #[arg(short = 'D')]
+    defines: Vec<String>,
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Write the file to printed.cl in `folder`, and with assertions of its types to types.cl
+    Print { compiler_macros: PathBuf, folder: PathBuf, seed: u64 },
+    /// Print as JSON, for each kernel, why it cannot be built with every check, or null
+    Reach {
+        device: String,
+        /// Compile the checks of only so many kernels, and only rewrite the others
+        #[arg(default_value_t = usize::MAX)]
+        most_builds: usize,
+    },
+}
+
+fn main() -> Result<()> {
+    let Request { file, defines, task } = Request::parse();
+    let defines = defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+    match task {
+        Task::Print { compiler_macros, folder, seed } => {
+            let mut macros = DeviceMacros::default();
+            macros.learn(fs::read(compiler_macros)?);
+            let defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
+            print(
+                &file,
+                &Options { defines, device: Some(macros), ..Options::default() },
+                &folder,
+                seed,
+            )
+        }
+        Task::Reach { device, most_builds } => {
+            let options =
+                defines.fold(BuildOptions::new(), |all, (name, value)| all.define(name, value));
+            let program = Program::open_checked(&Device::select(&device)?, &file, &options)?;
+            println!("{}", reach(&program, most_builds));
+            Ok(())
+        }
+    }
+}
+
+fn read(file: &Path, options: &Options) -> Result<Unit> {
+    let unit = parse(file, options, &DiskFiles::default());
+    match unit.diagnostics.first() {
+        Some(first) if unit.has_errors() => bail!(unit.render(first, false)),
+        _ => Ok(unit),
+    }
+}
+
+fn print(file: &Path, options: &Options, folder: &Path, seed: u64) -> Result<()> {
+    let (unit, printed) = (read(file, options)?, folder.join("printed.cl"));
+    let explain = |reason| anyhow!(unit.render(&reason, false));
+    fs::write(&printed, unit.print().map_err(explain)?)?;
+    fs::write(folder.join("types.cl"), unit.print_with_type_assertions(seed).map_err(explain)?)?;
+
+    let without_defines = Options { defines: Vec::new(), ..options.clone() };
+    let (first, second) = (unit.outline(), read(&printed, &without_defines)?.outline());
+    let difference = first.iter().zip(&second).find(|(a, b)| a != b);
+    ensure!(first == second, "the printed text is read as another tree: {difference:?}");
+    Ok(())
+}
+
+fn reach(program: &Program, most_builds: usize) -> Value {
+    let outcome = |(index, name): (usize, &str)| {
+        let built = program.kernel(name).and_then(|kernel| match index < most_builds {
+            true => clinch::__private::build_every_check(&kernel),
+            false => Ok(()),
+        });
+        (name.to_owned(), built.err().map(|error| error.to_string()).into())
+    };
+    Map::from_iter(program.kernel_names().enumerate().map(outcome)).into()
+}
