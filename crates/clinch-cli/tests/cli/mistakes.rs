@@ -74,7 +74,7 @@ fn buffers_in_a_struct_work() {
 
 #[test]
 fn parameters_that_no_host_can_pass() {
-    for (parameter, mend) in [
+    for (parameter, fix) in [
         ("size_t n", "`ulong`"),
         ("bool on", "`uchar`"),
         ("__global const int value", "`__global`"),
@@ -83,7 +83,7 @@ fn parameters_that_no_host_can_pass() {
     ] {
         let fault = Folder::with(&format!("kernel void k({parameter}) {{}}"))
             .fault("run k.cl k --global 1");
-        assert!(fault.contains(mend) && fault.contains("--> k.cl:1:"), "{fault}");
+        assert!(fault.contains(fix) && fault.contains("--> k.cl:1:"), "{fault}");
     }
 }
 
@@ -217,14 +217,10 @@ fn one_file_for_two_restrict_parameters_works() {
 }
 
 #[test]
-fn a_type_that_only_the_devices_compiler_sees_differently() {
+fn a_type_that_depends_on_the_compiler_is_the_devices() {
     let source = "#ifdef __clang__\ntypedef long cell;\n#else\ntypedef int cell;\n#endif\n\
                   kernel void k(global cell* x) { x[0] = sizeof(cell); }";
-    let fault = Folder::with(source).fault("run k.cl k --global 1 x=zeros:1");
-    assert!(
-        fault.contains("does not read it as clinch does") && fault.contains("`cell`"),
-        "{fault}"
-    );
+    assert_eq!(Folder::with(source).json("run k.cl k --global 1 x=zeros:1"), r#"{"x":[8]}"#);
 }
 
 const POKE: &str = "kernel void poke(global int2* x, global const int* c, global const long* at) {\n\
@@ -235,12 +231,12 @@ fn guard_mode_names_a_stray_write() {
     let folder = Folder::with(POKE).env("CLINCH_CHECK", "1");
     let line = |at| format!("run k.cl poke --global 1 x=zeros:2 c=[0] at={at} --save x=x.npy");
     assert_eq!(
-        folder.fault(&line("[2,0]")),
-        "`poke` wrote `x[2]`, but `x` has 2 elements; the write was dropped. Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len(x) >= …`"
+        folder.headline(&line("[2,0]")),
+        "`poke` wrote `x[2]`, but `x` has 2 elements (work-item 0); the write was dropped. Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len(x) >= …`"
     );
     assert_eq!(
-        folder.fault(&line("[1,1]")),
-        "`poke` wrote `c[0]`, but `c` is `const`; the write was dropped. Remove it, or remove `const`"
+        folder.headline(&line("[1,1]")),
+        "`poke` wrote to `c`, which is `const` (work-item 0); the write was dropped. Remove it, or remove `const`"
     );
     assert_eq!(folder.names(), ["k.cl"]);
     assert_eq!(folder.json(&line("[1,0]")), r#"{"x":[0,0,7,7]}"#);
@@ -253,7 +249,9 @@ fn a_kernel_that_crashes_is_a_fault_and_saves_nothing() {
     let folder = Folder::with(POKE).env("CLINCH_DEVICE", "pocl");
     folder.write("x.npy", "old");
     assert_eq!(
-        folder.headline("run k.cl poke --global 1 x=zeros:2 c=[0] at=[1e17,0] --save x=x.npy"),
+        folder.headline(
+            "run k.cl poke --global 1 --checks none x=zeros:2 c=[0] at=[1e17,0] --save x=x.npy"
+        ),
         "the kernel or its driver crashed, most likely on an index out of bounds"
     );
     assert_eq!(folder.names(), ["k.cl", "x.npy"]);

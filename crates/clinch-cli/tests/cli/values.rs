@@ -136,7 +136,8 @@ fn repeats_start_from_the_input_and_leave_one_launch_as_the_result() {
     let outcome =
         Folder::with(source).run("run k.cl k --global 1 x=[7] z=zeros:1 --repeat 3 --json");
     assert_eq!(outcome.out, "{\"x\":[8],\"z\":[1]}\n");
-    assert_eq!(outcome.err.matches("saw 7 0\n").count(), 4, "{}", outcome.err);
+    // One launch is checked, and one warms up the kernel as written.
+    assert_eq!(outcome.err.matches("saw 7 0\n").count(), 5, "{}", outcome.err);
     assert!(
         outcome.err.contains("k: median ") && outcome.err.contains(" over 3 runs ("),
         "{}",

@@ -172,7 +172,7 @@ impl<'t> Outline<'t> {
     }
 
     fn can_skip(&self, jump: StmtId) -> bool {
-        // Jumps within a statement that has no barrier are settled by its end.
+        // Jumps within a statement that has no barrier are over by its end.
         let is_free = |&stmt: &StmtId| !self.has_barrier(Node::Stmt(stmt));
         let segment = self.ancestors(jump).take_while(is_free).last().unwrap_or(jump);
         match self.destination(jump) {

@@ -17,7 +17,7 @@ use crate::{Device, Result};
 
 /// A context's answers so far, for each set of compiler options.
 #[derive(Default)]
-struct Answers(Mutex<HashMap<String, DeviceMacros>>);
+struct MacroCache(Mutex<HashMap<String, DeviceMacros>>);
 
 fn key(device: &Device, options: &str) -> Key {
     Key::new(device.info(), options, Probe::KERNEL)
@@ -25,7 +25,7 @@ fn key(device: &Device, options: &str) -> Key {
 
 /// What this process, or one before it, has learnt of the compiler with these options.
 pub(super) fn known(device: &Device, options: &str) -> Result<DeviceMacros> {
-    let mut answers = lock(&device.context()?.extensions.get_or_init(Answers::default).0);
+    let mut answers = lock(&device.context()?.extensions.get_or_init(MacroCache::default).0);
     let macros = answers.entry(options.to_owned()).or_insert_with(|| {
         let mut macros = DeviceMacros::new(device.info().address_bits, device.info().has_fp64());
         if let Some(stored) = Cache::open().and_then(|cache| cache.load(&key(device, options))) {
@@ -47,7 +47,7 @@ pub(super) fn ask(device: &Device, options: &str, probe: &Probe) -> Result<Optio
         .map_err(|error| error.context(format_args!("cannot ask {device} for its macros")))?;
     let Some(written) = written else { return Ok(None) };
     // Another thread may have asked meanwhile.
-    let mut answers = lock(&context.extensions.get_or_init(Answers::default).0);
+    let mut answers = lock(&context.extensions.get_or_init(MacroCache::default).0);
     macros = answers.remove(options).unwrap_or(macros);
     macros.learn(written);
     answers.insert(options.to_owned(), macros.clone());

@@ -53,7 +53,7 @@ impl Error {
         error.at(unit, refusal.location())
     }
 
-    /// A fault in a kernel of `unit`. In guard mode a stray write is of the kind `Guard`.
+    /// A fault in a kernel of `unit`. In guard mode an overrun is of the kind `Guard`.
     #[cold]
     pub(crate) fn fault(fault: &Fault, unit: &Unit, is_guard_mode: bool) -> Self {
         let error = match (&fault.kind, fault.array.as_deref()) {
@@ -62,6 +62,10 @@ impl Error {
             }
             (FaultKind::WriteToConst, Some(array)) if is_guard_mode => {
                 Self::stray_write(fault, array, true)
+            }
+            // Only the first failure is known, and a stray read often feeds a stray write.
+            (FaultKind::OutOfBounds { .. }, _) if is_guard_mode => {
+                Self::new(ErrorKind::Guard, fault.to_string())
             }
             _ => Self::new(ErrorKind::Fault, fault.to_string()),
         };

@@ -60,7 +60,7 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The device lacks a feature.
     Unsupported,
-    /// Guard mode saw a kernel write where it must not.
+    /// Guard mode saw a kernel leave its array, or write to one that is `const`.
     Guard,
     /// A driver call failed.
     Driver,

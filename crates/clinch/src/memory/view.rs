@@ -9,7 +9,7 @@ use super::{Region, Slice};
 /// Elements borrowed for reading. It dereferences to [`Slice`].
 ///
 /// A view is its buffer plus an offset, so it may start at any element. The first launch with a
-/// view that does not start at zero builds a second form of the program.
+/// view that does not start at zero builds a second variant of the program.
 pub struct View<'a, T> {
     span: Span,
     borrow: PhantomData<&'a Slice<T>>,

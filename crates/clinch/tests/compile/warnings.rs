@@ -85,9 +85,8 @@ fn comments_and_checks_become_documentation() {
         "Gathers x[index[i]].",
         "<code>k.cl:3</code>",
         "<code>len(x) &gt;= n</code> (contract)",
-        "<code>index</code>: every access is checked",
-        "<code>x</code>: the length is checked as above",
-        "<code>out</code>: no length is checked",
+        "<code>len(index) &gt;= global_size(0)</code> (inferred)",
+        "every access is proved at the launch or checked on the device",
     ] {
         assert!(page.contains(text), "no {text:?} in:\n{page}");
     }

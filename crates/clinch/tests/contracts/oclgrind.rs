@@ -117,11 +117,11 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 /// Whether a report in `log` is of the access that the refusal at its start foretold.
 fn is_confirmed(log: &str) -> Option<bool> {
     let item = between(log, "work-item ", " would")?.replace(['(', ')', ' '], "");
-    let element: u128 = between(between(log, "would access `", "`")?, "[", "]")?.parse().ok()?;
+    let element: i128 = between(between(log, "would access `", "`")?, "[", "]")?.parse().ok()?;
     // The high bits of Oclgrind's addresses number the buffers.
-    let within_buffer = |address: u128| address % (1 << 40);
+    let within_buffer = |address: i128| address.rem_euclid(1 << 40);
     Some(log.split("\nInvalid ").skip(1).any(|report| {
-        let address = between(report, "address 0x", "\n").map(|hex| u128::from_str_radix(hex, 16));
+        let address = between(report, "address 0x", "\n").map(|hex| i128::from_str_radix(hex, 16));
         let by = between(report, "Global(", ")").unwrap_or("");
         address.and_then(Result::ok).map(within_buffer) == Some(within_buffer(4 * element))
             && format!("{by},").starts_with(&format!("{item},"))

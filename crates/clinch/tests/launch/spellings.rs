@@ -1,5 +1,5 @@
 //! Calls that must go on compiling exactly as they are spelled here. A new `impl` can break type
-//! inference, so add no annotation or suffix to mend one.
+//! inference, so add no annotation or suffix to fix one.
 
 use std::hash::Hash;
 

@@ -18,14 +18,18 @@ fn guarded() -> (Device, Program) {
     (device, program)
 }
 
+fn first_line(result: clinch::Result<()>) -> String {
+    message(result).lines().next().unwrap().to_owned()
+}
+
 #[test]
 fn a_write_past_either_end_is_named() {
     let (device, program) = guarded();
     let (poke, mut data) =
         (program.kernel("poke").unwrap(), Buffer::<f32>::zeroed(&device, 100).unwrap());
     assert_eq!(
-        message(poke.launch(1, (&mut data, 100))),
-        "`poke` wrote `data[100]`, but `data` has 100 elements; the write was dropped. Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len(data) >= …`"
+        first_line(poke.launch(1, (&mut data, 100))),
+        "`poke` wrote `data[100]`, but `data` has 100 elements (work-item 0); the write was dropped. Correct the index or pass a longer buffer, and state the length in a contract: `@clinch len(data) >= …`"
     );
     assert_refused(poke.launch(1, (&mut data, -3)), &["`data[-3]`"]);
     assert_refused(poke.launch(1, (&mut data, 4000)), &["`data[4000]`"]);
@@ -59,14 +63,14 @@ fn a_write_through_const_is_named() {
     let (device, program) = guarded();
     let table = Buffer::from_slice(&device, &[1, 2, 3]).unwrap();
     assert_eq!(
-        message(program.kernel("cheat").unwrap().launch(1, (&table, 2))),
-        "`cheat` wrote `table[2]`, but `table` is `const`; the write was dropped. Remove it, or remove `const` and pass the buffer by `&mut`"
+        first_line(program.kernel("cheat").unwrap().launch(1, (&table, 2))),
+        "`cheat` wrote to `table`, which is `const` (work-item 0); the write was dropped. Remove it, or remove `const` and pass the buffer by `&mut`"
     );
     assert_eq!(table.to_vec().unwrap(), [1, 2, 3]);
 }
 
 #[test]
-fn copying_one_guard_zone_over_another_shows() {
+fn a_copy_that_overruns_both_arrays_has_the_kind_guard() {
     let (device, program) = guarded();
     let on_device = |values: &[i32]| Buffer::from_slice(&device, values).unwrap();
     let mut to = on_device(&[0; 2]);
@@ -74,7 +78,8 @@ fn copying_one_guard_zone_over_another_shows() {
         .kernel("copy")
         .unwrap()
         .launch(1, (&on_device(&[5, 6]), &mut to, &on_device(&[3, 0])));
-    assert_refused(overrun, &["`to[2]`"]);
+    assert_eq!(overrun.as_ref().unwrap_err().kind(), ErrorKind::Guard);
+    assert_refused(overrun, &["`from[2]`"]);
     assert_eq!(to.to_vec().unwrap(), [5, 6], "what was written in bounds is kept");
 }
 

@@ -4,9 +4,9 @@ use clinch::ErrorKind;
 
 use crate::support::{buffer, build, device, kernel, message};
 
-/// Builds a kernel with this parameter, and then runs one with its mend.
+/// Builds a kernel with this parameter, and then runs one with its fix.
 #[track_caller]
-fn check(wrong: &str, expected: [&str; 2], mended: &str) {
+fn check(wrong: &str, expected: [&str; 2], fixed: &str) {
     let source =
         |parameter| format!("kernel void k(global int* out, {parameter}) {{ out[0] = 1; }}");
     let refusal = message(build(&source(wrong)));
@@ -16,8 +16,8 @@ fn check(wrong: &str, expected: [&str; 2], mended: &str) {
         .collect();
     assert_eq!(told, expected);
     assert!(refusal.contains("--> <source>:1:") && refusal.contains(&source(wrong)), "{refusal}");
-    let (k, mut out) = (kernel(&source(mended)), buffer(&[0]));
-    match mended.split(' ').next() {
+    let (k, mut out) = (kernel(&source(fixed)), buffer(&[0]));
+    match fixed.split(' ').next() {
         Some("ulong") => k.launch(1, (&mut out, 1u64)),
         Some("constant") => k.launch(1, (&mut out, &buffer(&[1.0f32]))),
         _ => k.launch(1, (&mut out, 1i32)),
