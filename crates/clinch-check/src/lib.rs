@@ -14,6 +14,7 @@ mod fault;
 mod fix;
 mod grid;
 pub mod grids;
+mod need;
 mod parameter;
 mod plan;
 mod refusal;
@@ -27,6 +28,7 @@ pub use bounds::{Bounds, BoundsOptions, Broken, Input, Scratch, Unproved, Violat
 pub use fault::{Fault, FaultKind, OtherAccess};
 pub use fix::Fix;
 pub use grid::Grid;
+pub use need::Need;
 pub use parameter::{Parameter, ParameterKind};
 pub use refusal::{ArgumentRefusal, LimitRefusal, ListRefusal, Refusal, ShapeRefusal};
 pub use rules::{KernelLimits, Limits, Rules, Sizes};

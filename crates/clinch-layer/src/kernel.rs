@@ -44,8 +44,9 @@ pub(crate) struct Recent {
 /// An argument that the driver has accepted.
 #[derive(Clone, Default)]
 pub(crate) enum Argument {
-    /// None yet, or one that the layer cannot pass on.
     #[default]
+    Unset,
+    /// One that the layer cannot pass on, or that was refused and reported.
     Unknown,
     Value(Vec<u8>),
     Local(usize),
@@ -69,7 +70,7 @@ impl Argument {
 impl Kernel {
     pub fn created(handle: Handle) -> Option<Arc<Self>> {
         let program = handle.non_null()?.info::<Handle>(CL_KERNEL_PROGRAM)?;
-        let arguments = vec![Argument::Unknown; handle.info::<u32>(CL_KERNEL_NUM_ARGS)? as usize];
+        let arguments = vec![Argument::Unset; handle.info::<u32>(CL_KERNEL_NUM_ARGS)? as usize];
         // The program can get its `cl_program` back from the kernel after releasing it.
         PROGRAMS.retain(program);
         let kernel = Self {

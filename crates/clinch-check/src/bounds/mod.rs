@@ -266,6 +266,18 @@ impl Bounds {
         self.details.evaluate(grid, words, registers, loaded.is_some())
     }
 
+    /// Some elements of the array in this slot that the launch is certain to access.
+    pub fn samples(&self, slot: usize, grid: &Grid, words: &[u64]) -> Vec<i128> {
+        let values = Values { layout: &self.details.words, grid, words };
+        let samples = |check: &CompiledCheck| match &check.exact {
+            Exact::Inferred(search) if search.access.array.slot == Some(slot) => {
+                search.samples(values)
+            }
+            _ => Vec::new(),
+        };
+        self.details.checks.iter().flat_map(samples).collect()
+    }
+
     /// Why `evaluate` refused the launch.
     #[cold]
     pub fn explain(&self, _: Broken, kernel: &Kernel, grid: &Grid, words: &[u64]) -> Violation {

@@ -90,6 +90,16 @@ impl Search {
         let hunt = Hunt::new(self, values)?;
         hunt.at_highest().or_else(|| hunt.elsewhere()).or_else(|| hunt.past_barrier())
     }
+
+    /// Some elements that are certainly accessed, by the work-items at the launch's corners.
+    pub fn samples(&self, values: Values) -> Vec<i128> {
+        let Some(hunt) = Hunt::new(self, values) else { return Vec::new() };
+        let items = hunt.corners().filter_map(|places| hunt.item(places));
+        let items =
+            items.filter(|item| self.access.guards.iter().all(|each| hunt.holds(each, item)));
+        let ends = [&self.access.first, &self.access.last];
+        items.flat_map(|item| ends.map(|end| hunt.value(end, &item))).flatten().collect()
+    }
 }
 
 /// One search of one launch.
@@ -180,21 +190,25 @@ impl<'a> Hunt<'a> {
         [[2, 1, 0], [0, 1, 2]].into_iter().filter_map(below).max_by_key(|overrun| overrun.index)
     }
 
-    /// An index may fall as an id rises, or wrap: tries the corners of what the guards let through,
-    /// and ids that double.
-    fn elsewhere(&self) -> Option<Overrun> {
+    /// The places at and beside the corners of what the guards let through.
+    fn corners(&self) -> impl Iterator<Item = [u64; 3]> {
         let (axes, grid) = (&self.search.axes, self.values.grid);
         let highest = self.ends(&self.search.limits).and_then(|ends| self.highest(ends));
         let high =
             [0, 1, 2].map(|d| highest.map_or(grid.global[d] as u64 - 1, |item| item.ids[d][FLAT]));
         let low = [0, 1, 2].map(|d| self.lowest(d).unwrap_or(0));
-        let at = |places: [u64; 3]| self.confirm(self.item(places)?, &[]);
-        let ends = |d: usize| {
+        let ends = move |d: usize| {
             let places = [low[d], high[d], low[d].saturating_add(1), high[d].saturating_sub(1)];
             places.into_iter().take(if axes[d].is_used { 4 } else { 1 })
         };
-        let mut corners =
-            ends(2).flat_map(|z| ends(1).flat_map(move |y| ends(0).map(move |x| [x, y, z])));
+        ends(2).flat_map(move |z| ends(1).flat_map(move |y| ends(0).map(move |x| [x, y, z])))
+    }
+
+    /// An index may fall as an id rises, or wrap: tries the corners, and ids that double.
+    fn elsewhere(&self) -> Option<Overrun> {
+        let (axes, grid, mut corners) = (&self.search.axes, self.values.grid, self.corners());
+        let low = [0, 1, 2].map(|d| self.lowest(d).unwrap_or(0));
+        let at = |places: [u64; 3]| self.confirm(self.item(places)?, &[]);
         let doubling = |d: usize| {
             let places = (1..63).map(move |bits| low[d].saturating_add(1 << bits));
             let mut places = places

@@ -31,6 +31,7 @@ fn a_wrong_size() {
         "clSetKernelArg(kernel, 2, sizeof(cl_int), &value)",
     );
     assert!(run.err.contains("set from main ("));
+    finds("unset-for-its-size", Some("seed"), "of 8 bytes, but was given 4", "sizeof(cl_ulong)");
     finds(
         "struct-size",
         Some("params"),
@@ -106,6 +107,13 @@ fn an_integer_for_a_float_is_only_a_warning() {
     run.is_clean();
     assert_eq!(run.report["warnings"][0]["array"], "by");
     assert_eq!(run.last_line(), "clinch: 1 of 1 launch checked; no faults, 1 warning");
+}
+
+#[test]
+fn two_parts_of_one_buffer_for_restrict_parameters_are_only_a_warning() {
+    let run = sanitize("-- arguments halves");
+    run.checked(1).printed("8 10 12\n").is_clean();
+    assert_eq!(run.report["warnings"][0]["array"], "in");
 }
 
 #[test]

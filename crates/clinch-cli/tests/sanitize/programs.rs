@@ -63,6 +63,20 @@ fn what_cannot_be_checked_runs_as_written_and_is_listed() {
 }
 
 #[test]
+fn a_size_t_is_as_wide_as_the_device_has_it() {
+    let run = sanitize("-- programs wide 1");
+    assert_eq!(run.checked(1).printed("12 14 16 0\n").fault()["length"], 4);
+}
+
+#[test]
+fn a_fault_that_was_not_asked_for_leaves_its_launch_unchecked() {
+    let run = sanitize("--checks division -- process once 5");
+    run.is_clean();
+    assert_eq!(run.last_line(), "clinch: 0 of 1 launch checked; no faults");
+    assert!(run.err.contains("a fault for `bounds` hid any other"));
+}
+
+#[test]
 fn a_sub_buffer_ends_before_its_parent() {
     sanitize("-- programs sub-buffer 5").printed(ONE_PAST).overran(3, 1);
 }

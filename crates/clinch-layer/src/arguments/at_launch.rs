@@ -11,7 +11,7 @@ use crate::driver::{Handle, Status};
 use crate::kernel::Argument;
 use crate::memory::Memory;
 use crate::program::Model;
-use crate::report;
+use crate::report::{self, Problem};
 
 /// Reports what is wrong with the buffers and images. Fails with the status to return if the driver
 /// would crash on one.
@@ -24,18 +24,40 @@ pub(crate) fn check_memory(model: &Model, arguments: &[Argument]) -> Result<(), 
     for (slot, memory) in (0..arguments.len()).filter_map(|slot| Some((slot, memory(slot)?))) {
         outcome = check_one(model, slot, memory).and(outcome);
     }
-    if model.rules.has_restrict() {
-        let bounds = model.rules.bounds();
-        let clash = |a, b| {
-            let conflict = |a, b| bounds.is_written(a) && bounds.is_accessed(b);
-            memory(a).zip(memory(b)).is_some_and(|(a, b)| a.overlaps(b))
-                && (conflict(a, b) || conflict(b, a))
-        };
-        if let Err(refusal) = model.rules.check_restrict(clash) {
-            report_refusal(model, &refusal);
+    outcome
+}
+
+/// `restrict` forbids sharing an element, not a buffer: libraries pass one buffer with two offsets.
+/// So that is a fault only if the launch is seen to share one, and else a warning.
+pub(crate) fn check_restrict(model: &Model, arguments: &[Argument], grid: &Grid, words: &[u64]) {
+    if !is_on() || !model.rules.has_restrict() {
+        return;
+    }
+    let bounds = model.rules.bounds();
+    let memories = |a: usize, b: usize| arguments[a].memory().zip(arguments[b].memory());
+    let may_clash = |a, b| {
+        let conflict = |a, b| bounds.is_written(a) && bounds.is_accessed(b);
+        memories(a, b).is_some_and(|(a, b)| a.overlaps(b)) && (conflict(a, b) || conflict(b, a))
+    };
+    let Err(doubt) = model.rules.check_restrict(may_clash) else { return };
+    let bytes = |slot: usize| {
+        let size = model.rules.parameters()[slot].ty().size as i128;
+        Vec::from_iter(bounds.samples(slot, grid, words).into_iter().map(|index| index * size))
+    };
+    let shares = |a, b| {
+        let theirs = bytes(b);
+        memories(a, b).is_some_and(|(a, b)| a.range != b.range)
+            || bytes(a).iter().any(|byte| theirs.contains(byte))
+    };
+    match model.rules.check_restrict(|a, b| may_clash(a, b) && shares(a, b)) {
+        Err(refusal) => report_refusal(model, &refusal),
+        Ok(()) => {
+            let mistake = Mistake::at_launch(model, &doubt);
+            let fix = "see that they use different elements of it, or drop `restrict`".to_owned();
+            let problem = mistake.problem("restrict", doubt.to_string(), fix);
+            mistake.send(Problem { is_warning: true, ..problem });
         }
     }
-    outcome
 }
 
 fn check_one(model: &Model, slot: usize, memory: &Memory) -> Result<(), Status> {
@@ -92,12 +114,9 @@ fn holds_pointers(model: &Model, slot: usize) -> bool {
 }
 
 pub(crate) fn report_refusal(model: &Model, refusal: &Refusal) {
-    let parameters = model.rules.parameters();
-    let slot =
-        parameters.iter().position(|parameter| Some(parameter.name()) == refusal.parameter());
-    let mistake = Mistake { model, slot, is_launch: true };
+    let (parameters, mistake) = (model.rules.parameters(), Mistake::at_launch(model, refusal));
     let Refusal::Bounds { violation, .. } = refusal else { return mistake.refuse(refusal) };
-    let fix = slot.and_then(|slot| wording::lengthen(&parameters[slot], violation));
+    let fix = mistake.slot.and_then(|slot| wording::lengthen(&parameters[slot], violation));
     let fix = fix.unwrap_or_else(|| violation.fix());
     let mut problem = Mistake { slot: None, ..mistake }.problem("", violation.to_string(), fix);
     problem.location = violation.location.or(problem.location);
@@ -126,7 +145,7 @@ pub(crate) fn explain_failure(
         let unset = arguments
             .iter()
             .zip(model.rules.parameters())
-            .filter(|(argument, _)| matches!(argument, Argument::Unknown));
+            .filter(|(argument, _)| matches!(argument, Argument::Unset));
         for (_, parameter) in unset {
             report_refusal(
                 model,

@@ -4,7 +4,7 @@ mod at_launch;
 mod at_set;
 mod wording;
 
-pub(crate) use at_launch::{check_memory, explain_failure, report_refusal};
+pub(crate) use at_launch::{check_memory, check_restrict, explain_failure, report_refusal};
 pub(crate) use at_set::{interpret, report_index};
 use clinch_check::Refusal;
 use clinch_syntax::checked::Checks;
@@ -23,7 +23,13 @@ struct Mistake<'a> {
     is_launch: bool,
 }
 
-impl Mistake<'_> {
+impl<'a> Mistake<'a> {
+    fn at_launch(model: &'a Model, refusal: &Refusal) -> Self {
+        let mut names = model.rules.parameters().iter().map(|parameter| parameter.name());
+        let slot = names.position(|name| Some(name) == refusal.parameter());
+        Self { model, slot, is_launch: true }
+    }
+
     /// `topic` tells it from the parameter's other mistakes, whatever numbers the text has.
     fn problem(&self, topic: &str, text: String, fix: String) -> Problem {
         let kernel = self.model.kernel();

@@ -82,13 +82,14 @@ pub(super) unsafe extern "C" fn clSetKernelArg(
         arguments::report_index(&recent.model, slot);
         return forward();
     };
-    let argument = match arguments::interpret(&recent.model, slot, size, bytes) {
-        Ok(argument) => argument,
-        Err(status) => return status,
-    };
-    let status = forward();
-    if status == CL_SUCCESS {
-        *place = argument;
+    let argument = arguments::interpret(&recent.model, slot, size, bytes);
+    let status = argument.as_ref().err().copied().unwrap_or_else(forward);
+    match argument {
+        Ok(argument) if status == CL_SUCCESS => *place = argument,
+        Ok(Argument::Local(_)) => {}
+        // The launch will fail for it, which is no second mistake.
+        _ if matches!(place, Argument::Unset) => *place = Argument::Unknown,
+        _ => {}
     }
     status
 }

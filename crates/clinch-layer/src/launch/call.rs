@@ -120,6 +120,6 @@ fn set(kernel: &Owned, index: usize, argument: &Argument) -> Result<(), Status> 
         Argument::Shared(address) => check(unsafe {
             kernel.api().clSetKernelArgSVMPointer(**kernel, index as u32, *address)
         }),
-        Argument::Memory(_) | Argument::Unknown => Err(CL_INVALID_KERNEL_ARGS),
+        Argument::Memory(_) | Argument::Unset | Argument::Unknown => Err(CL_INVALID_KERNEL_ARGS),
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use call::Call;
 use clinch_check::Grid;
-use clinch_syntax::checked::{Checks, Hidden};
+use clinch_syntax::checked::Checks;
 use opencl_sys::*;
 use prove::prove;
 
@@ -117,6 +117,7 @@ fn enqueue_twin(
     arguments::check_memory(model, &state.arguments).map_err(Stop::Refused)?;
     let unproved = prove(model, &state.arguments, grid, sizes)?;
     let twin = model.twin(unproved).map_err(|cause| match cause {
+        NoTwin::Needless => Stop::Needless,
         NoTwin::Because(reason) => Stop::Skipped(reason),
         NoTwin::Misread => Stop::Misread,
     })?;
@@ -128,12 +129,6 @@ fn enqueue_twin(
     }
     let (arguments, exec_info) = (&state.arguments[..], &state.exec_info[..]);
     let call = Call::new(&twin, model, arguments, &sizes.words, &grid);
-    if !twin.hidden.contains(&Hidden::Record) {
-        call.make(queue, (Handle::NULL, 0), exec_info, enqueue).map_err(Stop::Failed)?;
-        report::launched();
-        report::checked();
-        return Ok(());
-    }
     let launch = Launch { twin: twin.clone(), site: CallSite::here(), left_out: call.left_out() };
     queue
         .launch(launch, |buffer, index| call.make(queue, (buffer, index), exec_info, enqueue))

@@ -17,6 +17,7 @@ pub(super) fn prove(
     sizes: &mut Sizes,
 ) -> Result<Unproved, Stop> {
     let are_values_whole = measure(model, arguments, &mut sizes.words)?;
+    arguments::check_restrict(model, arguments, &grid, &sizes.words);
     let mut planned = grid;
     let plan = model.rules.plan(&mut planned, &model.kernel_limits, sizes);
     // With no local size the driver chooses one, which need not be the plan's.
@@ -62,7 +63,7 @@ fn measure(model: &Model, arguments: &[Argument], words: &mut [u64]) -> Result<b
             Argument::Shared(address) => shared::bytes_from(*address)
                 .ok_or_else(|| unknown("points outside what `clSVMAlloc` gave"))?
                 as u64,
-            Argument::Unknown => {
+            Argument::Unset | Argument::Unknown => {
                 return Err(unknown("was set in a way that clinch does not follow").into());
             }
         };

@@ -2,16 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use clinch_check::{Bounds, BoundsOptions, KernelLimits, Limits, Rules, Types, Unproved};
+use clinch_check::{Bounds, BoundsOptions, KernelLimits, Limits, Need, Rules, Types, Unproved};
 use clinch_syntax::checked::{CheckedOptions, Hidden, Legend, Shadow};
 use clinch_syntax::{Kernel, Unit};
 
 use super::{Reading, Reason, Target, front_end, located};
 use crate::driver::Owned;
 use crate::{lock, report};
-
-/// After this many twins, the next checks everything.
-const MOST_TWINS: usize = 3;
 
 pub(crate) struct Model {
     pub reading: Arc<Reading>,
@@ -25,7 +22,7 @@ pub(crate) struct Model {
 
 #[derive(Default)]
 struct Twins {
-    built: Vec<(Unproved, Result<Arc<Twin>, NoTwin>)>,
+    built: Vec<(Need, Result<Arc<Twin>, NoTwin>)>,
     /// The registers that a work-item may use, on NVIDIA's devices.
     registers: Option<usize>,
 }
@@ -43,6 +40,8 @@ pub(crate) struct Twin {
 
 #[derive(Clone)]
 pub(crate) enum NoTwin {
+    /// It would have no check in it, so the program's own kernel does as well.
+    Needless,
     Because(Reason),
     /// The source was read with a wrong guess about a macro, and can now be read better.
     Misread,
@@ -75,16 +74,16 @@ impl Model {
         &self.unit().interface.kernels[self.index]
     }
 
-    /// A twin that checks at least `unproved`. A build costs more than the checks that it would save.
+    /// A twin that checks at least `unproved`.
     pub fn twin(&self, unproved: Unproved) -> Result<Arc<Twin>, NoTwin> {
         let mut twins = lock(&self.twins);
-        if let Some((_, twin)) = twins.built.iter().find(|(theirs, _)| unproved.is_subset(*theirs))
-        {
+        let offered = twins.built.iter().map(|(offers, _)| *offers);
+        let offers = Need { offsets: false, unproved }.served_among(offered);
+        if let Some((_, twin)) = twins.built.iter().find(|(theirs, _)| *theirs == offers) {
             return twin.clone();
         }
-        let unproved = if twins.built.len() < MOST_TWINS { unproved } else { Unproved::ALL };
-        let twin = self.build(unproved, twins.registers).map(Arc::new);
-        twins.built.push((unproved, twin.clone()));
+        let twin = self.build(offers.unproved, twins.registers).map(Arc::new);
+        twins.built.push((offers, twin.clone()));
         twin
     }
 
@@ -118,21 +117,25 @@ impl Model {
                 .map_err(|refusal| located(unit, &refusal).into())
         })
         .map_err(NoTwin::Because)?;
+        let failed = |log: String| match self.reading.learn_from(&log, self.target) {
+            true => NoTwin::Misread,
+            false => {
+                let line = log.lines().find(|line| line.contains("error")).unwrap_or_default();
+                NoTwin::Because(format!("the driver did not build it with checks: {line}").into())
+            }
+        };
         let mut options = self.reading.compiler_options.clone();
+        if !source.hidden.contains(&Hidden::Record) {
+            return Err(self
+                .target
+                .confirm(&unit.guard(), &options)
+                .map_or_else(failed, |()| NoTwin::Needless));
+        }
         options.extend(registers.map(|most| format!(" -cl-nv-maxrregcount={most}")));
-        let kernel = (self.target.build(&(unit.guard() + &source.text), &options))
-            .and_then(|program| {
-                program.kernel(&source.entry).map_err(|status| format!("error {status}"))
-            })
-            .map_err(|log| match self.reading.learn_from(&log, self.target) {
-                true => NoTwin::Misread,
-                false => {
-                    let line = log.lines().find(|line| line.contains("error")).unwrap_or_default();
-                    NoTwin::Because(
-                        format!("the driver did not build it with checks: {line}").into(),
-                    )
-                }
-            })?;
+        let program =
+            self.target.build(&(unit.guard() + &source.text), &options).map_err(failed)?;
+        let kernel =
+            program.kernel(&source.entry).map_err(|status| failed(format!("error {status}")))?;
         Ok(Twin {
             kernel: Mutex::new(kernel),
             hidden: source.hidden,

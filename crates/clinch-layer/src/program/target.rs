@@ -69,7 +69,18 @@ impl Target {
         }
     }
 
-    /// The same, through the cache.
+    /// Has the compiler accept a [guard](clinch_syntax::Unit::guard), once.
+    pub fn confirm(self, guard: &str, options: &str) -> Result<(), String> {
+        let identity = self.identity();
+        let key = ["guard", &identity, options, guard].map(str::as_bytes);
+        if !guard.is_empty() && store::load(&key).is_none() {
+            self.compile(&format!("{guard}kernel void nothing(global int* p) {{}}"), options)?;
+            store::save(&key, vec![1]);
+        }
+        Ok(())
+    }
+
+    /// Compiles through the cache.
     pub fn build(self, text: &str, options: &str) -> Result<Owned, String> {
         let identity = self.identity();
         let key = ["twin", &identity, options, text].map(str::as_bytes);

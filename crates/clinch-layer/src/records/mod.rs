@@ -237,6 +237,10 @@ impl Read {
                             "it has more work-items and barriers than `races` can count".into(),
                         )
                     }
+                    // Bounds are always checked, and a record holds one fault.
+                    _ if !report::checks().contains(fault.check()) => {
+                        left_out = Some(format!("a fault for `{}` hid any other", fault.check()))
+                    }
                     _ => Problem::from(fault).report(&twin.reading.unit, kernel, Some(site)),
                 }
             }

@@ -161,6 +161,8 @@ impl<'a> Binder<'a> {
                 _ => self.buffer(pointer),
             },
             Type::Record(id) if self.unit.interface.records[id.0].is_bundle => self.bundle(ty, &mut Vec::new(), true),
+            // Its driver has accepted it.
+            Type::Scalar(_) | Type::Record(_) if self.unit.options.is_foreign => self.value(ty),
             Type::Record(id) => match &self.host.forbidden_members[id.0] {
                 Some((member, member_type)) => self.invalid(
                     &format!("is a struct with the `{member_type}` field `{member}`, which a kernel cannot take by value"),

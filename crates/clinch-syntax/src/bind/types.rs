@@ -31,7 +31,10 @@ impl Host {
         let (ty, text) = (&unit.tree[id], |name| unit.names.text(name).to_owned());
         let local = || Type::Opaque("a type of a function's own".to_owned());
         match (&ty.kind, ty.alias) {
-            (_, Some(Alias::AddressSized(name))) => Type::Opaque(text(name)),
+            // Another program's kernel has its device, and so its sizes.
+            (_, Some(Alias::AddressSized(name))) if !unit.options.is_foreign => {
+                Type::Opaque(text(name))
+            }
             (_, Some(Alias::Enum(id))) => self.enums[id.0 as usize].map_or_else(local, Type::Enum),
             (TyKind::Record(id), _) => self.records[id.0 as usize].map_or_else(local, Type::Record),
             (TyKind::Void, _) => Type::Void,

@@ -1,10 +1,10 @@
 //! What a kernel keeps from its latest launch, so that the next checks and sets only what changes.
 
 use clinch_check::grids::Split;
-use clinch_check::{Grid, Input, KernelLimits, ParameterKind, Rules, Sizes};
+use clinch_check::{Grid, Input, KernelLimits, Need, ParameterKind, Rules, Sizes};
 
 use super::arg::{Payload, Signature};
-use super::variant::{Need, Variants};
+use super::variant::Variants;
 use super::{Arg, Call, Launch};
 use crate::Result;
 use crate::queue::QueueRef;

@@ -1,10 +1,9 @@
 //! Putting a launch to its kernel's rules.
 
 use clinch_check::grids::Split;
-use clinch_check::{ArgumentRefusal, Refusal, Unproved};
+use clinch_check::{ArgumentRefusal, Need, Refusal, Unproved};
 
 use super::cache::Cache;
-use super::variant::Need;
 use super::{Call, Watch};
 use crate::Result;
 

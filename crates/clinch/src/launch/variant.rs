@@ -1,6 +1,6 @@
 //! The variants of a kernel: choosing one, setting its arguments and enqueuing it.
 
-use clinch_check::{Grid, KernelLimits, Unproved};
+use clinch_check::{Grid, KernelLimits, Need};
 use clinch_syntax::checked::Hidden;
 
 use super::arg::Payload;
@@ -10,24 +10,6 @@ use crate::Result;
 use crate::build::DeviceKernel;
 use crate::driver::{DriverResult, RawKernel};
 use crate::queue::{QueueRef, Work};
-
-/// The checked variants of a kernel that are built for a launch's own needs. One more checks all.
-const TAILORED_VARIANTS: usize = 3;
-
-/// What a launch needs of the variant that runs it, or what a variant offers.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Need {
-    /// Whether a buffer may start past its allocation's first byte.
-    pub offsets: bool,
-    /// What is checked on the device.
-    pub unproved: Unproved,
-}
-
-impl Need {
-    fn is_met_by(self, offers: Self) -> bool {
-        self.offsets <= offers.offsets && self.unproved.is_subset(offers.unproved)
-    }
-}
 
 struct Variant {
     kernel: DeviceKernel,
@@ -51,7 +33,8 @@ impl Variants {
     pub fn choose(&mut self, call: &Call, need: Need) -> Result<KernelLimits> {
         self.others.extend(self.current.take());
         let (built, launcher) = (call.built, call.launcher);
-        let offers = if launcher.rewritten.is_some() { self.to_serve(need) } else { need };
+        let offered = self.others.iter().map(|variant| variant.offers);
+        let offers = if launcher.rewritten.is_some() { need.served_among(offered) } else { need };
         let variant = match self.others.iter().position(|variant| variant.offers == offers) {
             Some(index) => self.others.swap_remove(index),
             None => {
@@ -68,24 +51,6 @@ impl Variants {
             }
         };
         Ok(self.current.insert(variant).kernel.limits)
-    }
-
-    /// The checked variant, built or not, that is to serve `need`.
-    ///
-    /// Sizes that keep changing must not keep the compiler busy. So a variant that checks more than
-    /// is needed will do, unless it is the launch in which all is proved that would pay for it.
-    fn to_serve(&self, need: Need) -> Need {
-        let built = self.others.iter().map(|variant| variant.offers);
-        let closest = built
-            .filter(|&offers| need.is_met_by(offers))
-            .reduce(|best, other| if other.is_met_by(best) { other } else { best });
-        let has_room = self.others.len() < TAILORED_VARIANTS;
-        match closest {
-            Some(closest) if closest.unproved.is_empty() || !need.unproved.is_empty() => closest,
-            _ if has_room => need,
-            Some(closest) => closest,
-            None => Need { offsets: true, unproved: Unproved::ALL },
-        }
     }
 }
 

@@ -10,7 +10,7 @@ static const char* SOURCE =
     "kernel void scale(global int* restrict in, global int* restrict out, int n, float by,\n"
     "                  ulong seed, Params params, local int* scratch, global List* list) {\n"
     "    int i = get_global_id(0);\n"
-    "    if (i < n) out[i] = in[i] * by;\n"
+    "    if (i < n) out[i] = in[i + params.count] * by;\n"
     "}\n";
 
 int main(int argc, char** argv) {
@@ -28,9 +28,10 @@ int main(int argc, char** argv) {
     SET(scale, 0, in), SET(scale, 1, out), SET(scale, 2, n), SET(scale, 3, by), SET(scale, 5, params);
     SET(scale, 7, list);
     OK(clSetKernelArg(scale, 6, 16, NULL));
-    if (strcmp(argv[1], "unset")) SET(scale, 4, seed);
+    if (!strstr(argv[1], "unset")) SET(scale, 4, seed);
 
     CASE("pointer-size") TRY(clSetKernelArg(scale, 2, sizeof(void*), &seed));
+    CASE("unset-for-its-size") clSetKernelArg(scale, 4, sizeof n, &n);
     CASE("scalar-for-buffer") TRY(clSetKernelArg(scale, 0, sizeof n, &n));
     CASE("host-pointer") TRY(clSetKernelArg(scale, 0, sizeof argv, &argv));
     CASE("wide-scalar") TRY(clSetKernelArg(scale, 0, sizeof seed, &seed));
@@ -59,6 +60,10 @@ int main(int argc, char** argv) {
         OK(clEnqueueUnmapMemObject(queue, out, mapped, 0, NULL, NULL));
     }
     CASE("restrict") SET(scale, 0, out);
+    CASE("halves") {
+        params.fields.count = n = 4;
+        SET(scale, 0, out), SET(scale, 2, n), SET(scale, 5, params);
+    }
     CASE("short") {
         in = counting(0, 6, 0);
         SET(scale, 0, in);

@@ -86,6 +86,11 @@ int main(int argc, char** argv) {
                   SIGNATURE "{ int i = get_global_id(0); out[i] = elsewhere(ids[i] & 1); }", "", "gather"), first);
         run(build(GATHER, "", "gather"), first);
     }
+    CASE("wide") {
+        cl_kernel gather = build("kernel void gather(global const size_t* table, global const int* ids, global int* out) {\n"
+                                 "    out[get_global_id(0)] = table[ids[get_global_id(0)]]; }", "", "gather");
+        run(gather, first);
+    }
     CASE("hostile") {
         run(build(SIGNATURE "{ int i = get_global_id(0); out[i] = table[ids[i]]; } // \x1b[2J\a \"}], \xff\n", "", "gather"), first);
     }
