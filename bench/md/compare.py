@@ -9,51 +9,19 @@ Both programs start from one file of positions and velocities, take turns, and m
 """
 
 import argparse
-import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import openmm
+from runs import Timing, run_clinch, time_clinch
 
 CUTOFF = 2.5
 TIMESTEP = 0.005
 SETTLING_STEPS = 200
-
-
-@dataclass(frozen=True)
-class Timing:
-    """One timed run. Energies are per atom."""
-
-    atom_steps_per_second: float
-    first_potential: float
-    last_total: float
-    bytes_per_atom: float | None = None
-
-
-def run_clinch(program: Path, options: list[str]) -> Any:
-    """Runs clinch-md, and returns its JSON."""
-    command = [str(program), "run", "--json", *options]
-    # Khronos's loader cuts OCL_ICD_FILENAMES short in place. Python's copy of it is whole.
-    done = subprocess.run(command, env=os.environ, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(done.stderr)
-    return json.loads(done.stdout)
-
-
-def time_clinch(program: Path, steps: int, options: list[str]) -> Timing:
-    """Times the second half of a run, so that building and melting are left out."""
-    run = run_clinch(program, ["--steps", str(2 * steps), "--report-every", str(steps), *options])
-    first, middle, last = run["rows"]
-    rate = run["atoms"] * steps / (last["seconds"] - middle["seconds"])
-    return Timing(rate, first["potential"], last["total"], run["device_bytes"] / run["atoms"])
 
 
 def write_liquid(program: Path, cells: int, precision: str, path: Path) -> str:
@@ -146,7 +114,7 @@ def main() -> None:
     parser.add_argument("--precision", choices=["double", "single"], default="double")
     args = parser.parse_args()
 
-    schedules = {"checked rebuilds": [], "rebuild every 20": ["--rebuild-every", "20"]}
+    schedules = {"rebuild when stale": [], "rebuild every 20": ["--rebuild-every", "20"]}
     timings: dict[str, list[Timing]] = {}
 
     def record(name: str, timing: Timing) -> None:

@@ -28,12 +28,15 @@ real4 nearest(real4 distance, real side, real inverse_side) {
 }
 
 #ifdef __NV_CL_C_VERSION
-/// NVIDIA's division in double has a branch for special cases. The hardware's estimate and one cubic
-/// refinement have none, and are right to rounding.
+/// NVIDIA's division in double has a branch for special cases, and its conversions are slow. An estimate
+/// in float, moved by its bits, and one cubic refinement have neither, and are right to rounding.
 real reciprocal(real x) {
     if (sizeof(real) != 8) return 1 / x;
-    double estimate;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"((double)x));
+    ulong bits = as_ulong((double)x);
+    float mantissa = as_float(0x3f800000u | ((uint)(bits >> 29) & 0x7fffffu));
+    uint exponent = (uint)(bits >> 32) & 0x7ff00000u;
+    uint high = (as_uint(native_recip(mantissa)) >> 3) + ((2 * 1023u - 127u) << 20) - exponent;
+    double estimate = as_double((ulong)high << 32);
     double error = fma(-(double)x, estimate, 1.0);
     return fma(estimate, fma(error, error, error), estimate);
 }

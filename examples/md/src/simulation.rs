@@ -71,6 +71,8 @@ pub struct Settings {
     /// Rebuilds the list every so many steps, unchecked. With `None` it is rebuilt when an atom
     /// has moved half the skin, which never misses a pair.
     pub rebuild_every: Option<std::num::NonZeroU64>,
+    /// Whether the kernels are loaded with checks. Without, they run as they are written.
+    pub checked: bool,
 }
 
 /// A Langevin thermostat. The default has no friction, and so does nothing.

@@ -37,6 +37,7 @@ impl Energy {
             timestep: 0.0,
             skin: 0.0,
             rebuild_every: None,
+            checked: true,
         };
         let simulation = simulation::start(
             &self.model.device()?,

@@ -80,6 +80,10 @@ pub struct Run {
     #[arg(long, value_name = "N")]
     rebuild_every: Option<NonZeroU64>,
 
+    /// Run the kernels as they are written, to measure what their checks cost
+    #[arg(long)]
+    unchecked: bool,
+
     #[command(flatten)]
     model: Model,
 
@@ -99,6 +103,7 @@ impl Run {
             timestep: self.timestep,
             skin: self.skin,
             rebuild_every: self.rebuild_every,
+            checked: !self.unchecked,
         };
         let mut simulation = simulation::start(&device, ranks, &system, &potential, settings)?;
         if let Some(temperature) = self.thermostat {

@@ -62,7 +62,13 @@ impl<'a> Engine<'a> {
         settings: Settings,
     ) -> Result<Self> {
         let options = BuildOptions::new().define("KINDS", potential.kinds());
-        let kernels = md::load_checked_with(device, &options)?;
+        let kernels = if settings.checked {
+            md::load_checked_with(device, &options)?
+        } else {
+            // SAFETY: the contracts cover each index that follows from an id. Those in `order`, `quads`,
+            // `starts` and the halo's slots are below the atoms' count, and `start` has checked the kinds.
+            unsafe { md::load_with(device, &options) }?
+        };
 
         let list = NeighbourList::new(device, system, potential.cutoff() + settings.skin)?;
         let slab = Slab::new(ranks, system.sides, list.sight());
