@@ -36,6 +36,9 @@ packages_for() {
     opencl-dev:apt-get) echo ocl-icd-opencl-dev ;;
     opencl-dev:dnf) echo ocl-icd-devel ;;
     opencl-dev:*) echo opencl-headers ;;
+    opencl-hpp:apt-get) echo opencl-clhpp-headers ;;
+    opencl-hpp:dnf) echo opencl-headers ;;
+    opencl-hpp:pacman) echo opencl-clhpp ;;
     boost:apt-get) echo libboost-dev ;;
     boost:dnf) echo boost-devel ;;
     clblast:apt-get) echo libclblast-dev ;;

@@ -3,10 +3,10 @@
 
 : "${target:?./dev names the folder of builds}" "${built:?and of debug builds}"
 
-# The tests of crates/clinch that need a device and nothing else, which run on every driver.
+# The tests that run on every driver.
 device_tests=(--lib)
 for name in algo bindings build bundles contracts images language launch memory mistakes process \
-    rewriter safe; do
+    rewriter safe header; do
     device_tests+=(--test "$name")
 done
 
@@ -21,6 +21,15 @@ files_starting_with() {
 need_mpi() {
     { has mpicc && has mpirun && has pkg-config && has_library 'libclang(-[0-9]+)?\.so'; } || want mpi
     install_wanted
+}
+
+# What the tests of `clinch header` build with.
+need_c_tools() {
+    local tool
+    for tool in clang cmake make; do has $tool || want $tool; done
+    has g++ || want c++
+    [ -e /usr/include/CL/opencl.hpp ] || want opencl-hpp
+    need_opencl_to_link
 }
 
 test_lint() {
@@ -53,21 +62,21 @@ test_suite() {
     has oclgrind || want oclgrind
     has_driver pocl || want pocl
     has addr2line || want binutils
-    need_opencl_to_link
+    need_c_tools
     need_device
     cargo test --locked --workspace --features clinch/mint
 }
 
 test_rusticl() {
     has_driver rusticl || want rusticl
-    install_wanted
+    need_c_tools
     RUSTICL_ENABLE=llvmpipe CLINCH_DEVICE=llvmpipe \
         cargo test --workspace --features clinch/mint --quiet --no-fail-fast "${device_tests[@]}"
 }
 
 test_oclgrind() {
     has oclgrind || want oclgrind
-    install_wanted
+    need_c_tools
     # Oclgrind reports a bad access without failing the program, so its output is searched.
     # It uses no cache, and would report the mappings that an injected fault leaves behind.
     local output=$built/oclgrind.txt

@@ -6,6 +6,7 @@ mod data;
 mod devices;
 mod doctor;
 mod failure;
+mod header;
 mod inspect;
 mod npy;
 mod output;
@@ -41,6 +42,7 @@ fn dispatch(command: Command) -> Result {
         Command::Doctor => doctor::doctor(),
         Command::Check(request) => check::check(&request),
         Command::Inspect(request) => inspect::inspect(&request),
+        Command::Header(request) => header::header(&request),
         Command::Run(request) => run::run(&request),
         Command::Sanitize(request) => sanitize::sanitize(&request),
         Command::Cache { action: None } => cache::show(),

@@ -7,6 +7,7 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 use clap_lex::OsStrExt;
+use clinch_codegen::header::Prefix;
 
 use crate::source::Source;
 
@@ -29,6 +30,11 @@ const INSPECT_EXAMPLES: &str = "\
 Examples:
   clinch inspect md.cl
   clinch inspect md.cl -D REAL=double --rust";
+
+const HEADER_EXAMPLES: &str = "\
+Examples:
+  clinch header shift.cl -o shift.h
+  clinch header md.cl -D REAL=double --prefix md64 -o md64.h --depfile md64.d";
 
 const RUN_EXAMPLES: &str = "\
 Values take their types from the kernel:
@@ -82,6 +88,9 @@ pub enum Command {
     /// Show a file's kernels, what is checked for each pointer, and the layouts of structs
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(Inspect),
+    /// Write a header that gives C and C++ a typed, checked function for each kernel
+    #[command(after_help = HEADER_EXAMPLES)]
+    Header(Header),
     /// Run a kernel, and print the buffers that it may write
     #[command(after_help = RUN_EXAMPLES)]
     Run(Run),
@@ -135,6 +144,21 @@ pub struct Inspect {
     /// With --checked: as it runs when the launch proves nothing
     #[arg(long, requires = "checked")]
     pub no_proofs: bool,
+}
+
+#[derive(Args)]
+pub struct Header {
+    #[command(flatten)]
+    pub source: Source,
+    /// Write it to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE.h")]
+    pub output: Option<PathBuf>,
+    /// Start its names with NAME_ [default: the file's name]
+    #[arg(long, value_name = "NAME")]
+    pub prefix: Option<Prefix>,
+    /// Also write the files that it depends on, for Make, Ninja or CMake
+    #[arg(long, value_name = "FILE.d", requires = "output")]
+    pub depfile: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -10,6 +10,8 @@ mod constant;
 mod derive;
 mod docs;
 mod enumeration;
+#[cfg(feature = "header")]
+pub mod header;
 mod kernel;
 mod members;
 mod module;

@@ -37,7 +37,7 @@ pub fn device() -> DeviceInfo {
 }
 
 /// The command beside this test's binary, if both were carried elsewhere, or else cargo's.
-fn binary() -> PathBuf {
+pub fn binary() -> PathBuf {
     let beside = std::env::current_exe().unwrap().with_file_name("clinch");
     match beside.is_file() {
         true => beside,

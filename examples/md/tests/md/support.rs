@@ -16,7 +16,13 @@ pub fn device() -> Device {
 /// The usual settings in each precision that the device has, the finest first, with the error to allow.
 pub fn precisions() -> impl Iterator<Item = (Settings, f64)> {
     let all = [(Precision::Double, 1e-10), (Precision::Single, 1e-3)];
-    let usual = |precision| Settings { precision, timestep: 0.005, skin: 0.3, rebuild_every: None, checked: true };
+    let usual = |precision| Settings {
+        precision,
+        timestep: 0.005,
+        skin: 0.3,
+        rebuild_every: None,
+        checked: true,
+    };
     let lacking =
         usize::from(test_support::skips(!device().info().has_fp64(), "the device has no `double`"));
     all.into_iter().skip(lacking).map(move |(precision, tolerance)| (usual(precision), tolerance))
