@@ -11,6 +11,8 @@ use clinch_syntax::{Access, Formula, FormulaKind, Id, IdKind, IdLimits, Term};
 pub enum End {
     /// The first work-item, in the first turn of each loop.
     Lowest,
+    /// The first work-item, in its last turns.
+    LowestAtEnd,
     /// The last work-item, in its last turns.
     Highest,
     /// The last work-item, in the first turns.
@@ -53,9 +55,10 @@ pub fn extremes(access: &Access) -> [Vec<End>; 2] {
         let furthest = (has_stride || has_ceiling).then_some(End::Furthest);
         return [[End::Highest].into_iter().chain(furthest).collect(), vec![End::Lowest]];
     }
-    let at_start = may_fall_by_turn.then_some(End::HighestAtStart);
-    let all =
-        Vec::from_iter([End::Highest, End::Furthest, End::Lowest].into_iter().chain(at_start));
+    let mut all = vec![End::Highest, End::Furthest, End::Lowest];
+    if access.last.has_turns() {
+        all.extend([End::HighestAtStart, End::LowestAtEnd]);
+    }
     [all.clone(), all]
 }
 
@@ -74,12 +77,12 @@ pub fn witness(access: &Access, index: &Formula, end: End) -> Witness {
     });
     let places = match end {
         End::Highest | End::HighestAtStart => highest.clone(),
-        End::Lowest | End::Furthest => axes.each_ref().map(Axis::lowest),
+        End::Lowest | End::LowestAtEnd | End::Furthest => axes.each_ref().map(Axis::lowest),
     };
     let mut item = Item { limits: &limits, counts: places.into() };
     let loops = guards.iter().map(|guard| depth(guard)).max().unwrap_or(0);
     item.counts.resize(DIMENSIONS + loops, 0_i128.into());
-    if matches!(end, End::Highest | End::Furthest) {
+    if matches!(end, End::Highest | End::LowestAtEnd | End::Furthest) {
         for level in 0..loops {
             let tests = guards.iter().copied().filter(|guard| depth(guard) == level + 1);
             item.advance(DIMENSIONS + level, tests, &i128::from(i32::MAX).into());
