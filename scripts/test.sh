@@ -38,7 +38,7 @@ test_lint() {
     need_mpi
     cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
     cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
-    need_python_packages ruff mypy numpy
+    need_python_packages ruff mypy numpy pytest
 
     local workspace shell python
     for workspace in . bench fuzz; do
@@ -118,6 +118,20 @@ test_programs() {
     checks/sanitize
 }
 
+test_python() {
+    need_device
+    need_python_module numpy pytest pyopencl
+    PYTHONPATH=$PWD/python python3 -m pytest --quiet python
+}
+
+# It makes two release builds.
+test_wheel() {
+    has git || want git
+    need_python_packages pip
+    need_device
+    checks/wheel
+}
+
 test_released() {
     has python3 || want python
     has_driver pocl || want pocl
@@ -147,7 +161,7 @@ test_packages() {
 
 run_tests() {
     local part parts=("$@")
-    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples released corpus mpi packages)
+    [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples python released corpus mpi packages)
     for part in "${parts[@]}"; do
         declare -F "test_$part" >/dev/null || {
             usage >&2

@@ -25,10 +25,10 @@ use clap::{CommandFactory, Parser};
 use crate::failure::Result;
 use crate::usage::{CacheAction, Cli, Command};
 
-/// Runs the command. `interpreter_args` make this process's program run it again, if that is Python.
+/// Runs the command. `own_command` starts it again, if this process's program does not.
 #[doc(hidden)]
-pub fn main(args: Vec<OsString>, interpreter_args: &'static [&'static str]) -> ExitCode {
-    doctor::INTERPRETER_ARGS.get_or_init(|| interpreter_args);
+pub fn main(args: Vec<OsString>, own_command: Vec<OsString>) -> ExitCode {
+    doctor::OWN_COMMAND.get_or_init(|| own_command);
     let done = match doctor::Probe::asked(&args) {
         Some(probe) => probe.answer(),
         None => dispatch(Cli::parse_from(args).command),

@@ -24,7 +24,7 @@ use std::ptr::null_mut;
 use bytemuck::Pod;
 use opencl_sys as cl;
 
-use crate::device::{adapters, library};
+use crate::device::{Adapter, adapters, library};
 use crate::driver::{Mem, RawContext};
 use crate::error::error;
 use crate::memory::{Block, KernelAccess, Owner};
@@ -53,6 +53,30 @@ pub fn context(device: &Device) -> Result<*mut c_void> {
 /// # Safety
 /// `queue` must be a live `cl_command_queue`, made through the OpenCL library that clinch loads.
 pub unsafe fn adopt_device(queue: *mut c_void) -> Result<Device> {
+    // SAFETY: passed on to the caller.
+    let (adapter, context) = unsafe { context_of(queue) }?;
+    Device::in_context(adapter, context, None)
+}
+
+/// As [`adopt_device`], but `queue` becomes the device's default queue. So the two libraries' work
+/// there runs in the order in which it was enqueued, and they can share buffers without [`with`].
+///
+/// # Safety
+/// As for [`adopt_device`].
+pub unsafe fn adopt_queue(queue: *mut c_void) -> Result<Device> {
+    // SAFETY: passed on to the caller.
+    let (adapter, context) = unsafe { context_of(queue) }?;
+    // SAFETY: the queue is of that context.
+    let own = unsafe { context.retain_queue(queue, !adapter.info.quirks.finishes_flushed_work) }?;
+    let own = own.ok_or_else(|| {
+        error!(Unsupported, "the queue runs its commands out of order; share one that is in order")
+    })?;
+    Device::in_context(adapter, context, Some(own))
+}
+
+/// # Safety
+/// As for [`adopt_device`].
+unsafe fn context_of(queue: *mut c_void) -> Result<(&'static Adapter, RawContext)> {
     let adapters = adapters()?;
     let ids: Vec<_> = adapters.iter().map(|adapter| adapter.id).collect();
     // SAFETY: passed on to the caller.
@@ -63,21 +87,22 @@ pub unsafe fn adopt_device(queue: *mut c_void) -> Result<Device> {
             context,
         ))
     });
-    let (adapter, context) = found.ok_or_else(|| {
+    found.ok_or_else(|| {
         error!(
             NoDevice,
-            "the queue is on a sub-device, which clinch cannot use; make it on a whole device"
+            "the queue is on a sub-device, which clinch cannot use; make it on a whole device. Or \
+             it came through another OpenCL library; name that in CLINCH_OPENCL_LIBRARY"
         )
-    })?;
-    Device::in_context(adapter, context)
+    })
 }
 
 /// A buffer over another library's `cl_mem`. clinch takes a reference of its own.
 ///
 /// # Safety
 /// `mem` must be a live buffer whose bytes are initialised. While the result lives, nothing else
-/// may use that memory except inside [`with`], and earlier work on it must have finished. No
-/// kernel may read it if it is `CL_MEM_WRITE_ONLY`.
+/// may use that memory except inside [`with`], and earlier work on it must have finished. Neither
+/// holds for work on the device's default queue, if clinch uses the memory on no other. No kernel
+/// may read it if it is `CL_MEM_WRITE_ONLY`.
 pub unsafe fn adopt_buffer<T: Pod>(device: &Device, mem: *mut c_void) -> Result<Buffer<T>> {
     let context = &device.context()?.raw;
     // SAFETY: passed on to the caller.

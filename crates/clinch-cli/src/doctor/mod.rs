@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use anstyle::Style;
-pub use probe::{INTERPRETER_ARGS, Probe};
+pub use probe::{OWN_COMMAND, Probe};
 use probe::{Outcome, Prober, Question};
 
 use crate::failure::{Failure, Result};

@@ -17,8 +17,8 @@ use crate::output::counted;
 /// The first argument of a child. clap never sees it, so it stays out of help and completions.
 const MARKER: &str = "--doctor-probe";
 
-/// What comes before it, where the program is an interpreter.
-pub static INTERPRETER_ARGS: OnceLock<&[&str]> = OnceLock::new();
+/// The words that start the command, where this process's program is an interpreter.
+pub static OWN_COMMAND: OnceLock<Vec<OsString>> = OnceLock::new();
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Question {
@@ -70,8 +70,12 @@ impl Prober<'_> {
         let folder = tempfile::tempdir()?;
         let (answer, noise) = (folder.path().join("answer"), folder.path().join("noise"));
         let question = question.to_possible_value().unwrap_or_default();
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(INTERPRETER_ARGS.get().copied().unwrap_or_default());
+        let (program, first_args) = match OWN_COMMAND.get().and_then(|words| words.split_first()) {
+            Some((program, args)) => (program.into(), args),
+            None => (std::env::current_exe()?, &[][..]),
+        };
+        let mut command = Command::new(program);
+        command.args(first_args);
         command.args([MARKER, question.get_name()]).arg(&answer).arg(subject);
         command.env("CLINCH_CACHE", "0").env_remove("CLINCH_TRACE");
         if let Some(vendors) = self.vendors {

@@ -23,8 +23,8 @@ pub use info::{DeviceInfo, DeviceKind};
 pub use options::DeviceOptions;
 pub(crate) use options::switch;
 
-use crate::driver::RawContext;
-use crate::queue::Taint;
+use crate::driver::{CommandQueue, RawContext};
+use crate::queue::{QueueState, Taint};
 use crate::sync::lock;
 use crate::{Queue, Result};
 
@@ -95,10 +95,17 @@ impl Device {
         }
     }
 
-    /// A device that works in a context that another library made.
-    pub(crate) fn in_context(adapter: &'static Adapter, raw: RawContext) -> Result<Self> {
+    /// A device that works in a context that another library made, and on its queue if one is given.
+    pub(crate) fn in_context(
+        adapter: &'static Adapter,
+        raw: RawContext,
+        queue: Option<CommandQueue>,
+    ) -> Result<Self> {
         let core = Core::new(adapter, DeviceOptions::new());
-        let context = Context::open(adapter, raw, &core.options)?;
+        let mut context = Context::open(adapter, raw, &core.options)?;
+        if let Some(queue) = queue {
+            context.default_state = QueueState::of(queue, 0);
+        }
         core.context.get_or_init(|| context);
         Ok(Self { attachments: Some(Arc::default()), core })
     }

@@ -6,7 +6,7 @@ use clinch_check::Grid;
 use opencl_sys as cl;
 use smallvec::SmallVec;
 
-use super::handle::Handle;
+use super::handle::{self, Handle};
 use super::table::{Api, Raw};
 use super::{DriverResult, Event, Mem, RawContext, RawKernel};
 
@@ -53,6 +53,30 @@ impl RawContext {
                 handle: Handle::own(api, queue, Api::clReleaseCommandQueue),
                 needs_marker_to_finish,
             })
+        }
+    }
+
+    /// Takes a further reference to another library's queue, unless it runs out of order.
+    ///
+    /// # Safety
+    /// `queue` must be a live `cl_command_queue` of this context and its device.
+    pub unsafe fn retain_queue(
+        &self,
+        queue: Raw,
+        needs_marker_to_finish: bool,
+    ) -> DriverResult<Option<CommandQueue>> {
+        let api = self.handle.api;
+        // SAFETY: the caller guarantees the queue, and the retained reference is ours.
+        unsafe {
+            let properties = handle::value::<u64>(|size, out, needed| {
+                api.clGetCommandQueueInfo(queue, cl::CL_QUEUE_PROPERTIES, size, out, needed)
+            })?;
+            if properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
+                return Ok(None);
+            }
+            api.clRetainCommandQueue(queue)?;
+            let handle = Handle::own(api, queue, Api::clReleaseCommandQueue);
+            Ok(Some(CommandQueue { handle, needs_marker_to_finish }))
         }
     }
 }

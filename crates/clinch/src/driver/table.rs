@@ -90,6 +90,7 @@ functions! {
         clRetainContext(context: Raw);
         clReleaseContext(context: Raw);
         clGetCommandQueueInfo(queue: Raw, name: u32, size: usize, value: *mut c_void, needed: *mut usize);
+        clRetainCommandQueue(queue: Raw);
         clReleaseCommandQueue(queue: Raw);
         clFlush(queue: Raw);
         clFinish(queue: Raw);

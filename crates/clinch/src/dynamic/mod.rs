@@ -22,12 +22,15 @@
 
 mod array;
 mod image;
+mod wait;
 
 pub use array::Array;
 pub use clinch_check::{Field, Fix, Parameter, ParameterKind, Shape, Type};
 pub use clinch_syntax::{ImageKind, PixelClass, Scalar};
 pub use image::{Format, Image};
+pub use wait::{enqueue, wait_unless};
 
+pub use crate::program::Constant;
 use crate::{Arg, Element};
 
 /// The description of a Rust type.

@@ -91,10 +91,23 @@ impl Launchers {
     }
 
     /// Checks and enqueues a launch of the kernel `index`, with one argument a slot.
+    #[inline]
     pub fn launch(&self, index: usize, queue: &Queue, shape: &Launch, args: &[Arg]) -> Result<()> {
+        self.enqueue(index, queue, shape, args, true)
+    }
+
+    /// As `launch`. Unless it `may_wait`, the wait of a watched launch is left to the caller.
+    pub fn enqueue(
+        &self,
+        index: usize,
+        queue: &Queue,
+        shape: &Launch,
+        args: &[Arg],
+        may_wait: bool,
+    ) -> Result<()> {
         let launcher = self.get(index).map_err(|error| self.cannot_launch(index, error))?;
         let call = Call { launcher, built: &self.built, shape, args };
-        call.run(queue).map_err(|error| match error.kind() {
+        call.run(queue, may_wait).map_err(|error| match error.kind() {
             ErrorKind::Guard | ErrorKind::Fault => error,
             _ => self.cannot_launch(index, call.suspect_large_constant(error)),
         })
@@ -146,7 +159,7 @@ impl Launcher {
 
 impl Call<'_, '_> {
     #[inline(always)]
-    fn run(&self, queue: &Queue) -> Result<()> {
+    fn run(&self, queue: &Queue, may_wait: bool) -> Result<()> {
         if *queue.device() != self.built.source.device {
             return Err(self.foreign_queue(queue));
         }
@@ -160,7 +173,7 @@ impl Call<'_, '_> {
         }
         cache.enqueue(self, queue)?;
         drop(cache);
-        if watch == Watch::Wait { queue.finish() } else { Ok(()) }
+        if watch == Watch::Wait && may_wait { queue.finish() } else { Ok(()) }
     }
 
     #[cold]

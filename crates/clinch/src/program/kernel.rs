@@ -85,6 +85,14 @@ impl Kernel {
         self.launch_args(&shape.into(), args, args.iter().any(|arg| arg.name().is_some()))
     }
 
+    /// Launches with no wait, and gives whether guard mode wants one.
+    #[inline]
+    pub(crate) fn enqueue(&self, shape: &Launch, args: &[Arg<'_>]) -> Result<bool> {
+        let Program { launchers, queue } = &self.program;
+        launchers.enqueue(self.index, queue, shape, args, false)?;
+        Ok(launchers.built.checking.waits)
+    }
+
     #[inline]
     fn launch_args(&self, shape: &Launch, args: &[Arg<'_>], has_names: bool) -> Result<()> {
         let Program { launchers, queue } = &self.program;

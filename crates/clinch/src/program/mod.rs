@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clinch_check::{Shape, Type, Types};
-use clinch_syntax::Unit;
+use clinch_syntax::{Number, Unit};
 pub use kernel::Kernel;
 pub use module::{Embedded, Module};
 
@@ -41,6 +41,16 @@ const SOURCE_NAME: &str = "<source>";
 pub struct Program {
     launchers: Arc<Launchers>,
     queue: Queue,
+}
+
+/// The value of one of a program's [`constants`](Program::constants).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Constant {
+    /// Of any integer type.
+    Integer(i128),
+    /// Of any floating-point type.
+    Float(f64),
 }
 
 impl Program {
@@ -199,6 +209,18 @@ impl Program {
             .map(|(name, declared)| (name.as_str(), types.describe(declared)))
             .filter(|(_, ty)| !matches!(ty.shape, Shape::Void | Shape::Opaque))
             .collect()
+    }
+
+    /// The macros of its source whose values are numbers, then the constants of its enums.
+    pub fn constants(&self) -> Vec<(&str, Constant)> {
+        let interface = &self.unit().interface;
+        let macros = interface.constants.iter().map(|each| match each.value {
+            Number::Integer(value) => (each.name.as_str(), Constant::Integer(value)),
+            Number::Float(value) => (each.name.as_str(), Constant::Float(value)),
+        });
+        let variants = interface.enums.iter().flat_map(|item| &item.variants);
+        let variants = variants.map(|(name, value)| (name.as_str(), Constant::Integer(*value)));
+        macros.chain(variants).collect()
     }
 
     /// The files that were read for it, its own first.

@@ -28,14 +28,18 @@ impl QueueState {
         number: u64,
         timed: bool,
     ) -> DriverResult<Arc<Self>> {
-        Ok(Arc::new(Self {
-            raw: context.queue(timed, !info.quirks.finishes_flushed_work)?,
+        Ok(Self::of(context.queue(timed, !info.quirks.finishes_flushed_work)?, number))
+    }
+
+    pub fn of(raw: CommandQueue, number: u64) -> Arc<Self> {
+        Arc::new(Self {
+            raw,
             number,
             closed: AtomicBool::new(false),
             private_launches: 0.into(),
             private_launches_run: 0.into(),
             clock: OnceLock::new(),
-        }))
+        })
     }
 
     pub fn is_closed(&self) -> bool {
