@@ -1,8 +1,7 @@
 //! Contracts and inferred lengths on a device. Each refusal has a correct twin that runs.
 
-mod generate;
 mod inferred;
-mod oclgrind;
+mod overruns;
 mod written;
 
 use std::sync::LazyLock;
