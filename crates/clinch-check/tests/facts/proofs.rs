@@ -1,6 +1,8 @@
 //! What a launch proves.
 
 use clinch_check::BoundsOptions;
+use clinch_syntax::Unit;
+use clinch_syntax::checked::{CheckedOptions, Checks, Legend};
 
 use crate::{Launch, Subject};
 
@@ -18,6 +20,12 @@ void put(global int* to, int i) { to[i] = 0; }
 void fill(int* to, int n) { for (int j = 0; j < n; j++) to[j] = 0; }
 int get(const List* list, uint i) { return i < list->count ? list->values[i] : 0; }
 void grow(List* list) { list->count++; }
+typedef struct { int x; } One;
+typedef struct { One two[2]; One next; } Three;
+typedef struct { int n, tail[1]; } Open;
+int of_one(const One* one) { return one->x; }
+int of_tail(const Open* open, int i) { return open->tail[i]; }
+int wait_for(global const int* flag) { again: if (*flag) return 1; goto again; }
 int* dangling(void) { int own[2]; return own; }
 ";
 
@@ -70,7 +78,27 @@ fn the_shortest_array_that_is_safe_is_proved() {
         ("p[mad24(i, n, 3)] = 0;", 3154),
         ("int2 v = (int2)(i, lid) + 1; v = min(v, (int2)(n, 4)); p[v.x + v.y] = 0;", 55),
         ("p[STEPS[i & 3]] = 0;", 4),
-        ("p[reflect(i - 3, 64)] = 0;", 61),
+        ("p[reflect(i - 3, n)] = 0;", 50),
+        ("for (int t = 0; t + lid < n; t += 16) p[t + lid] = 0;", 50),
+        ("for (size_t j = 0; j + 1 < m; j += 2) p[j + 1] = 0;", 10),
+        ("for (int d = 1; 2 * d <= n; d *= 2) p[2 * d - 1] = 0;", 50),
+        ("int j = 0; again: if (GID < m) p[GID] += j; if (++j < n) goto again;", 10),
+        ("if (i >= n) goto done; p[i] = 0; done: if (i < 20) p[i] = 1;", 50),
+        ("for (int j = lid; j < n * m; j += 16) p[j / m] = p[j % m];", 50),
+        ("int x = i % 8, y = i / 8; p[x * 8 + y] = 0;", 64),
+        ("for (int a = 0; a < n; a++) for (int b = 0; b <= a; b++) p[a - b] = 0;", 50),
+        ("int a = i * 4, b = min(a + 4, n); for (int j = a; j < b; j++) p[j] = 0;", 50),
+        (
+            "for (int d = -1; d <= 1; d++) { int j = i + d; if (j < 0 || j >= n) continue; p[j] = 0; }",
+            50,
+        ),
+        ("int j = i == 0 ? n - 1 : i - 1; if (i < n) p[j] = 0;", 50),
+        ("if (i < n) p[i + 1 == n ? 0 : i + 1] = 0;", 50),
+        (
+            "for (uint d = 1; d < 16; d *= 2) { if (2 * d * lid < 16) s[2 * d * lid] = 0; barrier(1); }",
+            16,
+        ),
+        ("uint j = data[i]; if (j >= m) return; p[j] = 0;", 10),
         ("put(p, i); put(p + 3, i);", 67),
         ("get(&list, i);", 50),
         ("global int* row = p + i * 4; row += 1; row[2] = 0;", 256),
@@ -137,18 +165,57 @@ fn what_may_fail_is_not_proved() {
         "p[clamp(data[i], n, 3)] = 0;",
         "p[(int)as_float(data[i])] = 0;",
         "*dangling() = 0;",
+        "int j = 0; if (data[0]) { j = -1; goto out; } j = 1; out: p[j] = 0;",
+        "if (data[0]) { int j = 1; in: p[j - 1] = 0; return; } goto in;",
+        "if (data[0]) goto out; int j = 1; out: p[j - 1] = 0;",
+        "for (int j = 0; j + 4 <= data[0]; j += 4) p[j] = 0;",
     ] {
         assert!(!is_proved(&subject(body), 1 << 20), "{body}");
     }
 }
 
+/// An access that fails its check goes on with other values than the source could give.
+#[test]
+fn no_proof_rests_on_an_access_that_may_fail() {
+    for body in [
+        "int own[2] = {0, 0}; p[(own[data[0]] += 3) - 3] = 0;",
+        "int own[2] = {5, 5}; p[++own[data[0]] - 1] = 0;",
+        "int own[2] = {5, 5}; p[own[data[0]] - 5] = 0;",
+        "Three own = {{{0}, {1}}, {1 << 30}}; p[of_one(&own.two[data[0]])] = 0;",
+        "struct { Open open; int more; } own = {{0, {1}}, 1 << 30}; p[of_tail(&own.open, data[0])] = 0;",
+        "p[wait_for(data + data[0]) - 1] = 0;",
+        "int2 all = (bool)n; p[all.x] = 0;",
+    ] {
+        assert!(!subject(body).bounds.proofs().unwrap().arrays[0].is_proved, "{body}");
+    }
+}
+
+/// The arrays that each kernel still checks, once for each place, in a launch that proves all it can.
+fn left_to_the_device(unit: &Unit) -> Vec<String> {
+    let options = CheckedOptions { checks: Checks::SAFETY, ..Default::default() };
+    let of_kernel = |index| {
+        let source = unit.checked_source(index, &options, &unit.proofs(index).proved(0));
+        let Legend { kernel, sites, .. } = source.unwrap().legend;
+        let names =
+            sites.into_iter().map(|site| site.subject.unwrap_or(format!("{:?}", site.kind)));
+        let names = Vec::from_iter(names);
+        (!names.is_empty()).then(|| format!("{kernel}: {}", names.join(" ")))
+    };
+    (0..unit.interface.kernels.len()).filter_map(of_kernel).collect()
+}
+
 #[test]
 fn twelve_kinds_of_kernel_leave_only_their_data_to_the_device() {
     let unit = crate::parse(include_str!("../../../../bench/checked/kernels/twelve.cl"));
-    let checked =
-        (0..12).flat_map(|index| unit.proofs(index).arrays).filter(|array| !array.is_proved);
-    let checked: Vec<_> = checked.map(|array| array.name).collect();
-    assert_eq!(checked, ["table", "columns", "values", "x", "bins", "atoms", "neighbours"]);
+    assert_eq!(
+        left_to_the_device(&unit),
+        [
+            "gather: table",
+            "sparse: values columns x",
+            "histogram: bins",
+            "lennard_jones: neighbours atoms"
+        ]
+    );
 }
 
 #[test]

@@ -84,8 +84,7 @@ impl Unit {
                 "pass the fields one by one",
             )
         })?;
-        let keeps_proofs = survey.votes.keeps_proofs && !survey.has_backward_goto;
-        let proved = if keeps_proofs { proved } else { &HashSet::new() };
+        let proved = if survey.votes.keeps_proofs { proved } else { &HashSet::new() };
         let debugs = options.checks.contains(Checks::RACES)
             || options.checks.contains(Checks::UNINITIALIZED);
         let mut has = Needs { state: debugs, record: debugs, bounds: debugs };

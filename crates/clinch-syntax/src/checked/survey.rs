@@ -32,7 +32,6 @@ pub(super) struct Survey {
     pub private_escapes: bool,
     /// Whether a pointer is read from `global` memory, or made from an integer.
     pub follows_addresses: bool,
-    pub has_backward_goto: bool,
     /// How many asynchronous copies it starts, in its text.
     pub copies: usize,
     /// Conversions from floating point whose result is an index, with nothing to keep it positive.
@@ -52,7 +51,7 @@ impl Survey {
             survey.note_function(unit, function)?;
         }
         let mut nodes: Vec<Node> = reached.nodes(tree).collect();
-        let (mut next, mut labels) = (0, HashSet::new());
+        let mut next = 0;
         while let Some(&node) = nodes.get(next) {
             next += 1;
             match node {
@@ -68,8 +67,6 @@ impl Survey {
                 }
                 Node::Stmt(stmt) => match &tree[stmt].kind {
                     StmtKind::Declare(variables) => survey.variables.extend(variables),
-                    StmtKind::Label(label, _) => _ = labels.insert(*label),
-                    StmtKind::Goto(label) => survey.has_backward_goto |= labels.contains(label),
                     StmtKind::Asm(asm) => {
                         let mut operands = asm.outputs.iter().chain(&asm.inputs);
                         if !options.is_foreign

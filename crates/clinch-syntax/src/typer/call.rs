@@ -243,7 +243,7 @@ impl Typer<'_> {
                 }
                 _ => continue,
             };
-            *value = self.convert(*value, wanted, written.tokens.start)?;
+            *value = self.convert_assigned(*value, wanted, written.tokens.start)?;
         }
         Ok(())
     }

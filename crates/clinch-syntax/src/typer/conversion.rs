@@ -65,7 +65,18 @@ impl Typer<'_> {
         }
     }
 
-    /// Converts a value as an assignment does.
+    /// Converts a value as an assignment does, where `true` sets every bit of a vector.
+    pub(super) fn convert_assigned(&mut self, value: ExprId, to: TyId, at: usize) -> Typed {
+        match (self.class_of(value), self.class(to)) {
+            (Class::Scalar(Scalar::Bool), Class::Vector(..)) => {
+                let to = self.value_type(to);
+                Ok(self.implicit(Conversion::Splat, value, to))
+            }
+            _ => self.convert(value, to, at),
+        }
+    }
+
+    /// Converts an operand.
     pub(super) fn convert(&mut self, value: ExprId, to: TyId, at: usize) -> Typed {
         let to = self.value_type(to);
         if self.type_of(value).0 == to.0 {

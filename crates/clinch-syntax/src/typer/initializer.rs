@@ -44,7 +44,7 @@ impl Typer<'_> {
             return Ok(value);
         }
         let value = self.loaded(value, at)?;
-        self.convert(value, ty, at)
+        self.convert_assigned(value, ty, at)
     }
 
     /// The values in braces for a scalar or a vector.

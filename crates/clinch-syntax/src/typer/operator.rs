@@ -291,7 +291,7 @@ impl Typer<'_> {
         let mut value = self.value(written)?;
         let ty = self.value_type(self.type_of(target));
         let Some(op) = op else {
-            let value = self.convert(value, ty, at)?;
+            let value = self.convert_assigned(value, ty, at)?;
             return Ok(self.add(ExprKind::Assign { target, value }, ty));
         };
         let within = match (self.class(ty), self.class_of(value)) {

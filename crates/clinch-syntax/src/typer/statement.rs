@@ -81,7 +81,7 @@ impl<'a> Typer<'a> {
         self.in_code(&expr.tokens, |typer| {
             typer.recovering(expr, |typer| {
                 let value = typer.value(expr)?;
-                typer.convert(value, result, expr.tokens.start).map_err(|mut stop| {
+                typer.convert_assigned(value, result, expr.tokens.start).map_err(|mut stop| {
                     stop.is_certain &= !is_dependent;
                     stop
                 })

@@ -74,3 +74,28 @@ fn a_launch_that_is_checked_afresh_allocates_nothing() {
     assert_eq!(ALLOCATIONS.get(), before);
     assert_eq!(x.to_vec().unwrap(), [5, 7]);
 }
+
+#[test]
+fn proving_a_launch_allocates_nothing() {
+    let device = device().with_options(&DeviceOptions::new().check(false));
+    let source = "kernel void count(global int* x, global const int* at, int n) {
+        int i = get_global_id(0);
+        if (i < n && at[i] >= 0) x[i] += x[at[i]];
+    }";
+    let count = Program::build_checked(&device, source).unwrap().kernel("count").unwrap();
+    let mut x = clinch::Buffer::from_slice(&device, &[0, 0, 0, 1]).unwrap();
+    let at = clinch::Buffer::from_slice(&device, &[3, 3, 3, -1, -1]).unwrap();
+    // The last launch cannot be proved: only its data keeps it within `x`.
+    let mut round = || {
+        let before = ALLOCATIONS.get();
+        for (items, n) in [(2, 9), (8, 3), (8, -1), (5, 5)] {
+            count.launch(items, (&mut x, &at, n)).unwrap();
+        }
+        device.finish().unwrap();
+        ALLOCATIONS.get() - before
+    };
+    assert!(round() > 0, "the first round builds the variants");
+    round();
+    assert_eq!(round(), 0);
+    assert_eq!(x.to_vec().unwrap(), [9, 9, 6, 1]);
+}

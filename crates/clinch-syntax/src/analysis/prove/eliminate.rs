@@ -235,7 +235,10 @@ impl Prover<'_> {
         needs: &Needs,
     ) -> Option<Bound> {
         let (factor, rest) = fact.polynomial.split(split.atom)?;
-        let used: Vec<_> = query.used.iter().chain([&fact.polynomial]).cloned().collect();
+        // A fact about this atom alone brings in no other, so it may serve again.
+        let may_circle = !self.atoms.is_known(&factor) || !self.atoms.is_known(&rest);
+        let spent = may_circle.then_some(&fact.polynomial);
+        let used: Vec<_> = query.used.iter().chain(spent).cloned().collect();
         let query = Query { used: &used, ..query };
         let mut needs = split.sign.as_ref().map_or(needs, |sign| &sign.1) | &fact.needs;
         let is_shared =

@@ -7,7 +7,8 @@ use super::atoms::Launches;
 use super::lower::Fact;
 use super::polynomial::Polynomial;
 use super::{Need, Needs, Prover};
-use crate::analysis::trace::{Carried, Definition};
+use crate::analysis::trace::{Carried, Definition, Path};
+use crate::contract::FormulaKind;
 
 const MAX_ROUNDS: usize = 8;
 
@@ -18,6 +19,8 @@ enum Guess {
     NotBelowStart,
     NotAboveStart,
     NotNegative,
+    /// It is in the lower half of its type, so that a test such as `j + 4 <= n` does not wrap.
+    NotHuge,
 }
 
 pub(super) struct Invariant {
@@ -41,8 +44,13 @@ impl Prover<'_> {
                 }
                 None => &[Guess::NotBelowStart, Guess::NotAboveStart, Guess::NotNegative],
             };
-            for &guess in guesses {
+            let not_huge = self.may_wrap_in_test(variable).then_some(Guess::NotHuge);
+            for guess in guesses.iter().copied().chain(not_huge) {
                 self.invariants_of.entry(*number).or_default().push(self.invariants.len());
+                if guess == Guess::NotHuge {
+                    let of_turn = self.invariants_of.entry(variable.turn.newest()).or_default();
+                    of_turn.push(self.invariants.len());
+                }
                 self.invariants.push(Invariant {
                     variable: variable.clone(),
                     guess,
@@ -70,6 +78,20 @@ impl Prover<'_> {
         self.forget();
     }
 
+    /// Whether the loop goes on only if a sum or a product of the variable passes a test.
+    fn may_wrap_in_test(&self, variable: &Carried) -> bool {
+        let is_wrapped = |part: &FormulaKind| {
+            matches!(part, FormulaKind::Wrap(_, value)
+                if value.size() > 1 && value.any(&|kind| kind == variable.symbol.kind()))
+        };
+        variable.symbol.range().high < i128::MAX
+            && self
+                .paths
+                .since(variable.entry, variable.back)
+                .iter()
+                .any(|test| test.any(&is_wrapped))
+    }
+
     fn forget(&mut self) {
         self.lowered.clear();
         self.facts.clear();
@@ -87,6 +109,11 @@ impl Prover<'_> {
             }
             Guess::NotBelowStart => self.always(&next.minus(&start)?, variable.back, &mut needs),
             Guess::NotAboveStart => self.always(&start.minus(&next)?, variable.back, &mut needs),
+            Guess::NotHuge => {
+                let [first, later] = [start, next].map(|value| room_above(&variable, &value));
+                self.require(&first?, variable.entry, Launches::Usual, &mut needs)
+                    && self.require(&later?, variable.back, Launches::Usual, &mut needs)
+            }
             Guess::NotNegative => {
                 self.always(&next, variable.back, &mut needs)
                     && self.require(&start, variable.entry, Launches::Usual, &mut needs)
@@ -124,6 +151,10 @@ impl Prover<'_> {
             let polynomial = match guess {
                 Guess::Linear => return None,
                 Guess::NotNegative => own.clone(),
+                Guess::NotHuge => {
+                    let value = self.lower(&variable.symbol, Path::default(), &mut needs);
+                    room_above(&variable, &value)?
+                }
                 Guess::NotBelowStart => {
                     own.minus(&self.lower(&variable.start, variable.entry, &mut needs))?
                 }
@@ -135,4 +166,9 @@ impl Prover<'_> {
         };
         believed.into_iter().filter_map(fact).collect()
     }
+}
+
+/// How far a value of the variable lies below the middle of its type's positive numbers.
+fn room_above(variable: &Carried, value: &Polynomial) -> Option<Polynomial> {
+    value.negated().shifted(variable.symbol.range().high / 2)
 }

@@ -93,7 +93,8 @@ impl Walk<'_, '_> {
     fn address(&mut self, object: ExprId, is_loan: bool) -> Value {
         let mut place = self.place(object);
         match (&mut place.address, place.variable) {
-            (Some(address), _) if is_loan => address.content = place.content,
+            // An element at any index may be whatever else lies in the variable.
+            (Some(address), _) if is_loan && !place.is_vague => address.content = place.content,
             (_, Some(id)) if !is_loan => self.escape(id),
             (Some(address), _) => address.content = Value::Unknown,
             (None, _) => {}
@@ -285,7 +286,12 @@ impl Walk<'_, '_> {
         };
         let new = self.known(new, ty);
         self.store(&place, target, new.clone());
-        if is_prefix { new } else { old }
+        match is_prefix {
+            // An update that fails its check gives zero.
+            true if place.may_fail() => Value::Unknown,
+            true => new,
+            false => old,
+        }
     }
 
     fn vector(&mut self, parts: &[ExprId], ty: TyId) -> Value {

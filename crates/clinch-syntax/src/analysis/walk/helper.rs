@@ -103,7 +103,11 @@ impl Walk<'_, '_> {
         self.statement(body);
         self.leave_with(Value::Unknown);
         self.calls.pop();
-        let results: Vec<Choice> = take(&mut self.frame.results);
+        let mut results: Vec<Choice> = take(&mut self.frame.results);
+        // A work-item that has failed may be sent back from a `goto`, with zero.
+        if self.frame.jumps.is_some() {
+            results.push((Vec::new(), Value::Unknown));
+        }
         self.frame = caller;
         params.iter().for_each(|&param| self.end_lifetime(param));
         self.undo(mark);

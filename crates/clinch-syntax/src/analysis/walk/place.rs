@@ -20,7 +20,7 @@ pub(super) struct Place {
     /// The parts that lead there from the variable, each with the type of its whole.
     path: Vec<(TyId, usize)>,
     /// Whether it is only some of what `path` leads to.
-    is_vague: bool,
+    pub is_vague: bool,
     /// What must hold if it is accessed.
     demands: Vec<(ExprId, Demand)>,
 }
@@ -33,6 +33,11 @@ enum Demand {
 }
 
 impl Place {
+    /// Whether the device may have a check to make before it is accessed.
+    pub fn may_fail(&self) -> bool {
+        !self.demands.is_empty()
+    }
+
     fn descend(&mut self, walk: &Walk, whole: TyId, index: Option<usize>) {
         match index {
             Some(index) => self.content = self.content.part(walk.unit, whole, index),
@@ -129,6 +134,10 @@ impl Walk<'_, '_> {
         let count = self.as_count(&value, tree[index].ty);
         let constant = count.as_constant().filter(|at| (0..len.into()).contains(at));
         place.descend(self, tree[whole].ty, constant.map(|at| at as usize));
+        // As a struct's last member, so short an array stands for all that follows it.
+        if len <= 1 && constant.is_none() {
+            place.content = Value::Unknown;
+        }
         if matches!(tree[expr].kind, ExprKind::Index { .. }) {
             self.loads += 1;
             place.advance(count, tree.layout(tree[expr].ty).map(|element| element.size));

@@ -1,11 +1,11 @@
-//! What a function does to its variables, which the walk must know before it enters a loop.
+//! The pass that logs each use of a variable in one function.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::{Change, Effects, Extent, VariableUse, subscripted};
 use crate::BinaryOp;
 use crate::tree::{
-    Body, Callee, Conversion, ExprId, ExprKind, FuncId, Node, StmtId, StmtKind, Tree, TyKind, VarId,
+    Callee, Conversion, ExprId, ExprKind, FuncId, Node, StmtId, StmtKind, Tree, TyKind, VarId,
 };
 
 /// The calls through which a pointer to a struct is followed, and the depth at which they may be.
@@ -13,85 +13,25 @@ const MAX_DEPTH: usize = 100;
 /// An expression with more uses of variables is not searched for pairs that conflict.
 const MAX_COMPARED: usize = 512;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct VariableUse {
-    /// Its address is taken, so a write through a pointer may change it.
-    pub is_escaped: bool,
-    /// Its address goes to functions that only read it.
-    pub is_lent: bool,
-    /// An expression changes it and uses it, in an order that the compiler may choose.
-    pub is_unordered: bool,
-    /// It is a pointer that is used for more than to read the struct that it points to.
-    pub is_leaked: bool,
-}
-
-/// A loop, a `switch` or a whole function.
-#[derive(Default)]
-pub(super) struct Extent {
-    /// The variables that it changes, in order of their ids.
-    pub changed: Vec<Change>,
-    /// Whether a jump from outside may land in it.
-    pub has_label: bool,
-    pub has_break: bool,
-    pub has_continue: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Change {
-    pub variable: VarId,
-    /// Whether it only ever has something added or subtracted.
-    pub is_moved: bool,
-    pub in_condition: bool,
-    pub in_body: bool,
-}
-
-/// The effects of the functions that have been scanned.
-pub(super) struct Effects<'a> {
-    tree: &'a Tree,
-    variables: Vec<VariableUse>,
-    /// Whether each scan has ended.
-    scanned: HashMap<FuncId, bool>,
-    /// By loop, `switch` and function body; a body has one only if it has a `goto`.
-    extents: HashMap<StmtId, Rc<Extent>>,
-    /// The `&x` that go to functions which only read `x`.
-    loans: HashSet<ExprId>,
-}
-
-impl<'a> Effects<'a> {
-    pub fn new(tree: &'a Tree) -> Self {
-        let variables = vec![VariableUse::default(); tree.variables.len()];
-        let (scanned, extents, loans) = Default::default();
-        Self { tree, variables, scanned, extents, loans }
-    }
-
-    pub fn of(&self, variable: VarId) -> VariableUse {
-        self.variables[variable.0 as usize]
-    }
-
-    pub fn extent(&self, stmt: StmtId) -> Option<Rc<Extent>> {
-        self.extents.get(&stmt).cloned()
-    }
-
-    pub fn is_loan(&self, address: ExprId) -> bool {
-        self.loans.contains(&address)
-    }
-
-    /// Scans a function unless that was done. False while its scan is under way.
-    pub fn scan(&mut self, function: FuncId, depth: usize) -> bool {
-        let Body::Block(body) = self.tree[function].body else { return false };
-        if let Some(&is_done) = self.scanned.get(&function) {
-            return is_done;
+/// Adds the effects of the function with this body.
+pub(super) fn function(effects: &mut Effects<'_>, body: StmtId, depth: usize) {
+    let (log, writes, jumps) = Default::default();
+    let mut scan = Scan { tree: effects.tree, effects, log, writes, jumps, depth };
+    let items = match &scan.tree[body].kind {
+        StmtKind::Block(items) => &items[..],
+        _ => std::slice::from_ref(&body),
+    };
+    // No jump can skip or repeat the statements before the first with a label or a `goto`.
+    let mut settled = 0;
+    for &item in items {
+        scan.statement(item);
+        if scan.jumps.gotos + scan.jumps.labels == 0 {
+            settled = scan.log.len();
         }
-        self.scanned.insert(function, false);
-        let (log, writes, jumps) = Default::default();
-        let mut scan = Scan { tree: self.tree, effects: self, log, writes, jumps, depth };
-        scan.statement(body);
-        if scan.jumps.gotos > 0 {
-            let changed = scan.changes(&[(0, scan.log.len(), false, true)], true);
-            self.extents.insert(body, Rc::new(Extent { changed, ..Extent::default() }));
-        }
-        self.scanned.insert(function, true);
-        true
+    }
+    if scan.jumps.gotos > 0 {
+        let changed = scan.changes(&[(settled, scan.log.len(), false, true)], true);
+        scan.effects.extents.insert(body, Rc::new(Extent { changed, ..Extent::default() }));
     }
 }
 
@@ -385,10 +325,4 @@ fn is_vector(tree: &Tree, expr: ExprId) -> bool {
 fn loaded(tree: &Tree, expr: ExprId) -> Option<VarId> {
     let ExprKind::Implicit(Conversion::Load, object) = tree[expr].kind else { return None };
     if let ExprKind::Variable(id) = tree[object].kind { Some(id) } else { None }
-}
-
-/// The array with a length, if there is one, that a subscript's `pointer` is the start of.
-pub(super) fn subscripted(tree: &Tree, pointer: ExprId) -> Option<(ExprId, u64)> {
-    let ExprKind::Implicit(Conversion::Decay, array) = tree[pointer].kind else { return None };
-    if let TyKind::Array(_, Some(len)) = *tree.kind_of(array) { Some((array, len)) } else { None }
 }
