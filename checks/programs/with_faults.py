@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""with_faults.py FOLDER faulty|mended: launches that kernel of each case in the folder, under the case's name."""
+"""with_faults.py FOLDER faulty|fixed: launches that kernel of each case in the folder, under the case's name."""
 
 import json
 import sys

@@ -28,7 +28,7 @@ pub fn expand(scope: &Scope) -> Methods {
     let mut output = Methods::default();
     for (kernel, name) in kernels.iter().zip(names) {
         let method = match &kernel.unbindable {
-            Some(reason) => Err(crate::quoted(scope.unit, reason)),
+            Some(reason) => Err(scope.unit.render_without_severity(reason)),
             None => method(scope, kernel, &name, output.bound.len()),
         };
         match method {

@@ -23,7 +23,7 @@ mod shared;
 
 use std::path::Path;
 
-use clinch_syntax::{Diagnostic, DiskFiles, Options, Severity, Unit};
+use clinch_syntax::{DiskFiles, Options, Severity, Unit};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -77,17 +77,12 @@ fn read(request: &Request) -> syn::Result<Unit> {
         .diagnostics
         .iter()
         .filter(|diagnostic| diagnostic.severity == Severity::Error)
-        .map(|diagnostic| syn::Error::new(request.path_span, quoted(&unit, diagnostic)))
+        .map(|diagnostic| {
+            syn::Error::new(request.path_span, unit.render_without_severity(diagnostic))
+        })
         .reduce(|mut all, error| {
             all.combine(error);
             all
         });
     errors.map_or(Ok(unit), Err)
-}
-
-/// A diagnostic's text, for rustc to put its own `error: ` in front of.
-fn quoted(unit: &Unit, diagnostic: &Diagnostic) -> String {
-    let text = unit.render(diagnostic, false);
-    let bare = ["error: ", "warning: "].into_iter().find_map(|label| text.strip_prefix(label));
-    bare.unwrap_or(&text).trim_end().to_owned()
 }

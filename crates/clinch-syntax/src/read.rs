@@ -43,7 +43,7 @@ pub fn parse_linked(
     }
     unit.diagnostics = faults.into_sorted();
     unit.check_bundle_pointers();
-    // With no thread to walk a deep tree on, the kernels merely have no facts.
+    // With no thread to walk a deep tree on, nothing is inferred about the kernels.
     let _ = with_stack(unit.tree.depth, || unit.find_facts());
     unit
 }

@@ -16,6 +16,19 @@ impl Unit {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
+        let renderer = match color {
+            true => Renderer::styled(),
+            false => Renderer::plain(),
+        };
+        renderer.render(&[self.group(diagnostic, level)])
+    }
+
+    /// The same with no `error: ` or `warning: `, for a tool that puts its own in front.
+    pub fn render_without_severity(&self, diagnostic: &Diagnostic) -> String {
+        Renderer::plain().render(&[self.group(diagnostic, Level::ERROR.no_name())])
+    }
+
+    fn group<'a>(&'a self, diagnostic: &'a Diagnostic, level: Level<'a>) -> Group<'a> {
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
         if let Some(location) = diagnostic.location {
             group = self.with_source_line(group, location);
@@ -23,11 +36,7 @@ impl Unit {
         if let Some(help) = &diagnostic.help {
             group = group.element(Level::HELP.message(help));
         }
-        let renderer = match color {
-            true => Renderer::styled(),
-            false => Renderer::plain(),
-        };
-        renderer.render(&[group])
+        group
     }
 
     /// The file and the line of a location.

@@ -12,7 +12,6 @@ use clap::ValueEnum;
 use clinch::{Buffer, Device, ErrorKind, Launch, Program};
 
 use crate::failure::Result;
-use crate::output::counted;
 
 /// The first argument of a child. clap never sees it, so it stays out of help and completions.
 const MARKER: &str = "--doctor-probe";
@@ -24,7 +23,7 @@ pub static OWN_COMMAND: OnceLock<Vec<OsString>> = OnceLock::new();
 pub enum Question {
     /// The name of the OpenCL library.
     Loader,
-    /// What the driver library in `subject` offers.
+    /// How many devices the driver library in `subject` has, or nothing if there is no loader to ask.
     Vendor,
     /// The devices' names, one a line.
     Devices,
@@ -169,11 +168,9 @@ fn vendor(path: &OsStr) -> Finding {
     // Drivers do not expect to be unloaded.
     std::mem::forget(library);
     match Device::all() {
-        Ok(devices) => Ok(counted(devices.len(), "device")),
-        Err(error) if error.kind() == ErrorKind::NoDevice => {
-            Ok("no device, which is normal without its hardware".to_owned())
-        }
-        Err(error) if error.kind() == ErrorKind::NoDriver => Ok("loads".to_owned()),
+        Ok(devices) => Ok(devices.len().to_string()),
+        Err(error) if error.kind() == ErrorKind::NoDevice => Ok("0".to_owned()),
+        Err(error) if error.kind() == ErrorKind::NoDriver => Ok(String::new()),
         Err(error) => Err(error.into()),
     }
 }

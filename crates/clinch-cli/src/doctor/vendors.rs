@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use super::Report;
 use super::probe::{Outcome, Prober, Question};
 use crate::failure::Result;
+use crate::output::counted;
 
 /// Tests each driver alone. For each one that works, gives a folder with only its vendor file.
 pub fn examine(report: &mut Report, prober: Prober) -> Result<Vec<TempDir>> {
@@ -95,14 +96,23 @@ fn examine_library(
         }
     };
     let answer = Prober { vendors: Some(alone.path()), ..prober }.ask(Question::Vendor, library);
-    let has_devices = matches!(&answer, Outcome::Good(text) if text.starts_with(char::is_numeric));
+    let has_devices = device_count(&answer).is_some_and(|count| count > 0);
     judge(report, shown, answer, fix)?;
     Ok(has_devices.then_some(alone))
 }
 
+fn device_count(answer: &Outcome) -> Option<usize> {
+    let Outcome::Good(count) = answer else { return None };
+    count.parse().ok()
+}
+
 fn judge(report: &mut Report, driver: &str, answer: Outcome, fix: &str) -> Result {
     match answer {
-        Outcome::Good(offer) => report.good(format_args!("{driver}: {offer}")),
+        Outcome::Good(_) => report.good(match device_count(&answer) {
+            Some(0) => format!("{driver}: no device, which is normal without its hardware"),
+            Some(count) => format!("{driver}: {}", counted(count, "device")),
+            None => format!("{driver}: loads"),
+        }),
         Outcome::Bad(reason) => {
             report.problem(format_args!("{driver} does not load: {reason}"), fix)
         }

@@ -4,6 +4,8 @@ mod at_launch;
 mod at_set;
 mod wording;
 
+use std::mem::discriminant;
+
 pub(crate) use at_launch::{check_memory, check_restrict, explain_failure, report_refusal};
 pub(crate) use at_set::{interpret, report_index};
 use clinch_check::Refusal;
@@ -14,6 +16,18 @@ use crate::report::{self, Problem};
 
 pub(crate) fn is_on() -> bool {
     report::checks().contains(Checks::ARGUMENTS)
+}
+
+/// The kind of a refusal and what it is about, without its numbers.
+fn topic(refusal: &Refusal) -> String {
+    let kind = match refusal {
+        Refusal::List(kind) => format!("list {:?}", discriminant(kind)),
+        Refusal::Argument(_, kind) => format!("argument {:?}", discriminant(kind)),
+        Refusal::Shape(kind) => format!("shape {:?}", discriminant(kind)),
+        Refusal::Limit(_, kind) => format!("limit {:?}", discriminant(kind)),
+        Refusal::Bounds { .. } => "bounds".to_owned(),
+    };
+    format!("{kind} {:?}", refusal.parameter())
 }
 
 /// A mistake in one kernel's arguments or launch.
@@ -59,9 +73,8 @@ impl<'a> Mistake<'a> {
     }
 
     fn refuse(&self, refusal: &Refusal) {
-        let text = refusal.to_string();
-        let topic = text.replace(|letter: char| letter.is_ascii_digit(), "");
-        let mut problem = self.problem(&topic, text, wording::fix(refusal, self.slot));
+        let fix = wording::fix(refusal, self.slot);
+        let mut problem = self.problem(&topic(refusal), refusal.to_string(), fix);
         problem.location = refusal.location().or(problem.location);
         self.send(problem);
     }

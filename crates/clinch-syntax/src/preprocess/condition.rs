@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use super::device::is_device_name;
-use super::directive::Line;
+use super::directive::DirectiveLine;
 use super::macros::Kind;
 use crate::diagnostic::{Location, Severity, fault};
 use crate::symbol::sym;
@@ -27,7 +27,7 @@ pub(super) struct Outcome {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn open_condition(&mut self, line: Line) {
+    pub(super) fn open_condition(&mut self, line: DirectiveLine) {
         self.conditions.push(Open {
             location: self.expansion.site,
             has_taken_branch: false,
@@ -37,7 +37,7 @@ impl Preprocessor<'_> {
         self.start_branch(line);
     }
 
-    pub(super) fn continue_condition(&mut self, line: Line) {
+    pub(super) fn continue_condition(&mut self, line: DirectiveLine) {
         let (site, name) = (self.expansion.site, line.directive.name);
         if self.conditions.len() == self.frame().outer_conditions {
             let message = format!("this `#{}` has no `#if`", self.names.text(name));
@@ -69,7 +69,7 @@ impl Preprocessor<'_> {
     }
 
     /// Enters or skips the branch that starts at `line`.
-    fn start_branch(&mut self, line: Line) {
+    fn start_branch(&mut self, line: DirectiveLine) {
         let last = self.conditions.len() - 1;
         let open = self.conditions[last];
         let outcome = match open.has_taken_branch {
@@ -97,7 +97,7 @@ impl Preprocessor<'_> {
         self.go_to(position, end);
     }
 
-    fn test(&mut self, line: Line) -> Outcome {
+    fn test(&mut self, line: DirectiveLine) -> Outcome {
         let directive = line.directive.name;
         self.is_in_guard = self.is_include_guard(line);
         let mut outcome = match directive {
@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
         outcome
     }
 
-    fn evaluate(&mut self, line: Line) -> Outcome {
+    fn evaluate(&mut self, line: DirectiveLine) -> Outcome {
         let site = self.expansion.site;
         self.expansion.is_condition = true;
         self.expansion.has_vanished = false;

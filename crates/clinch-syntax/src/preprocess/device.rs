@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::condition::Outcome;
-use super::directive::Line;
+use super::directive::DirectiveLine;
 use super::{Gap, Preprocessor, span};
 use crate::builtins;
 use crate::symbol::{Symbol, sym};
@@ -119,7 +119,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Whether `line` is `#ifndef NAME` or `#if !defined NAME`, followed by `#define NAME`.
-    fn guarded_name(&self, line: Line) -> Option<Symbol> {
+    fn guarded_name(&self, line: DirectiveLine) -> Option<Symbol> {
         let texts: Vec<Symbol> = self.operands(line).iter().take(6).map(|t| t.text).collect();
         let name = match (line.directive.name, &texts[..]) {
             (sym::IFNDEF, &[name])
@@ -138,7 +138,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// A guard is the user's own name, even if it looks reserved.
-    pub(super) fn is_include_guard(&self, line: Line) -> bool {
+    pub(super) fn is_include_guard(&self, line: DirectiveLine) -> bool {
         self.guarded_name(line).is_some_and(|name| {
             let is_file_guard = self.defines_file_guard(self.line(line.file, line.index + 1));
             is_file_guard
@@ -149,7 +149,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether `line` defines the guard around a whole file. Whichever `#include` of the file a
     /// device runs first, it sees the text once.
-    pub(super) fn defines_file_guard(&self, line: Line) -> bool {
+    pub(super) fn defines_file_guard(&self, line: DirectiveLine) -> bool {
         let source = &self.sources[line.file];
         let first = self.line(line.file, 0);
         let last = first.directive.branch_end.map(|end| source.directives[end]);
@@ -161,7 +161,12 @@ impl<'a> Preprocessor<'a> {
 
     /// Notes what a device could get from the branch between `line` and the directive `end`,
     /// which is the token `end_token`.
-    pub(super) fn note_skipped_branch(&mut self, line: Line, end: usize, end_token: usize) {
+    pub(super) fn note_skipped_branch(
+        &mut self,
+        line: DirectiveLine,
+        end: usize,
+        end_token: usize,
+    ) {
         let has_include = self.mark_macros(line.file, line.index + 1..end);
         let source = &self.sources[line.file];
         let mut text_end = end_token;
@@ -217,7 +222,7 @@ impl<'a> Preprocessor<'a> {
         self.is_once(file) || guard.is_some_and(|name| self.out.macros.binding(name).id != 0)
     }
 
-    fn mark_macro(&mut self, line: Line) {
+    fn mark_macro(&mut self, line: DirectiveLine) {
         if let Some(&name) = self.operands(line).first()
             && name.is_identifier()
             && !self.defines_file_guard(line)

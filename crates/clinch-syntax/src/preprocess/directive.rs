@@ -13,7 +13,7 @@ const STEPS_PER_DIRECTIVE: usize = 24;
 
 /// A directive in a source.
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(super) struct DirectiveLine {
     pub file: usize,
     /// Its index in the source's directives.
     pub index: usize,
@@ -21,11 +21,11 @@ pub(super) struct Line {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn line(&self, file: usize, index: usize) -> Line {
-        Line { file, index, directive: self.sources[file].directives[index] }
+    pub(super) fn line(&self, file: usize, index: usize) -> DirectiveLine {
+        DirectiveLine { file, index, directive: self.sources[file].directives[index] }
     }
 
-    pub(super) fn operands(&self, line: Line) -> &[Token] {
+    pub(super) fn operands(&self, line: DirectiveLine) -> &[Token] {
         self.sources[line.file].operands(line.directive)
     }
 
@@ -61,7 +61,7 @@ impl Preprocessor<'_> {
     }
 
     /// The identifier that is a directive's first operand.
-    pub(super) fn macro_name(&mut self, line: Line) -> Option<Token> {
+    pub(super) fn macro_name(&mut self, line: DirectiveLine) -> Option<Token> {
         let first = self.operands(line).first().copied();
         let name = first.filter(|name| name.is_identifier() && name.text != sym::DEFINED);
         if name.is_none() {
@@ -76,7 +76,7 @@ impl Preprocessor<'_> {
         self.out.macros.bind(name.text, binding, self.out.tokens.len());
     }
 
-    fn define(&mut self, line: Line) {
+    fn define(&mut self, line: DirectiveLine) {
         let Some(name) = self.macro_name(line) else {
             return;
         };
@@ -103,7 +103,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn message(&mut self, line: Line) {
+    fn message(&mut self, line: DirectiveLine) {
         let directive = self.names.text(line.directive.name);
         let text = excerpt(&self.spell(self.operands(line)));
         let mut diagnostic = fault(self.expansion.site, format!("#{directive} {text}"), "");
@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
         self.report(diagnostic);
     }
 
-    fn other_directive(&mut self, line: Line) {
+    fn other_directive(&mut self, line: DirectiveLine) {
         let name = self.sources[line.file].tokens[line.directive.start + 1];
         let text = self.names.text(name.text);
         // A number starts a line marker, which preprocessed text has.

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::condition::Outcome;
-use super::directive::Line;
+use super::directive::DirectiveLine;
 use super::{Include, Inclusion, Preprocessor, span};
 use crate::decode::decode;
 use crate::diagnostic::{excerpt, fault};
@@ -185,7 +185,7 @@ impl Preprocessor<'_> {
         (!name.is_empty()).then_some(Header { name, is_quoted })
     }
 
-    pub(super) fn include(&mut self, line: Line) {
+    pub(super) fn include(&mut self, line: DirectiveLine) {
         let site = self.expansion.site;
         let mut operands = self.operands(line).to_vec();
         let location = match &operands[..] {
@@ -257,12 +257,12 @@ impl Preprocessor<'_> {
         fault(at, format!("cannot find `{name}`"), help)
     }
 
-    fn is_computed(&self, line: Line) -> bool {
+    fn is_computed(&self, line: DirectiveLine) -> bool {
         self.operands(line).first().is_some_and(Token::is_identifier)
     }
 
     /// Reads the file of an `#include` that is not run, if there is one. Nothing here is a fault.
-    pub(super) fn untaken_include(&mut self, line: Line) -> Option<usize> {
+    pub(super) fn untaken_include(&mut self, line: DirectiveLine) -> Option<usize> {
         let mut operands = self.operands(line).to_vec();
         if self.is_computed(line) {
             operands = self.try_expanding(&operands, 10_000).unwrap_or_default();
@@ -284,7 +284,7 @@ impl Preprocessor<'_> {
 
     fn note_include(
         &mut self,
-        line: Line,
+        line: DirectiveLine,
         header: Option<&Header>,
         file: Option<usize>,
         taken: bool,
@@ -337,7 +337,7 @@ impl Preprocessor<'_> {
     }
 
     /// Whether `Preprocessed::includes` has this directive.
-    pub(super) fn is_listed(&self, line: Line) -> bool {
+    pub(super) fn is_listed(&self, line: DirectiveLine) -> bool {
         self.includes.entries.contains_key(&(line.file, line.index))
     }
 }

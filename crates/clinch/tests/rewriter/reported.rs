@@ -79,9 +79,9 @@ fn assert_reported(checks: &str, kinds: &[&str], count: usize) {
             _ => case["array"].as_str().filter(|_| case["kind"] != "divergent-barrier"),
         };
         assert!(array.is_none_or(|array| text.contains(&format!("`{array}"))), "{name}: {text}");
-        let fixed = run(&program, "mended", case).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let fixed = run(&program, "fixed", case).unwrap_or_else(|error| panic!("{name}: {error}"));
         let as_written = build_on(&device(), &source, &BuildOptions::new()).unwrap();
-        assert_eq!(fixed, run(&as_written, "mended", case).unwrap(), "{name}");
+        assert_eq!(fixed, run(&as_written, "fixed", case).unwrap(), "{name}");
     }
 }
 
