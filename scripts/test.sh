@@ -150,7 +150,8 @@ test_corpus() {
 test_mpi() {
     need_mpi
     need_device
-    cargo test --package clinch-md --features mpi
+    cargo test --locked --workspace --features clinch/mint,clinch-md/mpi --test md -- \
+        --include-ignored --test-threads 1 ranks_
 }
 
 test_packages() {
@@ -161,6 +162,8 @@ test_packages() {
 
 run_tests() {
     local part parts=("$@")
+    # A whole run builds each crate once, and a build that is not incremental is a third faster.
+    [ $# -gt 0 ] || export CARGO_INCREMENTAL=0
     [ $# -gt 0 ] || parts=(lint suite rusticl oclgrind examples python released corpus mpi packages)
     for part in "${parts[@]}"; do
         declare -F "test_$part" >/dev/null || {
@@ -173,7 +176,9 @@ run_tests() {
     need_linker
     for part in "${parts[@]}"; do
         step "Testing: $part"
+        SECONDS=0
         "test_$part"
+        echo "$part took $SECONDS s"
     done
     step "Passed: ${parts[*]}"
 }
