@@ -15,6 +15,7 @@ mod run;
 mod sanitize;
 mod source;
 mod target;
+mod tune;
 mod usage;
 
 use std::ffi::OsString;
@@ -44,6 +45,7 @@ fn dispatch(command: Command) -> Result {
         Command::Inspect(request) => inspect::inspect(&request),
         Command::Header(request) => header::header(&request),
         Command::Run(request) => run::run(&request),
+        Command::Tune(request) => tune::tune(&request),
         Command::Sanitize(request) => sanitize::sanitize(&request),
         Command::Cache { action: None } => cache::show(),
         Command::Cache { action: Some(CacheAction::Clear) } => cache::clear(),

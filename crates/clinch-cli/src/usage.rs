@@ -10,6 +10,7 @@ use clap_lex::OsStrExt;
 use clinch_codegen::header::Prefix;
 
 use crate::source::Source;
+use crate::tune::usage::{EXAMPLES as TUNE_EXAMPLES, Tune};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,6 +95,9 @@ pub enum Command {
     /// Run a kernel, and print the buffers that it may write
     #[command(after_help = RUN_EXAMPLES)]
     Run(Run),
+    /// Find the macros and the group size with which a kernel is fastest
+    #[command(after_help = TUNE_EXAMPLES)]
+    Tune(Tune),
     /// Run any OpenCL program, unchanged, and report the faults of its kernels and arguments
     #[command(after_help = SANITIZE_EXAMPLES)]
     Sanitize(Sanitize),
@@ -227,13 +231,13 @@ fn sides(text: &str) -> Result<Sides, &'static str> {
 }
 
 /// `NAME=VALUE`. The value may hold a path, which need not be UTF-8.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Named {
     pub name: String,
     pub value: OsString,
 }
 
-fn named(expected: &'static str) -> impl TypedValueParser<Value = Named> {
+pub fn named(expected: &'static str) -> impl TypedValueParser<Value = Named> {
     OsStringValueParser::new().try_map(move |text| {
         let (name, value) =
             text.split_once("=").filter(|(name, _)| !name.is_empty()).ok_or(expected)?;

@@ -76,6 +76,15 @@ impl Unit {
     pub fn paths(&self) -> Vec<PathBuf> {
         self.preprocessed.paths.clone()
     }
+
+    /// A `#define` of `name` in its files that took effect.
+    pub fn own_definition(&self, name: &str) -> Option<crate::Location> {
+        self.preprocessed.macros_defined().find_map(|(own, location)| {
+            let is_in_file =
+                self.sources[location.file as usize].origin == crate::source::Origin::File;
+            (is_in_file && self.names.text(own) == name).then_some(location)
+        })
+    }
 }
 
 /// Text that is no part of the source, such as a contract, read as if it stood at the position `at`.

@@ -37,6 +37,7 @@
 //! | run source known only at run time | [`Program`] |
 //! | bind another language or write a tool | [`dynamic`] |
 //! | overlap and time work | [`Queue`], [`Mark`] |
+//! | find the fastest macros and group size | [`tune`] |
 //! | call other OpenCL libraries | [`raw`] |
 //!
 //! # The safety promise
@@ -71,6 +72,7 @@ mod sync;
 #[cfg(test)]
 mod tests;
 mod trace;
+pub mod tune;
 pub mod types;
 
 #[doc(hidden)]

@@ -14,6 +14,7 @@ pages! {
     Guide: "docs/guide.md",
     Memory: "docs/memory.md",
     Algorithms: "docs/algorithms.md",
+    Tuning: "docs/tuning.md",
     ComingFrom: "docs/coming-from.md",
 }
 

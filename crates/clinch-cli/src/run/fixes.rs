@@ -6,7 +6,7 @@ use crate::data::Fault;
 use crate::failure::Failure;
 
 /// `None` where the fix's own words will do.
-fn word(fix: &Fix) -> Option<String> {
+pub fn word(fix: &Fix) -> Option<String> {
     Some(match fix {
         Fix::AvoidConstant { .. } => {
             format!("{fix}, or pass `--allow-large-constants` if this driver copes")

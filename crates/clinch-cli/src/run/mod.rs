@@ -3,7 +3,7 @@
 mod fixes;
 mod image;
 mod input;
-mod process;
+pub mod process;
 mod report;
 mod value;
 
@@ -12,8 +12,9 @@ use std::time::Duration;
 
 use clinch::dynamic::Parameter;
 use clinch::{Arg, Device, Kernel, Launch};
-use fixes::failure;
-use input::{Input, Memory};
+pub use fixes::{failure, word};
+pub use input::Input;
+use input::Memory;
 use report::Output;
 use value::Value;
 
@@ -24,10 +25,7 @@ use crate::usage::{Named, Run};
 
 pub fn run(request: &Run) -> Result {
     let json = request.json.then(process::reserve_stdout).transpose()?;
-    let device = match &request.device {
-        Some(spec) => Device::select(spec)?,
-        None => Device::best()?,
-    };
+    let device = device(request.device.as_deref())?;
     let mut options = request.source.build_options();
     if request.allow_large_constants {
         options = options.allow_large_constants();
@@ -36,14 +34,16 @@ pub fn run(request: &Run) -> Result {
     let program = request.source.build(&device, &checked).map_err(failure)?;
     let kernel = program.kernel(&request.kernel).map_err(failure)?;
 
-    let (inputs, targets) =
-        match (inputs(request, &device, &kernel), targets(request, &program.files(), &kernel)) {
-            (Ok(inputs), Ok(targets)) => (inputs, targets),
-            (first, second) => {
-                return Err(Failure::all(first.err().into_iter().chain(second.err())));
-            }
-        };
-    let shape = shape(request);
+    let (inputs, targets) = match (
+        inputs(&request.values, &device, &kernel),
+        targets(request, &program.files(), &kernel),
+    ) {
+        (Ok(inputs), Ok(targets)) => (inputs, targets),
+        (first, second) => {
+            return Err(Failure::all(first.err().into_iter().chain(second.err())));
+        }
+    };
+    let shape = shape(&request.global.0, request.local.as_ref().map(|local| &local.0[..]));
     process::explain_crashes();
     kernel.launch_with(shape, &mut args(&kernel, &inputs)).map_err(failure)?;
     kernel.checks_left_out().into_iter().for_each(output::warn);
@@ -77,13 +77,18 @@ pub fn run(request: &Run) -> Result {
     Ok(())
 }
 
-fn shape(request: &Run) -> Launch {
-    let launch = match request.global.0[..] {
+pub fn device(spec: Option<&str>) -> Result<Device> {
+    Ok(spec.map_or_else(Device::best, Device::select)?)
+}
+
+/// Each has one to three sides.
+pub fn shape(global: &[usize], local: Option<&[usize]>) -> Launch {
+    let launch = match *global {
         [x, y, z] => Launch::new([x, y, z]),
         [x, y] => Launch::new([x, y]),
-        _ => Launch::new(request.global.0[0]),
+        _ => Launch::new(global[0]),
     };
-    match request.local.as_ref().map(|local| &local.0[..]) {
+    match local {
         Some(&[x, y, z]) => launch.local([x, y, z]),
         Some(&[x, y]) => launch.local([x, y]),
         Some(&[x]) => launch.local(x),
@@ -92,9 +97,9 @@ fn shape(request: &Run) -> Launch {
 }
 
 /// One input for each parameter, or every fault in them.
-fn inputs(request: &Run, device: &Device, kernel: &Kernel) -> Result<Vec<Input>> {
+pub fn inputs(values: &[Named], device: &Device, kernel: &Kernel) -> Result<Vec<Input>> {
     let (name, parameters) = (kernel.name(), kernel.parameters());
-    let names = request.values.iter().map(|given| Some(given.name.as_str()));
+    let names = values.iter().map(|given| Some(given.name.as_str()));
     let mut strays = Vec::from_iter(kernel.match_names(names));
     let places = strays.split_off(strays.len() - parameters.len());
     let strays = strays.into_iter().filter_map(|stray| stray.err()?.details().parameter.clone());
@@ -110,7 +115,7 @@ fn inputs(request: &Run, device: &Device, kernel: &Kernel) -> Result<Vec<Input>>
             _ if repeated.iter().any(|name| name == own) => {
                 Err("was given more than once; keep one".to_owned())
             }
-            Ok(index) => Value::parse(&request.values[index].value)
+            Ok(index) => Value::parse(&values[index].value)
                 .and_then(|value| Input::new(device, parameter, &value)),
             Err(_) => Err(format!("is missing; add `{own}=` with {}", input::expected(parameter))),
         };
@@ -126,7 +131,7 @@ fn inputs(request: &Run, device: &Device, kernel: &Kernel) -> Result<Vec<Input>>
     }
 }
 
-fn args<'a>(kernel: &Kernel, inputs: &'a [Input]) -> Vec<Arg<'a>> {
+pub fn args<'a>(kernel: &Kernel, inputs: &'a [Input]) -> Vec<Arg<'a>> {
     inputs.iter().zip(kernel.parameters()).map(|(input, parameter)| input.arg(parameter)).collect()
 }
 

@@ -1,6 +1,6 @@
-//! What a kernel can do to the process that runs it: print, and crash.
+//! What a kernel can do to the process that runs it: print, crash, and outlast the user's patience.
 
-pub use system::{explain_crashes, reserve_stdout};
+pub use system::{explain_crashes, on_interrupt, reserve_stdout};
 
 #[cfg(unix)]
 mod system {
@@ -16,6 +16,29 @@ mod system {
             -1 => Err(io::Error::last_os_error()),
             _ => Ok(File::from(real)),
         }
+    }
+
+    /// Makes Ctrl-C, or a request to terminate, run `last_words` on another thread and then end the
+    /// process, even while a build or a kernel hangs. No thread may have been started yet.
+    pub fn on_interrupt(last_words: impl FnOnce() + Send + 'static) {
+        // SAFETY: the set is emptied before it is used. Threads and the driver's child processes
+        // inherit the mask, so only the thread below takes these signals.
+        let signals = unsafe {
+            let mut signals = std::mem::zeroed();
+            libc::sigemptyset(&raw mut signals);
+            libc::sigaddset(&raw mut signals, libc::SIGINT);
+            libc::sigaddset(&raw mut signals, libc::SIGTERM);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &raw const signals, std::ptr::null_mut());
+            signals
+        };
+        std::thread::spawn(move || {
+            let mut signal = 0;
+            // SAFETY: both point to live values.
+            while unsafe { libc::sigwait(&raw const signals, &raw mut signal) } != 0 {}
+            last_words();
+            // SAFETY: it runs no destructors, which would pull the driver from under its threads.
+            unsafe { libc::_exit(128 + signal) }
+        });
     }
 
     /// From now on, a stray access on a CPU device ends the process with a message and status 1.
@@ -44,6 +67,8 @@ mod system {
     pub fn reserve_stdout() -> io::Result<impl Write> {
         Ok(io::stdout())
     }
+
+    pub fn on_interrupt(_: impl FnOnce() + Send + 'static) {}
 
     pub fn explain_crashes() {}
 }

@@ -10,4 +10,5 @@ mod mistakes;
 mod npy;
 mod shell;
 mod support;
+mod tune;
 mod values;

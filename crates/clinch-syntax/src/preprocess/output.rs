@@ -99,3 +99,10 @@ pub(crate) struct Inclusion {
     /// The positions of the tokens that it gave.
     pub tokens: Range<usize>,
 }
+
+impl Preprocessed {
+    /// Each macro that was ever defined, with the `#` of its definition.
+    pub fn macros_defined(&self) -> impl Iterator<Item = (Symbol, Location)> {
+        self.macros.list.iter().map(|defined| (defined.name, defined.location))
+    }
+}

@@ -92,6 +92,10 @@ impl BuildOptions {
         self
     }
 
+    pub(crate) fn without_checks(self) -> Self {
+        Self { checks: Vec::new(), ..self }
+    }
+
     pub(super) fn checks_asked(&self) -> Result<Checks> {
         self.checks.iter().try_fold(Checks::NONE, |checks, list| match list.parse() {
             Ok(more) => Ok(checks | more),

@@ -46,7 +46,7 @@ impl Context {
             shares_host_memory: options.share_host_memory.unwrap_or(info.has_unified_memory()),
             memory_limit,
             pool_limit: options.pool_limit.unwrap_or(memory_limit / 16),
-            default_state: QueueState::new(&raw, info, 0, schedule.is_traced())?,
+            default_state: QueueState::new(&raw, info, 0, schedule.is_traced(), false)?,
             schedule,
             extensions: Extensions::default(),
             raw,

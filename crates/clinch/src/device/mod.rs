@@ -104,7 +104,7 @@ impl Device {
         let core = Core::new(adapter, DeviceOptions::new());
         let mut context = Context::open(adapter, raw, &core.options)?;
         if let Some(queue) = queue {
-            context.default_state = QueueState::of(queue, 0);
+            context.default_state = QueueState::of(queue, 0, false);
         }
         core.context.get_or_init(|| context);
         Ok(Self { attachments: Some(Arc::default()), core })

@@ -145,6 +145,22 @@ impl PixelLayout {
         Self { format, class: P::Of::CLASS, bytes: size_of::<P>() }
     }
 
+    /// A pixel as an array of the numbers that are stored.
+    pub fn numbers(self) -> &'static clinch_check::Type {
+        let number = match self.format.channel {
+            cl::CL_FLOAT => Scalar::Float,
+            cl::CL_HALF_FLOAT => Scalar::Half,
+            cl::CL_SIGNED_INT32 => Scalar::Int,
+            cl::CL_UNSIGNED_INT32 => Scalar::Uint,
+            cl::CL_SIGNED_INT16 | cl::CL_SNORM_INT16 => Scalar::Short,
+            cl::CL_UNSIGNED_INT16 | cl::CL_UNORM_INT16 => Scalar::Ushort,
+            cl::CL_SIGNED_INT8 | cl::CL_SNORM_INT8 => Scalar::Char,
+            _ => Scalar::Uchar,
+        };
+        let channel = clinch_check::Type::scalar(number);
+        clinch_check::Type::array(channel, self.bytes / channel.size)
+    }
+
     /// The format of 1, 2 or 4 channels that are each stored as `number`, if there is one.
     pub fn of_numbers(number: Scalar, channels: usize, is_normalized: bool) -> Option<Self> {
         let one = match (number, is_normalized) {

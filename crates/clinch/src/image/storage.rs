@@ -158,6 +158,11 @@ impl Storage {
         })
     }
 
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut pixels = zeroed(self.block.bytes)?;
+        self.read(&[0; 3], &self.size, &mut pixels).map(|()| pixels)
+    }
+
     pub(crate) fn write(&self, origin: &[usize], size: &[usize], host: &[u8]) -> Result<()> {
         let Some([origin, size]) = self.locate(origin, size, host.len())? else {
             return Ok(());

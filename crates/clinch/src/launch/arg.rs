@@ -186,6 +186,24 @@ impl<'a> Arg<'a> {
         self.name
     }
 
+    pub(crate) fn ty(&self) -> Option<&'static Type> {
+        self.ty
+    }
+
+    pub(crate) fn is_mutable(&self) -> bool {
+        matches!(
+            self.payload,
+            Payload::Buffer { mutable: true, .. } | Payload::Image { mutable: true, .. }
+        )
+    }
+
+    pub(crate) fn storage(&self) -> Option<&'a Storage> {
+        match self.payload {
+            Payload::Image { storage, .. } => Some(storage),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(crate) fn region(&self) -> Option<Region<'a>> {
         match self.payload {

@@ -23,6 +23,7 @@ use clinch_check::{
     Bounds, BoundsOptions, Fix, KernelLimits, ParameterKind, Refusal, Rules, Types,
 };
 pub use local::Local;
+pub(crate) use shape::sides_of;
 pub use shape::{Extent, Launch};
 
 use crate::build::Built;

@@ -80,9 +80,12 @@ enum Flaw {
     Overflow,
 }
 
+pub(crate) fn sides_of(extent: impl Extent) -> Vec<usize> {
+    extent.sides().to_vec()
+}
+
 #[inline]
-fn padded(extent: impl Extent, filler: usize) -> (u8, [usize; 3]) {
-    let sides = extent.sides();
+fn padded(sides: &[usize], filler: usize) -> (u8, [usize; 3]) {
     (sides.len() as u8, std::array::from_fn(|d| sides.get(d).copied().unwrap_or(filler)))
 }
 
@@ -90,7 +93,7 @@ impl Launch {
     /// Exactly `global` work-items.
     #[inline]
     pub fn new(global: impl Extent) -> Self {
-        let (dimensions, global) = padded(global, 1);
+        let (dimensions, global) = padded(global.sides(), 1);
         Self { grid: Grid { dimensions, global, local: None, offset: [0; 3] }, flaw: None }
     }
 
@@ -123,7 +126,12 @@ impl Launch {
 
     /// Sets the size of a work-group, which must divide the global size.
     #[inline]
-    pub fn local(mut self, local: impl Extent) -> Self {
+    pub fn local(self, local: impl Extent) -> Self {
+        self.with_local(local.sides())
+    }
+
+    #[inline]
+    pub(crate) fn with_local(mut self, local: &[usize]) -> Self {
         let (dimensions, local) = padded(local, 1);
         self.grid.local = Some(local);
         self.flaw = self
@@ -136,7 +144,7 @@ impl Launch {
     #[inline]
     pub fn offset(mut self, offset: impl Extent) -> Self {
         let dimensions;
-        (dimensions, self.grid.offset) = padded(offset, 0);
+        (dimensions, self.grid.offset) = padded(offset.sides(), 0);
         self.flaw = self
             .flaw
             .or((dimensions != self.grid.dimensions).then_some(Flaw::OffsetDimensions(dimensions)));

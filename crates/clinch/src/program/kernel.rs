@@ -94,7 +94,12 @@ impl Kernel {
     }
 
     #[inline]
-    fn launch_args(&self, shape: &Launch, args: &[Arg<'_>], has_names: bool) -> Result<()> {
+    pub(crate) fn launch_args(
+        &self,
+        shape: &Launch,
+        args: &[Arg<'_>],
+        has_names: bool,
+    ) -> Result<()> {
         let Program { launchers, queue } = &self.program;
         match has_names {
             false => launchers.launch(self.index, queue, shape, args),

@@ -19,7 +19,7 @@ use crate::text::quoted;
 use crate::{BuildOptions, Device, Queue, Result};
 
 /// What errors call a source that is not a file.
-const SOURCE_NAME: &str = "<source>";
+pub(crate) const SOURCE_NAME: &str = "<source>";
 
 /// Kernels built for one device from source that is known only at run time.
 ///
@@ -123,7 +123,7 @@ impl Program {
 
     /// # Safety
     /// Unless it must be checked, as for [`build`](Self::build).
-    unsafe fn read(
+    pub(crate) unsafe fn read(
         device: &Device,
         main: &Path,
         source: Option<&str>,
@@ -159,6 +159,18 @@ impl Program {
 
     fn unit(&self) -> &Unit {
         &self.built().source.declared
+    }
+
+    /// Refuses a macro whose value the source sets, whatever the options say.
+    pub(crate) fn require_open(&self, name: &str) -> Result<()> {
+        self.unit().own_definition(name).map_or(Ok(()), |location| {
+            Err(error!(
+                Argument,
+                "the source defines `{name}` itself, which replaces each value that is tried; put \
+                 `#ifndef {name}` and `#endif` around that line"
+            )
+            .at(self.unit(), Some(location)))
+        })
     }
 
     /// The kernel called `name`.

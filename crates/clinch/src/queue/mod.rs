@@ -6,6 +6,7 @@ mod mark;
 mod order;
 mod schedule;
 mod state;
+mod timed;
 
 use std::fmt;
 use std::sync::Arc;
@@ -67,7 +68,11 @@ impl Queue {
     /// Makes a further queue. The first one waits for the work on the default queue, and dropping
     /// a queue waits for its own.
     pub fn new(device: &Device) -> Result<Self> {
-        let state = device.context()?.open_queue()?;
+        Self::open(device, false)
+    }
+
+    fn open(device: &Device, keeps_kernels: bool) -> Result<Self> {
+        let state = device.context()?.open_queue(keeps_kernels)?;
         Ok(Self {
             extra: Some(Arc::new(Extra { state, device: device.clone() })),
             device: device.clone(),

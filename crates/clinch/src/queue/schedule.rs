@@ -189,6 +189,7 @@ impl Context {
         let schedule = &self.schedule;
         let _ordering = ordered.then(|| lock(&schedule.ordering));
         if let (Work::Kernel(name), Until::Enqueued, None) = (work, until, &schedule.tracer)
+            && queue.kernels.is_none()
             && uses.clone().into_iter().all(|used| used.order.is_private_to(queue))
         {
             command(queue.raw.command()).map_err(|failure| self.explain(failure, queue, false))?;
@@ -207,6 +208,7 @@ impl Context {
         let submission = self.with_event(queue, &waits, command)?;
         if let Work::Kernel(name) = work {
             schedule.health.note_launch(name, queue);
+            queue.kernels.iter().for_each(|kept| lock(kept).push(Arc::clone(&submission)));
         }
         if ordered {
             uses.into_iter().for_each(|used| used.record(&submission));
@@ -290,7 +292,7 @@ impl Context {
             .into()
     }
 
-    pub(super) fn open_queue(&self) -> Result<Arc<QueueState>> {
+    pub(super) fn open_queue(&self, keeps_kernels: bool) -> Result<Arc<QueueState>> {
         self.check_alive()?;
         let mut queues = self.schedule.queues_mut();
         // What was enqueued with one queue has no events to wait for.
@@ -298,8 +300,13 @@ impl Context {
             self.finish(&self.default_state)?;
         }
         queues.opened += 1;
-        let queue =
-            QueueState::new(&self.raw, self.info, queues.opened, self.schedule.is_traced())?;
+        let queue = QueueState::new(
+            &self.raw,
+            self.info,
+            queues.opened,
+            self.schedule.is_traced(),
+            keeps_kernels,
+        )?;
         queues.open.push(Arc::clone(&queue));
         Ok(queue)
     }

@@ -1,7 +1,7 @@
 //! A driver queue, and the commands on it that can be waited for.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::DeviceInfo;
 use crate::driver::{CommandQueue, DriverResult, Event, RawContext};
@@ -19,6 +19,8 @@ pub(crate) struct QueueState {
     pub(super) private_launches_run: AtomicU64,
     /// A timed queue beside it, made by its first mark, so that only marks pay for having times.
     pub(super) clock: OnceLock<CommandQueue>,
+    /// On a timed queue, the launches whose times are still to be read.
+    pub(super) kernels: Option<Mutex<Vec<Arc<Submission>>>>,
 }
 
 impl QueueState {
@@ -26,12 +28,14 @@ impl QueueState {
         context: &RawContext,
         info: &DeviceInfo,
         number: u64,
-        timed: bool,
+        is_traced: bool,
+        keeps_kernels: bool,
     ) -> DriverResult<Arc<Self>> {
-        Ok(Self::of(context.queue(timed, !info.quirks.finishes_flushed_work)?, number))
+        let raw = context.queue(is_traced || keeps_kernels, !info.quirks.finishes_flushed_work)?;
+        Ok(Self::of(raw, number, keeps_kernels))
     }
 
-    pub fn of(raw: CommandQueue, number: u64) -> Arc<Self> {
+    pub fn of(raw: CommandQueue, number: u64, keeps_kernels: bool) -> Arc<Self> {
         Arc::new(Self {
             raw,
             number,
@@ -39,6 +43,7 @@ impl QueueState {
             private_launches: 0.into(),
             private_launches_run: 0.into(),
             clock: OnceLock::new(),
+            kernels: keeps_kernels.then(Mutex::default),
         })
     }
 

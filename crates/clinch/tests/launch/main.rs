@@ -9,5 +9,6 @@ mod spellings;
 mod splits;
 #[path = "../support/mod.rs"]
 mod support;
+mod tune;
 
 use spellings::atoms::Atom;
