@@ -44,11 +44,15 @@ def angled(parts: list[str]) -> str:
 
 
 class Listing:
-    """The statements about one crate. With `qualified`, its types go by their modules too."""
+    """The statements about one crate. With `qualified`, its types go by their modules too.
 
-    def __init__(self, crate: Json, qualified: bool) -> None:
+    The types of an `internal` crate go by its name, as they do in other crates.
+    """
+
+    def __init__(self, crate: Json, qualified: bool = False, internal: bool = False) -> None:
         self.crate = crate
         self.qualified = qualified
+        self.internal = internal
         root = self.item(crate["root"])
         self.exports = list(self.walk(root["name"], root))
         self.nameable = {item["id"] for _, item in self.exports}
@@ -71,6 +75,11 @@ class Listing:
 
     def statements(self) -> set[str]:
         return {line for path, item in self.exports for line in self.describe(path, item)}
+
+    def reexports(self) -> dict[str, str]:
+        """The public path of each item from another crate, by its `crate::Name`."""
+        uses = ((path, item["inner"]["use"]) for path, item in self.exports if "use" in item["inner"])
+        return {f"{self.origin(use['id'])}::{use['source'].split('::')[-1]}": path for path, use in uses}
 
     def describe(self, path: str, item: Json) -> Iterator[str]:
         kind, inner = variant(item["inner"])
@@ -220,6 +229,8 @@ class Listing:
         summary = self.crate["paths"].get(str(path["id"]))
         *modules, name = summary["path"] if summary else path["path"].split("::")
         origin = self.origin(path["id"])
+        if self.internal and not origin:
+            origin = self.item(self.crate["root"])["name"]
         prefix = [origin] if origin else modules[1:] if self.qualified else []
         return "::".join([*prefix, name]) + self.arguments(path["args"])
 
