@@ -1,9 +1,5 @@
 #!/usr/bin/env python3
-"""Times clinch's Python package beside PyOpenCL at its fastest: launches, and 1 GiB each way.
-
-pip install ./python pyopencl
-bench/python/beside_pyopencl.py
-"""
+"""Times clinch's Python package beside PyOpenCL at its fastest: launches, transfers and expressions."""
 
 import argparse
 import os
@@ -17,6 +13,10 @@ import clinch
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cl_array
+from pyopencl.algorithm import copy_if
+from pyopencl.elementwise import ElementwiseKernel
+from pyopencl.reduction import ReductionKernel
+from pyopencl.scan import InclusiveScanKernel
 
 SOURCE = (Path(__file__).parent.parent / "runtime/kernels/launch.cl").read_text()
 ITEMS, GROUP, BATCH = 256, 64, 250
@@ -147,6 +147,58 @@ def transfers(queue: cl.CommandQueue, size: int, rounds: int) -> None:
         raise SystemExit("a transfer changed the data")
 
 
+def expressions(queue: cl.CommandQueue, size: int, rounds: int) -> None:
+    host, context = random.integers(0, 2**32, size // 4, np.uint32), queue.context
+    ours, theirs = clinch.array(host), cl_array.to_device(queue, host)
+    out, their_out = ours.copy(), theirs.copy()
+    mapped = ElementwiseKernel(context, "uint* a, uint* out", "out[i] = a[i] * 3 + 1")
+    reduced = ReductionKernel(
+        context, np.uint32, "0", "a + b", "x[i] * x[i]", "uint* x"
+    )
+    scanned = InclusiveScanKernel(context, np.uint32, "a ^ b", "0")
+
+    def their_map() -> Any:
+        mapped(theirs, their_out).wait()
+        return their_out
+
+    def their_scan() -> Any:
+        scanned(theirs, their_out)
+        queue.finish()
+        return their_out
+
+    def their_select() -> Any:
+        chosen, count, _ = copy_if(theirs, "ary[i] & 1")
+        return chosen[: int(count.get())]
+
+    cases: dict[str, tuple[Callable[[], Any], Callable[[], Any]]] = {
+        "`map`": (their_map, lambda: clinch.map("a * 3 + 1", ours, out=out)),
+        "`map_reduce`": (
+            lambda: reduced(theirs).get(),
+            lambda: clinch.map_reduce("a * a", ours),
+        ),
+        "`inclusive_scan`": (
+            their_scan,
+            lambda: clinch.inclusive_scan(ours, "a ^ b", 0, out),
+        ),
+        "`select`": (their_select, lambda: clinch.select("a & 1", ours)),
+    }
+    heading(f"Checked expressions of {host.size:,} `uint32`")
+    for case, (peer, own) in cases.items():
+        seconds = race(
+            {"clinch": lambda own=own: (own(), ours.device.finish()), "peer": peer},
+            rounds,
+        )  # type: ignore[misc]
+        figures = " | ".join(
+            f"{seconds[name] * 1e3:.2f} ms" for name in ("peer", "clinch")
+        )
+        print(f"| {case} | {figures} | {seconds['clinch'] / seconds['peer']:.2f}× | |")
+        expected = peer()
+        if not np.array_equal(
+            own(), expected.get() if isinstance(expected, cl_array.Array) else expected
+        ):
+            raise SystemExit(f"{case} gave another result than PyOpenCL")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -170,6 +222,7 @@ def main() -> None:
     print(f"PyOpenCL {cl.VERSION_TEXT}, NumPy {np.__version__}")
     launches(queue, 40 * args.rounds)
     transfers(queue, args.bytes, args.rounds)
+    expressions(queue, args.bytes, args.rounds)
 
 
 if __name__ == "__main__":

@@ -203,6 +203,7 @@ def histogram(values: Any, bins: int, range: tuple[float, float], out: Any = Non
     with given_for(call.call, "bins"):
         if not isinstance(bins, (int, np.integer)) or not 0 < bins < 2**32:
             raise Unsuitable(describe(bins), "give a number of bins from 1 up")
+        bins = operator.index(bins)
     with given_for(call.call, "range"):
         ends: Any = (range.start, range.stop) if isinstance(range, builtins.range) else range
         try:
@@ -215,7 +216,7 @@ def histogram(values: Any, bins: int, range: tuple[float, float], out: Any = Non
         number = _native.Type.number(array.dtype.name)
         assert number is not None
         first, last = (np.frombuffer(packed(number, end), array.dtype).item() for end in (first, last))
-    counts = call.output(out, (int(bins),), _U32)
+    counts = call.output(out, (bins,), _U32)
     call.require_apart(counts, array)
     _native.histogram(array, first, last, counts)
     return call.result(out, counts)
@@ -233,7 +234,8 @@ def sum_by_key(keys: Any, values: Any, unique_keys: Any = None, sums: Any = None
     lanes = terms.shape[1:]
 
     def room(given: Any) -> int:
-        return len(runs) if given is None else int((*getattr(given, "shape", ()), 0)[0])
+        with given_for(call.call, "an output"):
+            return len(runs) if given is None else int((*getattr(given, "shape", ()), 0)[0])
 
     unique = call.output(unique_keys, (room(unique_keys),), runs.dtype, "unique_keys")
     totals = call.output(sums, (room(sums), *lanes), terms.dtype, "sums")

@@ -66,7 +66,7 @@ class Device:
             return _by_queue[choice.int_ptr]
         try:
             text = choice if isinstance(choice, str) else str(operator.index(choice))  # type: ignore[arg-type, unused-ignore]
-        except TypeError:
+        except (TypeError, ValueError):
             fix = 'give a `clinch.Device`, an index, "cpu", "gpu", part of a name, or a PyOpenCL queue'
             raise refusal(f"the device is {describe(choice)}", fix, "no_device") from None
         return devices()[_native.Device.choose(text.encode(errors="replace").decode())]

@@ -64,8 +64,12 @@ class Unsuitable(Exception):
         self.given, self.fix = given, fix
 
 
+# What a conversion raises: the package's own refusal, or that of a value's methods.
+BAD_VALUE = (Unsuitable, TypeError, ValueError, OverflowError)
+
+
 class Explaining:
-    """Turns `Unsuitable` into an `Error` whose message starts with `opening`."""
+    """Turns a `BAD_VALUE` into an `Error` whose message starts with `opening`."""
 
     def __init__(self, opening: str, **fields: Any) -> None:
         self.opening, self.fields = opening, fields
@@ -76,6 +80,9 @@ class Explaining:
     def __exit__(self, kind: object, raised: BaseException | None, traceback: TracebackType | None) -> None:
         if isinstance(raised, Unsuitable):
             raise refusal(f"{self.opening} {raised.given}", raised.fix, **self.fields) from None
+        if isinstance(raised, BAD_VALUE):
+            problem = f"{self.opening} a value that cannot be used ({raised})"
+            raise refusal(problem, "`help` shows what the call takes", **self.fields) from raised
 
 
 def given_for(call: str, parameter: str) -> Explaining:

@@ -19,6 +19,7 @@ from ._dtypes import C_NAMES, DType, checked_dtype, struct_names
 from ._errors import Unsuitable, describe, given_for, refusal
 from ._generated import program
 from ._operands import NUMBERS, Operands
+from ._plain import as_flag
 from ._program import Program
 
 _NAMES = "abcdefgh"
@@ -91,6 +92,8 @@ class _Expression:
             raise refusal(
                 f"`{call.call}` takes OpenCL C in a str", "pass the expression first, then its inputs"
             )
+        with given_for(call.call, "vectors"):
+            vectors = as_flag(vectors)
         arrays = {
             name: call.array(name, value)
             for name, value in zip(_NAMES, given)

@@ -12,6 +12,7 @@ from ._device import Device, DeviceLike
 from ._dtypes import DType, checked_dtype, type_of
 from ._errors import Unsuitable, describe, given_for, quoted, refusal
 from ._host import Host, as_host, bytes_of, converted
+from ._plain import as_flag, as_text
 
 SIDES = {"1d": 1, "1d_array": 2, "2d": 2, "2d_array": 3, "3d": 3}
 _CHANNELS = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "float16", "float32")
@@ -53,11 +54,13 @@ class Image:
         with given_for("clinch.Image", "kind"):
             if not isinstance(kind, str) or kind not in SIDES:
                 raise Unsuitable(describe(kind), f"give one of {quoted(SIDES)}")
+        with given_for("clinch.Image", "normalized"):
+            normalized = as_flag(normalized)
         with given_for("clinch.Image", "pixels"):
             host = checked_pixels(as_host(pixels), kind, normalized)
         self.shape, self.dtype, self.device = host.shape, host.dtype, Device(device)
         size, channels = host.shape[: SIDES[kind]], (*host.shape, 1)[SIDES[kind]]
-        pixel = type_of(host.dtype), channels, bool(normalized)
+        pixel = type_of(host.dtype), channels, normalized
         self._handle = _native.Image(self.device._handle, kind, pixel, size[::-1], bytes_of(host))
 
     def numpy(self) -> Host:
@@ -91,8 +94,14 @@ class Sampler:
         normalized: bool = False,
         device: DeviceLike = None,
     ) -> None:
-        if addressing in ("repeat", "mirrored_repeat") and not normalized:
+        with given_for("clinch.Sampler", "filter"):
+            blend = as_text(filter)
+        with given_for("clinch.Sampler", "addressing"):
+            edges = as_text(addressing)
+        with given_for("clinch.Sampler", "normalized"):
+            normalized = as_flag(normalized)
+        if edges in ("repeat", "mirrored_repeat") and not normalized:
             problem = f"the addressing `{addressing}` is undefined for coordinates in pixels"
             raise refusal(problem, "pass `normalized=True`")
         on = Device(device)._handle
-        self._handle = _native.Sampler(on, str(filter), str(addressing), bool(normalized))
+        self._handle = _native.Sampler(on, blend, edges, normalized)

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _native
 from ._device import Device
-from ._errors import Error, Explaining, Unsuitable, describe, quoted, refusal
+from ._errors import BAD_VALUE, Error, Explaining, describe, quoted, refusal
 from ._parameters import Bundle, Member, Parameter, grouped
 from ._staging import Staging
 
@@ -49,8 +49,8 @@ class Kernel(_native.Kernel):
     _aliases: dict[str, str]
 
     @staticmethod
-    def _of(program: _native.Program, device: Device, name: str) -> Kernel:
-        kernel = _native.Kernel.__new__(Kernel, program, name)
+    def _of(handle: _native.Kernel, device: Device, name: str) -> Kernel:
+        kernel = _native.Kernel.__new__(Kernel, handle)
         kernel.__name__, kernel._device = name, device
         kernel._flat = [Parameter(*each) for each in kernel._parameters()]
         kernel._members = grouped(kernel._flat)
@@ -115,7 +115,7 @@ class Kernel(_native.Kernel):
                 continue
             try:
                 member.flatten(value, flat)
-            except Unsuitable:
+            except BAD_VALUE:
                 with self._explaining(member):
                     raise
         return flat
@@ -125,7 +125,7 @@ class Kernel(_native.Kernel):
         for parameter, value in zip(self._flat, flat):
             try:
                 prepared.append(parameter.prepare(value, staging))
-            except Unsuitable:
+            except BAD_VALUE:
                 with self._explaining(parameter):
                     raise
         return prepared

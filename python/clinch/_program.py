@@ -2,121 +2,20 @@
 
 from __future__ import annotations
 
-import math
-import numbers
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Generic, TypeAlias, TypedDict, TypeVar, Unpack
-
-import numpy as np
+from typing import Any, Generic, TypeVar, Unpack
 
 from . import _native
 from ._device import Device, DeviceLike
-from ._dtypes import C_NAMES, DType, builtin_dtypes, dtype_of
-from ._errors import UnknownName, Unsuitable, describe, given_for, quoted, refusal
+from ._dtypes import DType, builtin_dtypes, dtype_of
+from ._errors import UnknownName, Unsuitable, given_for, quoted, refusal
 from ._kernel import Kernel
+from ._options import Options, Path, native_options
+from ._plain import as_path, as_text
 
-Path: TypeAlias = "str | os.PathLike[str]"
 T = TypeVar("T")
-
-
-class Options(TypedDict, total=False):
-    defines: Mapping[str, object] | None
-    include: Path | Iterable[Path] | None
-    checked: bool
-    checks: str | None
-    contracts: Mapping[str, str] | None
-    standard: str | None
-    compiler_options: str | Iterable[str] | None
-    allow_large_constants: bool
-
-
-@dataclass
-class NativeOptions:
-    defines: list[tuple[str, str]]
-    include: list[str]
-    checked: bool
-    checks: str | None
-    contracts: list[tuple[str, str]]
-    standard: str | None
-    compiler_options: list[str]
-    allow_large_constants: bool
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise Unsuitable(describe(value), "give a str")
-    return value.encode(errors="replace").decode()
-
-
-def _path(value: Any) -> str:
-    try:
-        return os.fsdecode(value)
-    except TypeError:
-        raise Unsuitable(describe(value), "give a str or a `pathlib.Path`") from None
-
-
-def macro_text(value: Any) -> str:
-    """A dtype becomes its C name, and a NumPy `float32` keeps its type."""
-    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
-        if name := C_NAMES.get(np.dtype(value).name):
-            return name
-    elif value is None or isinstance(value, (bool, np.bool_)):
-        return "1" if value is None or value else "0"
-    elif isinstance(value, numbers.Integral):
-        return str(int(value))
-    elif isinstance(value, numbers.Real):
-        real = float(value)
-        if math.isfinite(real):
-            return f"{real!r}{'f' if isinstance(value, np.float32) else ''}"
-        return "NAN" if math.isnan(real) else "INFINITY" if real > 0 else "(-INFINITY)"
-    elif isinstance(value, str):
-        return _text(value)
-    raise Unsuitable(describe(value), "give each macro a str, a number or the dtype of a number")
-
-
-def _pairs(mapping: Any, text: Callable[[Any], str]) -> list[tuple[str, str]]:
-    if not isinstance(mapping, Mapping):
-        raise Unsuitable(describe(mapping), "give a dict")
-    return [(_text(name), text(value)) for name, value in mapping.items()]
-
-
-def _listed(values: Any, text: Callable[[Any], str]) -> list[str]:
-    is_single = isinstance(values, (str, bytes)) or not isinstance(values, Iterable)
-    return [text(each) for each in ([values] if is_single else values)]
-
-
-def _compiler_options(given: Any) -> list[str]:
-    options = " ".join(_listed(given, _text)).split()
-    own = {"-D": "defines", "-U": "defines", "-I": "include", "-include": "include", "-cl-std": "standard"}
-    for option in options:
-        for prefix, name in own.items():
-            if option.startswith(prefix):
-                raise Unsuitable(f"`{option}`, which would change the source unseen", f"use `{name}=`")
-    return options
-
-
-def native_options(call: str, options: Mapping[str, Any]) -> NativeOptions:
-    if unknown := set(options) - set(Options.__annotations__):
-        fix = f"it has `device`, {quoted(Options.__annotations__)}"
-        raise refusal(f"`{call}` has no option {quoted(sorted(unknown))}", fix)
-
-    def read(name: str, convert: Callable[[Any], T], default: T) -> T:
-        with given_for(call, name):
-            return default if options.get(name) is None else convert(options[name])
-
-    return NativeOptions(
-        defines=read("defines", lambda given: _pairs(given, macro_text), []),
-        include=read("include", lambda given: _listed(given, _path), []),
-        checked=read("checked", bool, True),
-        checks=read("checks", _text, None),
-        contracts=read("contracts", lambda given: _pairs(given, _text), []),
-        standard=read("standard", _text, None),
-        compiler_options=read("compiler_options", _compiler_options, []),
-        allow_large_constants=read("allow_large_constants", bool, False),
-    )
 
 
 class Names(Generic[T]):
@@ -126,6 +25,8 @@ class Names(Generic[T]):
         self.__noun, self.__listed, self.__find = noun, list(listed), find
 
     def __getitem__(self, name: str) -> T:
+        with given_for(f"{self.__noun}s[…]", "name"):
+            name = as_text(name)
         try:
             return self.__find(name)
         except KeyError:
@@ -190,10 +91,12 @@ class Program:
         return Names("constant", values, values.__getitem__)
 
     def __getitem__(self, name: str) -> Kernel:
-        if name not in self.__kernels:
+        if type(name) is not str or name not in self.__kernels:
+            with given_for("program[…]", "name"):
+                name = as_text(name)
             if name not in list(self):
                 raise UnknownName(f"the program has no kernel `{name}`; it has {quoted(self)}")
-            self.__kernels[name] = Kernel._of(self.__handle, self.__device, name)
+            self.__kernels[name] = Kernel._of(self.__handle.kernel(name), self.__device, name)
         return self.__kernels[name]
 
     def __getattr__(self, name: str) -> Kernel:
@@ -227,7 +130,7 @@ def load(path: Path, device: DeviceLike = None, **options: Unpack[Options]) -> P
     allow_large_constants: lets `constant` arrays pass the limits that the device states.
     """
     with given_for("clinch.load", "path"):
-        path = _path(path)
+        path = as_path(path)
         if "kernel" in path and "{" in path and not os.path.exists(path):
             raise Unsuitable("what looks like source", "use `clinch.build` for that")
     settings, device = native_options("clinch.load", options), Device(device)
@@ -237,7 +140,7 @@ def load(path: Path, device: DeviceLike = None, **options: Unpack[Options]) -> P
 def build(source: str, device: DeviceLike = None, **options: Unpack[Options]) -> Program:
     """As `load`, for source in a str. Its includes are looked for in the working directory."""
     with given_for("clinch.build", "source"):
-        source = _text(source)
+        source = as_text(source)
         if source.endswith(".cl") and "\n" not in source and os.path.isfile(source):
             raise Unsuitable("the name of a file", "use `clinch.load` for that")
     settings, device = native_options("clinch.build", options), Device(device)

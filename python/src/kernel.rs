@@ -11,7 +11,6 @@ use crate::array::Array;
 use crate::device::{Device, Work};
 use crate::image::{Image, Sampler, kind_name};
 use crate::process::Held;
-use crate::program::Program;
 use crate::shape::{Local, shape_of};
 use crate::types::Type;
 
@@ -19,7 +18,7 @@ type Given<'a, 'py> = Borrowed<'a, 'py, PyAny>;
 
 #[pyclass(frozen, subclass, module = "clinch._native")]
 pub struct Kernel {
-    pub inner: Held<clinch::Kernel>,
+    inner: Held<clinch::Kernel>,
     device: Py<Device>,
     /// A bundle is one argument for several parameters.
     has_bundles: bool,
@@ -97,6 +96,11 @@ pub fn prepared_list<'a>(
 }
 
 impl Kernel {
+    pub fn of(inner: clinch::Kernel, device: Py<Device>) -> Self {
+        let has_bundles = inner.parameters().iter().any(|each| each.name().contains(['.', '[']));
+        Self { inner: Held::new(inner), device, has_bundles }
+    }
+
     #[inline]
     fn launch(&self, shape: &Bound<'_, PyAny>, args: &[Arg<'_>]) -> PyResult<()> {
         let (py, shape, device) = (shape.py(), shape_of(shape)?, self.device.get());
@@ -156,10 +160,8 @@ type Described<'a> = (&'a str, &'a str, &'static str, Type, bool, bool);
 #[pymethods]
 impl Kernel {
     #[new]
-    fn new(py: Python<'_>, program: &Program, name: &str) -> PyResult<Self> {
-        let inner = program.device.get().aside(py, |_| program.inner.kernel(name))?;
-        let has_bundles = inner.parameters().iter().any(|each| each.name().contains(['.', '[']));
-        Ok(Self { inner: Held::new(inner), device: program.device.clone_ref(py), has_bundles })
+    fn new(py: Python<'_>, handle: &Self) -> Self {
+        Self::of(clinch::Kernel::clone(&handle.inner), handle.device.clone_ref(py))
     }
 
     #[pyo3(signature = (*args, **named))]

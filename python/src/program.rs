@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::device::Device;
+use crate::kernel::Kernel;
 use crate::process::Held;
 use crate::types::Type;
 
@@ -38,8 +39,8 @@ impl Options {
 
 #[pyclass(frozen, module = "clinch._native")]
 pub struct Program {
-    pub inner: Held<clinch::Program>,
-    pub device: Py<Device>,
+    inner: Held<clinch::Program>,
+    device: Py<Device>,
 }
 
 #[pymethods]
@@ -62,6 +63,11 @@ impl Program {
             false => unsafe { clinch::Program::build_with(device, source, &options.for_library()) },
         })?;
         Ok(Self { inner: Held::new(inner), device })
+    }
+
+    fn kernel(&self, py: Python<'_>, name: &str) -> PyResult<Kernel> {
+        let inner = self.device.get().aside(py, |_| self.inner.kernel(name))?;
+        Ok(Kernel::of(inner, self.device.clone_ref(py)))
     }
 
     fn kernel_names(&self) -> Vec<&str> {
