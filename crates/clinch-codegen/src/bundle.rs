@@ -1,13 +1,14 @@
 //! Bundles: structs with pointers, which a launch passes one field at a time.
 
-use clinch_syntax::{Pointer, Record, Space, Type};
+use clinch_syntax::{Pointer, Space, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use crate::docs;
-use crate::members::{self, Member};
+use crate::family::{Members, inner};
 use crate::names::Namespace;
-use crate::scope::{Scope, number};
+use crate::numeric::number;
+use crate::scope::Scope;
 
 /// One argument for the driver: a variable that borrows part of a bundle mutably.
 pub struct Leaf {
@@ -47,11 +48,11 @@ impl Leaf {
     }
 }
 
-pub fn expand(scope: &Scope, ty: &Type) -> Option<TokenStream> {
-    let (name, record) = scope.bundle(ty)?;
+pub fn expand(scope: &Scope, types: &[Type]) -> Option<TokenStream> {
+    let (name, record) = scope.bundle(&types[0])?;
     let mut fields = Vec::new();
-    for (member, field) in named_members(scope, record) {
-        let (docs, ty) = (member.docs(scope.interface), field_type(scope, member.ty)?);
+    for (member, field) in named_members(scope, types) {
+        let (docs, ty) = (member.first.docs(scope.interface), field_type(scope, &member.types)?);
         fields.push(quote!(#docs pub #field: #ty));
     }
     let note = format!(
@@ -63,14 +64,16 @@ pub fn expand(scope: &Scope, ty: &Type) -> Option<TokenStream> {
 
     let (mut locals, mut leaves) = (scope.locals(), Vec::new());
     let list = locals.claim("list");
-    let pattern = take_apart(scope, ty, "field", &mut locals, &mut leaves)?;
+    let pattern = take_apart(scope, types, "field", &mut locals, &mut leaves)?;
     let arguments = leaves.iter().map(Leaf::dynamic_argument);
-    let (lifetime, elided) = scope.borrows(ty).then(|| (quote!(<'a>), quote!(<'_>))).unzip();
+    let declared = scope.generics(types, Some(quote!('a))).declared;
+    let elided = scope.generics(types, Some(quote!('_))).used;
+    let of_impl = scope.generics_with(Some(quote!('a)), scope.families.vary(types)).declared;
     Some(quote! {
         #docs
         #[derive(Debug)]
-        pub struct #name #lifetime { #(#fields),* }
-        impl<'a> ::clinch::Arguments<'a> for &'a mut #name #elided {
+        pub struct #name #declared { #(#fields),* }
+        impl #of_impl ::clinch::Arguments<'a> for &'a mut #name #elided {
             fn push_to(self, #list: &mut ::clinch::__private::ArgList<'a>) {
                 let #pattern = self;
                 #(::clinch::Arguments::push_to(#arguments, #list);)*
@@ -79,31 +82,32 @@ pub fn expand(scope: &Scope, ty: &Type) -> Option<TokenStream> {
     })
 }
 
-/// A pattern that binds each of the driver's arguments in a value of type `ty`, adding them to
+/// A pattern that binds each of the driver's arguments in a value of this family, adding them to
 /// `leaves` in order. Only a pattern can borrow several elements of one array mutably.
 pub fn take_apart(
     scope: &Scope,
-    ty: &Type,
+    types: &[Type],
     label: &str,
     locals: &mut Namespace,
     leaves: &mut Vec<Leaf>,
 ) -> Option<TokenStream> {
-    let (ty, kind) = match (ty, scope.data_type(ty)) {
+    let (ty, kind) = match (&types[0], scope.data_type(types)) {
         (_, Some(data)) => (data, Kind::Value),
-        (Type::Pointer(pointer), _) => (element_type(scope, pointer)?, kind(pointer)),
-        (Type::Array(element, len), _) => {
-            let elements = (0..*len).map(|_| take_apart(scope, element, label, locals, leaves));
+        (Type::Pointer(pointer), _) => (element_type(scope, types)?, kind(pointer)),
+        (Type::Array(_, len), _) => {
+            let element = inner(types);
+            let elements = (0..*len).map(|_| take_apart(scope, &element, label, locals, leaves));
             let elements = elements.collect::<Option<Vec<_>>>()?;
             return Some(quote!([#(#elements),*]));
         }
-        _ => {
-            let (name, record) = scope.bundle(ty)?;
+        (ty, _) => {
+            let (name, _) = scope.bundle(ty)?;
             let mut fields = Vec::new();
-            for (member, field) in named_members(scope, record) {
-                if member.overlaps {
+            for (Members { first, types, .. }, field) in named_members(scope, types) {
+                if first.overlaps {
                     return None;
                 }
-                let pattern = take_apart(scope, member.ty, member.name, locals, leaves)?;
+                let pattern = take_apart(scope, &types, first.name, locals, leaves)?;
                 fields.push(quote!(#field: #pattern));
             }
             return Some(quote!(#name { #(#fields),* }));
@@ -116,43 +120,41 @@ pub fn take_apart(
 }
 
 /// The Rust type of a bundle or of one of its fields, with the lifetime `'a`.
-pub fn field_type(scope: &Scope, ty: &Type) -> Option<TokenStream> {
-    match ty {
+pub fn field_type(scope: &Scope, types: &[Type]) -> Option<TokenStream> {
+    if let Some(data) = scope.data_type(types) {
+        return Some(data);
+    }
+    match &types[0] {
         Type::Pointer(pointer) => {
-            let element = element_type(scope, pointer)?;
+            let element = element_type(scope, types)?;
             Some(match kind(pointer) {
                 Kind::Local => quote!(::clinch::Local<#element>),
                 Kind::ViewMut => quote!(::clinch::ViewMut<'a, #element>),
                 Kind::View | Kind::Value => quote!(::clinch::View<'a, #element>),
             })
         }
-        Type::Array(element, len) => {
-            let (element, len) = (field_type(scope, element)?, number(*len));
+        Type::Array(_, len) => {
+            let (element, len) = (field_type(scope, &inner(types))?, number(*len));
             Some(quote!([#element; #len]))
         }
-        _ => scope.data_type(ty).or_else(|| {
+        ty => {
             let (name, _) = scope.bundle(ty)?;
-            let lifetime = scope.borrows(ty).then(|| quote!(<'a>));
-            Some(quote!(#name #lifetime))
-        }),
+            let generics = scope.generics(types, Some(quote!('a))).used;
+            Some(quote!(#name #generics))
+        }
     }
 }
 
-fn named_members<'a>(
-    scope: &Scope<'a>,
-    record: &'a Record,
-) -> impl Iterator<Item = (Member<'a>, Ident)> + use<'a> {
-    let members = members::flatten(record, scope.interface);
-    let names = Namespace::default().claim_all(members.iter().map(|member| member.name));
-    members.into_iter().zip(names)
+fn named_members<'a>(scope: &Scope<'a>, types: &[Type]) -> Vec<(Members<'a>, Ident)> {
+    let members = scope.families.members(types);
+    let names = Namespace::default().claim_all(members.iter().map(|member| member.first.name));
+    members.into_iter().zip(names).collect()
 }
 
 /// A field cannot be generic without making the whole bundle so: `void*` points to bytes.
-fn element_type(scope: &Scope, pointer: &Pointer) -> Option<TokenStream> {
-    match &pointer.pointee {
-        Type::Void => Some(quote!(u8)),
-        pointee => scope.data_type(pointee),
-    }
+fn element_type(scope: &Scope, pointers: &[Type]) -> Option<TokenStream> {
+    let pointees = inner(pointers);
+    if pointees[0] == Type::Void { Some(quote!(u8)) } else { scope.data_type(&pointees) }
 }
 
 fn kind(pointer: &Pointer) -> Kind {

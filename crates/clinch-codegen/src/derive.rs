@@ -1,22 +1,31 @@
 //! Implementations of `clinch::Element`: derived for a user's struct, and for generated types.
 
+use clinch_syntax::Type;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Member, Result};
 
-use crate::scope::number;
+use crate::numeric::number;
+use crate::scope::{Generics, Scope};
 
-/// `Zeroable`, `Pod` and `Element` for a generated type whose `Pod` fields add up to `size`.
-pub fn plain_data_impls(name: &Ident, size: u64, shape: &TokenStream) -> TokenStream {
-    let (description, size) = (description(name, shape), number(size));
+/// `Zeroable`, `Pod` and `Element` for a generated type, whose `Pod` fields add up to its size.
+pub fn plain_data_impls(
+    scope: &Scope,
+    types: &[Type],
+    name: &Ident,
+    shape: &TokenStream,
+) -> TokenStream {
+    let (description, concrete) = (description(name, shape), scope.concrete(types, name));
+    let sizes = scope.families.each(types, |instance, ty| number(instance.size(ty)));
+    let Generics { declared, used } = scope.generics(types, None);
     quote! {
         // The assertion shows that the fields fill the type, which is what `Pod` needs.
-        const _: () = ::core::assert!(::core::mem::size_of::<#name>() == #size);
-        unsafe impl ::clinch::bytemuck::Zeroable for #name {}
-        unsafe impl ::clinch::bytemuck::Pod for #name {}
-        unsafe impl ::clinch::Element for #name {
+        #(const _: () = ::core::assert!(::core::mem::size_of::<#concrete>() == #sizes);)*
+        unsafe impl #declared ::clinch::bytemuck::Zeroable for #name #used {}
+        unsafe impl #declared ::clinch::bytemuck::Pod for #name #used {}
+        unsafe impl #declared ::clinch::Element for #name #used {
             const TYPE: &'static ::clinch::__private::Type = #description;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use clinch_syntax::Enum;
+use clinch_syntax::{Enum, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
@@ -10,10 +10,11 @@ use syn::ext::IdentExt;
 use crate::derive::plain_data_impls;
 use crate::docs;
 use crate::names::Namespace;
-use crate::scope::{Scope, number, scalar_type};
+use crate::numeric::{Numeric, number};
+use crate::scope::Scope;
 
-pub fn expand(scope: &Scope, item: &Enum, name: &Ident) -> TokenStream {
-    let repr = scalar_type(item.repr);
+pub fn expand(scope: &Scope, item: &Enum, types: &[Type], name: &Ident) -> TokenStream {
+    let repr = Numeric::from(item.repr);
     let place = docs::code(&scope.unit.describe(item.location));
     let note = format!("The enum at {place}. It can hold any value, not only those named here.");
     let docs = docs::attributes(&item.doc, &note);
@@ -34,7 +35,7 @@ pub fn expand(scope: &Scope, item: &Enum, name: &Ident) -> TokenStream {
     });
     let title = name.unraw().to_string();
     let shape = quote!(Enum(<#repr as ::clinch::Element>::TYPE, &[]));
-    let plain_data = plain_data_impls(name, item.repr.size(), &shape);
+    let plain_data = plain_data_impls(scope, types, name, &shape);
     quote! {
         #docs
         #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,11 +1,14 @@
 //! One method of `Kernels` for each kernel.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
-use clinch_syntax::{ImageAccess, ImageKind, Kernel, Param, Space, Type};
+use clinch_syntax::{ImageAccess, ImageKind, Kernel, Space, Type};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use crate::family::inner;
+use crate::generic::Generic;
 use crate::names::Namespace;
 use crate::scope::Scope;
 use crate::{bundle, docs};
@@ -16,31 +19,56 @@ pub struct Methods {
     pub methods: Vec<TokenStream>,
     /// For each kernel that cannot be bound, the trait that says why when it is called.
     pub refusals: Vec<TokenStream>,
-    /// The name and fingerprint of each bound kernel. A method launches by its index here.
-    pub bound: Vec<TokenStream>,
+    /// By instance, the name and fingerprint of each bound kernel. A method launches by its index here.
+    pub bound: Vec<Vec<TokenStream>>,
 }
 
 pub fn expand(scope: &Scope) -> Methods {
-    let kernels = &scope.interface.kernels;
+    let instances = &scope.families.instances;
+    let mut seen = HashSet::new();
+    let all = instances.iter().flat_map(|instance| &instance.interface.kernels);
+    let kernels = Vec::from_iter(all.filter(|kernel| seen.insert(&kernel.name)));
     // Method lookup finds `into` and `try_into`, which take `self`, before any that takes `&self`.
     let mut namespace = Namespace::reserving("on into try_into __EMBEDDED");
     let names = namespace.claim_all(kernels.iter().map(|kernel| &kernel.name));
-    let mut output = Methods::default();
-    for (kernel, name) in kernels.iter().zip(names) {
-        let method = match &kernel.unbindable {
-            Some(reason) => Err(scope.unit.render_without_severity(reason)),
-            None => method(scope, kernel, &name, output.bound.len()),
-        };
-        match method {
-            Ok(method) => {
-                let (c_name, fingerprint) = (&kernel.name, scope.interface.fingerprint(kernel));
-                output.bound.push(quote!((#c_name, #fingerprint)));
-                output.methods.push(method);
+    let mut output = Methods { bound: vec![Vec::new(); instances.len()], ..Methods::default() };
+    for (kernel, name) in kernels.into_iter().zip(names) {
+        let bound = family(scope, kernel).and_then(|family| {
+            output.methods.push(method(scope, &family, &name, output.bound[0].len())?);
+            for ((bound, instance), kernel) in output.bound.iter_mut().zip(instances).zip(family) {
+                let (c_name, fingerprint) = (&kernel.name, instance.interface.fingerprint(kernel));
+                bound.push(quote!((#c_name, #fingerprint)));
             }
-            Err(reason) => refuse(kernel, &name, &reason, &mut output),
+            Ok(())
+        });
+        if let Err(reason) = bound {
+            refuse(kernel, &name, &reason, &mut output);
         }
     }
     output
+}
+
+/// Each instance's form of `kernel`, or why they have no method.
+fn family<'a>(scope: &Scope<'a>, kernel: &'a Kernel) -> Result<Vec<&'a Kernel>, String> {
+    let mut family = Vec::new();
+    for (index, instance) in scope.families.instances.iter().enumerate() {
+        let own = match &scope.generic {
+            None => kernel,
+            Some(Generic { choices, .. }) => {
+                let own = instance.interface.kernels.iter().find(|it| it.name == kernel.name);
+                let own = own.ok_or_else(|| format!("it is left out {}", choices.when(index)))?;
+                if own.params.len() != kernel.params.len() {
+                    return Err(format!("it has other parameters {}", choices.when(index)));
+                }
+                own
+            }
+        };
+        match &own.unbindable {
+            Some(reason) => return Err(instance.unit.render_without_severity(reason)),
+            None => family.push(own),
+        }
+    }
+    Ok(family)
 }
 
 /// A method's body so far.
@@ -52,26 +80,33 @@ struct Call<'a> {
 
 fn method(
     scope: &Scope,
-    kernel: &Kernel,
+    family: &[&Kernel],
     name: &Ident,
     index: usize,
 ) -> Result<TokenStream, String> {
-    let mut locals = scope.locals();
+    let (kernel, mut locals) = (family[0], scope.locals());
     let variables = locals.claim_all(kernel.params.iter().map(|param| &param.name));
     let launch = locals.claim("launch");
     let mut call = Call { locals, statements: Vec::new(), arguments: Vec::new() };
     let mut parameters = Vec::new();
     for (position, (param, variable)) in kernel.params.iter().zip(variables).enumerate() {
         let slots = kernel.slots.iter().take_while(|slot| slot.param <= position).count();
-        match call.pass(scope, param, &variable) {
+        let types = Vec::from_iter(family.iter().map(|it| it.params[position].ty.clone()));
+        let agree = scope.families.agree(&types);
+        match agree.then(|| call.pass(scope, &types, &variable)).flatten() {
             Some(ty) if call.arguments.len() == slots => parameters.push(quote!(#variable: #ty)),
             _ => {
                 let (ty, place) =
                     (scope.interface.type_name(&param.ty), scope.unit.describe(param.location));
-                return Err(format!(
-                    "{place}: `{}` has type `{ty}`, which has no Rust form",
-                    param.name
-                ));
+                let problem = match scope.generic.as_ref().filter(|_| !agree) {
+                    None => "has no Rust form".to_owned(),
+                    Some(generic) => format!(
+                        "has other members or another form for some choice of `{}`. Only the \
+                         types of numbers and the lengths of arrays may depend on that",
+                        generic.choices.name
+                    ),
+                };
+                return Err(format!("{place}: `{}` has type `{ty}`, which {problem}", param.name));
             }
         }
     }
@@ -93,25 +128,25 @@ fn method(
 }
 
 impl Call<'_> {
-    /// Adds the arguments for `param`, and returns its Rust type.
-    fn pass(&mut self, scope: &Scope, param: &Param, variable: &Ident) -> Option<TokenStream> {
-        let referent = match &param.ty {
-            Type::Pointer(pointer) => &pointer.pointee,
-            ty => ty,
+    /// Adds the arguments for a parameter of this family, and returns its Rust type.
+    fn pass(&mut self, scope: &Scope, types: &[Type], variable: &Ident) -> Option<TokenStream> {
+        let referent = match types[0] {
+            Type::Pointer(_) => &inner(types),
+            _ => types,
         };
-        if let Some((name, _)) = scope.bundle(referent) {
+        if let Some((name, _)) = scope.bundle(&referent[0]) {
             let mut leaves = Vec::new();
             let pattern = bundle::take_apart(scope, referent, "", &mut self.locals, &mut leaves)?;
             self.statements.push(quote!(let #pattern = #variable;));
             self.arguments.extend(leaves.iter().map(bundle::Leaf::argument));
-            let lifetime = scope.borrows(referent).then(|| quote!(<'_>));
-            return Some(quote!(&mut #name #lifetime));
+            let generics = scope.generics(referent, Some(quote!('_))).used;
+            return Some(quote!(&mut #name #generics));
         }
-        let (ty, argument) = match &param.ty {
+        let (ty, argument) = match &types[0] {
             Type::Pointer(pointer) => {
-                let element = match referent {
+                let element = match referent[0] {
                     Type::Void => quote!(impl ::clinch::bytemuck::Pod),
-                    pointee => scope.data_type(pointee)?,
+                    _ => scope.data_type(referent)?,
                 };
                 if pointer.space == Space::Local {
                     (quote!(::clinch::Local<#element>), quote!(local(#variable)))
@@ -130,7 +165,7 @@ impl Call<'_> {
                 }
             }
             Type::Sampler => (quote!(&::clinch::Sampler), quote!(sampler(#variable))),
-            ty => (scope.data_type(ty)?, quote!(value(&#variable))),
+            _ => (scope.data_type(types)?, quote!(value(&#variable))),
         };
         self.arguments.push(quote!(::clinch::__private::#argument));
         Some(ty)

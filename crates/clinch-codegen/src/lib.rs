@@ -10,12 +10,17 @@ mod constant;
 mod derive;
 mod docs;
 mod enumeration;
+mod family;
+mod generic;
 #[cfg(feature = "header")]
 pub mod header;
+mod instance;
 mod kernel;
+mod load;
 mod members;
 mod module;
 mod names;
+mod numeric;
 mod record;
 mod request;
 mod scope;
@@ -35,7 +40,10 @@ pub fn kernels(input: TokenStream) -> TokenStream {
         Ok(request) => request,
         Err(error) => return error.into_compile_error(),
     };
-    let expanded = read(&request).and_then(|unit| module::expand(&unit, &request));
+    let instances = request.instances().into_iter().enumerate();
+    let units = instances.map(|(index, options)| read(&request, index, &options));
+    let expanded = (units.collect::<syn::Result<Vec<Unit>>>())
+        .and_then(|units| module::expand(&Vec::from_iter(&units), &request));
     expanded.unwrap_or_else(|errors| {
         // Inside the module they obey its `cfg`, and rustc does not also call the module unknown.
         let Request { attributes, visibility, name, .. } = &request;
@@ -53,19 +61,19 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 ///
 /// `unit` must have been parsed from `path` with `options`, without errors.
 pub fn bindings(unit: &Unit, path: &Path, options: &Options) -> TokenStream {
-    module::expand(unit, &Request::for_file(path, options))
+    module::expand(&[unit], &Request::for_file(path, options))
         .unwrap_or_else(syn::Error::into_compile_error)
 }
 
-/// The requested file, or every error in it.
-fn read(request: &Request) -> syn::Result<Unit> {
+/// One instance of the requested file, or every error in it.
+fn read(request: &Request, instance: usize, options: &Options) -> syn::Result<Unit> {
     let Some(root) = std::env::var_os("CARGO_MANIFEST_DIR") else {
         let message = "`kernels!` finds files from the folder in `CARGO_MANIFEST_DIR`, which is \
                        not set: build with cargo, or set it";
         return Err(syn::Error::new(request.path_span, message));
     };
     let files = DiskFiles { root: root.into() };
-    let unit = clinch_syntax::parse(Path::new(&request.path), &request.options, &files);
+    let unit = clinch_syntax::parse(Path::new(&request.path), options, &files);
     if let Some(missing) =
         unit.diagnostics.first().filter(|_| !files.root.join(&request.path).exists())
     {
@@ -73,12 +81,16 @@ fn read(request: &Request) -> syn::Result<Unit> {
             format!("{}; paths start at the folder of the crate's Cargo.toml", missing.message);
         return Err(syn::Error::new(request.path_span, message));
     }
+    let when = request.choices.as_ref().map(|it| it.when(instance) + ": ").unwrap_or_default();
     let errors = unit
         .diagnostics
         .iter()
         .filter(|diagnostic| diagnostic.severity == Severity::Error)
         .map(|diagnostic| {
-            syn::Error::new(request.path_span, unit.render_without_severity(diagnostic))
+            syn::Error::new(
+                request.path_span,
+                when.clone() + &unit.render_without_severity(diagnostic),
+            )
         })
         .reduce(|mut all, error| {
             all.combine(error);

@@ -5,7 +5,6 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::docs;
-use crate::scope::{Scope, number};
 
 /// One named member.
 pub struct Member<'a> {
@@ -52,11 +51,9 @@ impl Member<'_> {
         docs::comment_or(self.comment, &format!("{ty} in OpenCL C."))
     }
 
-    /// The `clinch::__private::Field` that describes it.
-    pub fn description(&self, scope: &Scope) -> Option<TokenStream> {
-        let (name, offset, ty) = (self.name, number(self.offset), scope.data_type(self.ty)?);
-        Some(
-            quote!(::clinch::__private::Field::new(#name, #offset, <#ty as ::clinch::Element>::TYPE)),
-        )
+    /// The `clinch::__private::Field` that describes it, given its offset and its Rust type.
+    pub fn description(&self, offset: &TokenStream, ty: &TokenStream) -> TokenStream {
+        let name = self.name;
+        quote!(::clinch::__private::Field::new(#name, #offset, <#ty as ::clinch::Element>::TYPE))
     }
 }

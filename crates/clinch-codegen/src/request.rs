@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use clinch_syntax::Options;
-use proc_macro2::Span;
+use proc_macro2::{Group, Span};
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::{
     Attribute, Error, Ident, Lit, LitFloat, LitInt, LitStr, Macro, Result, Token, Type, Visibility,
 };
 
 use crate::names::Namespace;
+use crate::numeric::Numeric;
 
 /// `[attributes] [visibility] mod name = "path" [, option(..)]*`
 pub struct Request {
@@ -21,6 +22,7 @@ pub struct Request {
     pub path_span: Span,
     pub options: Options,
     pub substitutes: Vec<Substitute>,
+    pub choices: Option<Choices>,
     /// The environment variables that were read. A change to one must trigger a rebuild.
     pub variables: Vec<String>,
 }
@@ -32,7 +34,68 @@ pub struct Substitute {
     pub ty: Type,
 }
 
+/// The entry of `generic(..)`: a macro, and the types that it stands for in turn.
+pub struct Choices {
+    pub name: String,
+    pub span: Span,
+    pub types: Vec<Numeric>,
+}
+
+impl Choices {
+    /// Names an instance in a message.
+    pub fn when(&self, index: usize) -> String {
+        format!("when `{}` is `{}`", self.name, self.types[index])
+    }
+}
+
+impl Parse for Choices {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let (span, name) = (input.span(), read_name(input)?);
+        input.parse::<Token![=]>()?;
+        if !input.peek(syn::token::Bracket) {
+            return Err(input.error(r#"expected a list of types, such as ["float", "double"]"#));
+        }
+        let (list, mut types) = (input.parse::<Group>()?, Vec::new());
+        let names = |list: ParseStream| {
+            list.parse_terminated(|it| Ok((it.span(), read_name(it)?)), Token![,])
+        };
+        for (span, name) in names.parse2(list.stream())? {
+            let message = match Numeric::named(&name) {
+                Some(ty) if !types.contains(&ty) => {
+                    types.push(ty);
+                    continue;
+                }
+                Some(_) => format!("`{name}` is in the list twice: keep one"),
+                None => format!(
+                    "`{name}` is no scalar or vector of OpenCL C: expected a name such as `float`, `uint` or `double2`"
+                ),
+            };
+            return Err(Error::new(span, message));
+        }
+        if types.len() < 2 {
+            return Err(Error::new(
+                list.span(),
+                "expected two types or more: for one, use `define`",
+            ));
+        }
+        Ok(Self { name, span, types })
+    }
+}
+
 impl Request {
+    /// The options for each reading of the file: one for each of the choices, or else just one.
+    pub fn instances(&self) -> Vec<Options> {
+        let Some(Choices { name, types, .. }) = &self.choices else {
+            return vec![self.options.clone()];
+        };
+        let with = |ty: &Numeric| {
+            let mut options = self.options.clone();
+            options.defines.push((name.clone(), ty.to_string()));
+            options
+        };
+        types.iter().map(with).collect()
+    }
+
     /// What a user would write for this file.
     pub fn for_file(path: &Path, options: &Options) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -44,6 +107,7 @@ impl Request {
             path_span: Span::call_site(),
             options: options.clone(),
             substitutes: Vec::new(),
+            choices: None,
             variables: Vec::new(),
         }
     }
@@ -76,10 +140,19 @@ impl Request {
                 self.options.contracts.push((kernel, text));
             }
             "standard" => self.options.standard = Some(read_standard(input)?),
+            "generic" => {
+                if let Some(Choices { name, .. }) = &self.choices {
+                    return Err(input.error(format_args!(
+                        "a module is generic over one macro: derive this one from `{name}` in the \
+                         source, or give it to `define`"
+                    )));
+                }
+                self.choices = Some(input.parse()?);
+            }
             other => {
                 let message = format!(
                     "unknown option `{other}`: the options are `define`, `include`, `use`, \
-                     `contract` and `standard`"
+                     `contract`, `standard` and `generic`"
                 );
                 return Err(Error::new(option.span(), message));
             }
@@ -106,6 +179,7 @@ impl Parse for Request {
             path: read_text(input, &mut variables)?,
             options: Options::default(),
             substitutes: Vec::new(),
+            choices: None,
             variables,
         };
         while another_follows(input)? {
@@ -116,6 +190,12 @@ impl Parse for Request {
             while another_follows(&entries)? {
                 request.read_entry(&option, &entries)?;
             }
+        }
+        if let Some(Choices { name, span, .. }) = &request.choices
+            && request.options.defines.iter().any(|(defined, _)| defined == name)
+        {
+            let message = format!("`{name}` is given to both `generic` and `define`: keep one");
+            return Err(Error::new(*span, message));
         }
         Ok(request)
     }

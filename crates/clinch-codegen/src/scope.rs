@@ -3,11 +3,16 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use clinch_syntax::{EnumId, Interface, Record, RecordId, Scalar, Space, Type, Unit};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use clinch_syntax::{EnumId, Interface, Record, RecordId, Space, Type, Unit};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
+use crate::family::{Families, all_equal, inner, lengths};
+use crate::generic::{Generic, trait_name};
+use crate::instance::Instance;
 use crate::names::Namespace;
+use crate::numeric::{Numeric, number, primitive};
+use crate::request::Choices;
 
 /// No generated type takes these names, so generated code can use them bare, and a glob import of
 /// the module cannot shadow a primitive. An enum's constructor would clash with `load`.
@@ -16,8 +21,11 @@ const RESERVED_TYPES: &str = "Kernels load load_with load_checked load_checked_w
 
 /// What every part of the generator needs to know.
 pub struct Scope<'a> {
+    /// The first instance's, which gives the names, the comments and the order.
     pub unit: &'a Unit,
     pub interface: &'a Interface,
+    pub families: Families<'a>,
+    pub generic: Option<Generic<'a>>,
     /// By record, its Rust name if it has a Rust form.
     pub records: Vec<Option<Ident>>,
     /// By enum, its Rust name. One without is its integer.
@@ -28,10 +36,17 @@ pub struct Scope<'a> {
     pub reached: HashSet<Type>,
     /// Functions, constants and enum constructors. A pattern cannot bind these names.
     pub values: Namespace<'static>,
-    /// By record, the answers of `is_dense` and `borrows`. A record may be reached along a number
-    /// of paths that doubles with each level of nesting.
-    dense: Vec<OnceCell<bool>>,
+    /// By record, the answer of `borrows`. A record may be reached along a number of paths that
+    /// doubles with each level of nesting.
     borrowing: Vec<OnceCell<bool>>,
+}
+
+/// An item's lifetime and type parameter, in angle brackets if it has any.
+pub struct Generics {
+    /// As they are declared: `<'a, T: Real>`.
+    pub declared: Option<TokenStream>,
+    /// As they are used: `<'a, T>`.
+    pub used: Option<TokenStream>,
 }
 
 /// Something that needs a name in the module's type namespace.
@@ -42,22 +57,27 @@ enum Named {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(unit: &'a Unit) -> Self {
-        let interface = &unit.interface;
+    /// `units` has one for each of the `choices`, or else just one.
+    pub fn new(units: &[&'a Unit], choices: Option<&'a Choices>) -> Self {
+        let (unit, interface) = (units[0], &units[0].interface);
         let bindable = interface.kernels.iter().filter(|k| k.unbindable.is_none());
         let mut scope = Self {
             unit,
             interface,
+            families: Families::new(units.iter().copied().map(Instance::new).collect()),
+            generic: None,
             records: vec![None; interface.records.len()],
             enums: vec![None; interface.enums.len()],
             aliases: Vec::new(),
             reached: interface.reached_by(bindable).into_iter().collect(),
             values: Namespace::reserving("load load_with load_checked load_checked_with"),
-            dense: vec![OnceCell::new(); interface.records.len()],
             borrowing: vec![OnceCell::new(); interface.records.len()],
         };
         let named = scope.named_types();
-        let names = Namespace::reserving(RESERVED_TYPES).claim_all(named.iter().map(|n| n.0));
+        let mut types = Namespace::reserving(RESERVED_TYPES);
+        let generic = choices.map(|choices| (choices, types.claim(&trait_name(&choices.name))));
+        let names = types.claim_all(named.iter().map(|n| n.0));
+        scope.generic = generic.map(|(choices, name)| Generic::new(choices, name, &mut types));
         for ((_, named), ident) in named.into_iter().zip(names) {
             match named {
                 Named::Record(index) => scope.records[index] = Some(ident),
@@ -74,7 +94,8 @@ impl<'a> Scope<'a> {
     /// What gets a name, in order of precedence: typedef names, then tags.
     fn named_types(&self) -> Vec<(&'a str, Named)> {
         let interface = self.interface;
-        let wanted = self.wanted_types();
+        let mut wanted = self.wanted_types();
+        wanted.retain(|ty| self.families.of(ty).is_some());
         let (mut typedefs, mut tags) = (Vec::new(), Vec::new());
         let mut add = |name: &'a String, spelling: &Option<String>, named| {
             let is_typedef = spelling.as_ref() == Some(name);
@@ -150,30 +171,78 @@ impl<'a> Scope<'a> {
         locals
     }
 
-    /// The Rust type of plain data, or `None` if `ty` is not that.
-    pub fn data_type(&self, ty: &Type) -> Option<TokenStream> {
-        Some(match ty {
-            Type::Scalar(scalar) => scalar_type(*scalar),
-            Type::Vector(Scalar::Bool, _) => return None,
-            Type::Vector(scalar, lanes) => {
-                let (initial, rest) = scalar.name().split_at(1);
-                let name = format_ident!("{}{rest}{lanes}", initial.to_uppercase());
-                quote!(::clinch::types::#name)
-            }
-            Type::Enum(id) => match &self.enums[id.0] {
-                Some(name) => quote!(#name),
-                None => scalar_type(self.interface.enums[id.0].repr),
-            },
+    /// The Rust type of a family of plain data, or `None` if it is not that.
+    pub fn data_type(&self, types: &[Type]) -> Option<TokenStream> {
+        let first = &types[0];
+        match first {
             Type::Record(id) if !self.interface.records[id.0].is_bundle => {
-                let name = self.records[id.0].as_ref()?;
-                quote!(#name)
+                let (name, generics) =
+                    (self.records[id.0].as_ref()?, self.generics(types, None).used);
+                Some(quote!(#name #generics))
             }
-            Type::Array(element, len) => {
-                let (element, len) = (self.data_type(element)?, number(*len));
-                quote!([#element; #len])
+            Type::Enum(id)
+                if self.enums[id.0].is_some() && self.families.of(first) == Some(types) =>
+            {
+                Some(self.enums[id.0].to_token_stream())
             }
-            _ => return None,
-        })
+            Type::Array(..) => Some(self.array(&self.data_type(&inner(types))?, &lengths(types))),
+            _ => Some(self.numeric(&self.families.numerics(types)?)),
+        }
+    }
+
+    /// The Rust type that is each instance's own of `types`.
+    pub fn numeric(&self, types: &[Numeric]) -> TokenStream {
+        self.generic.as_ref().map_or_else(|| types[0].to_token_stream(), |it| it.numeric(types))
+    }
+
+    /// An array with each instance's own of `lengths`.
+    pub fn array(&self, element: &TokenStream, lengths: &[u64]) -> TokenStream {
+        let arrays = lengths.iter().map(|&len| number(len)).map(|len| quote!([#element; #len]));
+        let mut arrays = Vec::from_iter(arrays);
+        match self.generic.as_ref().filter(|_| !all_equal(lengths)) {
+            Some(generic) => {
+                generic.hidden_type(&quote!(::clinch::__private::Array<#element>), &arrays)
+            }
+            None => arrays.swap_remove(0),
+        }
+    }
+
+    /// An expression for each instance's own of `values`.
+    pub fn number(&self, values: impl IntoIterator<Item = u64>) -> TokenStream {
+        let values = Vec::from_iter(values);
+        let literals = Vec::from_iter(values.iter().map(|&value| number(value)));
+        match self.generic.as_ref().filter(|_| !all_equal(&values)) {
+            Some(generic) => generic.choose(&literals),
+            None => literals[0].to_token_stream(),
+        }
+    }
+
+    /// Those of a family's Rust type. It has `lifetime` only if it borrows.
+    pub fn generics(&self, types: &[Type], lifetime: Option<TokenStream>) -> Generics {
+        self.generics_with(lifetime.filter(|_| self.borrows(&types[0])), self.families.vary(types))
+    }
+
+    /// The type parameter is left out unless the module has one.
+    pub fn generics_with(&self, lifetime: Option<TokenStream>, has_parameter: bool) -> Generics {
+        let generic = self.generic.as_ref().filter(|_| has_parameter);
+        let list = |last: Option<TokenStream>| {
+            let all = Vec::from_iter(lifetime.iter().chain(&last));
+            (!all.is_empty()).then(|| quote!(<#(#all),*>))
+        };
+        Generics {
+            declared: list(
+                generic.map(|Generic { parameter, name, .. }| quote!(#parameter: #name)),
+            ),
+            used: list(generic.map(|it| it.parameter.to_token_stream())),
+        }
+    }
+
+    /// The type of a family's record or enum in each instance, as `Params<f32>`. `name` is its own.
+    pub fn concrete(&self, types: &[Type], name: &Ident) -> Vec<TokenStream> {
+        match self.generic.as_ref().filter(|_| self.families.vary(types)) {
+            Some(generic) => generic.choices.types.iter().map(|ty| quote!(#name<#ty>)).collect(),
+            None => vec![quote!(#name)],
+        }
     }
 
     /// The bundle that `ty` is, if it is one.
@@ -181,29 +250,6 @@ impl<'a> Scope<'a> {
         let Type::Record(id) = ty else { return None };
         let record = &self.interface.records[id.0];
         Some((self.records[id.0].as_ref()?, record)).filter(|_| record.is_bundle)
-    }
-
-    /// The alignment of `ty`'s Rust type. Rust's divides the size; a C typedef's need not.
-    pub fn rust_align(&self, ty: &Type) -> u64 {
-        if let Type::Array(element, _) = ty {
-            return self.rust_align(element);
-        }
-        let align = self.interface.align_of(ty).unwrap_or(1);
-        1 << (align | self.size(ty)).trailing_zeros()
-    }
-
-    /// Whether two equal values of `ty` could not differ in padding, or in how they spell `true`.
-    pub fn is_dense(&self, ty: &Type) -> bool {
-        match ty.without_arrays() {
-            Type::Scalar(Scalar::Bool) | Type::Vector(_, 3) => false,
-            whole @ Type::Record(id) => *self.dense[id.0].get_or_init(|| {
-                let Record { fields, is_union, .. } = &self.interface.records[id.0];
-                let sizes = fields.iter().map(|field| self.size(&field.ty));
-                let filled = if *is_union { sizes.max() } else { Some(sizes.sum()) };
-                filled == Some(self.size(whole)) && fields.iter().all(|f| self.is_dense(&f.ty))
-            }),
-            _ => true,
-        }
     }
 
     /// Whether `ty`'s Rust type has a lifetime. One whose pointers are all `local` has none.
@@ -215,41 +261,5 @@ impl<'a> Scope<'a> {
             }),
             _ => false,
         }
-    }
-
-    /// The size of plain data.
-    pub fn size(&self, ty: &Type) -> u64 {
-        self.interface.size_of(ty).unwrap_or(0)
-    }
-}
-
-pub fn scalar_type(scalar: Scalar) -> TokenStream {
-    let name = format_ident!("{}", primitive(scalar));
-    match scalar {
-        Scalar::Bool => quote!(::clinch::types::#name),
-        Scalar::Half => quote!(::clinch::half::#name),
-        _ => quote!(#name),
-    }
-}
-
-/// An unsuffixed integer literal.
-pub fn number(value: impl Into<i128>) -> Literal {
-    Literal::i128_unsuffixed(value.into())
-}
-
-fn primitive(scalar: Scalar) -> &'static str {
-    match scalar {
-        Scalar::Bool => "Bool",
-        Scalar::Char => "i8",
-        Scalar::Uchar => "u8",
-        Scalar::Short => "i16",
-        Scalar::Ushort => "u16",
-        Scalar::Int => "i32",
-        Scalar::Uint => "u32",
-        Scalar::Long => "i64",
-        Scalar::Ulong => "u64",
-        Scalar::Half => "f16",
-        Scalar::Float => "f32",
-        Scalar::Double => "f64",
     }
 }

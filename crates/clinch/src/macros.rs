@@ -42,6 +42,7 @@
 /// | `use(Atom = crate::Atom)` | Uses your type in place of a generated one |
 /// | `contract(scale = "len(x) >= n")` | Adds a condition to check before each launch of a kernel |
 /// | `standard("CL2.0")` | Sets the language version: `CL1.2`, the default, `CL2.0` or `CL3.0` |
+/// | `generic("REAL" = ["float", "double"])` | Makes the module [generic](#generic-modules) over a macro that names a type |
 ///
 /// # What the module holds
 ///
@@ -121,6 +122,34 @@
 ///
 /// let mut lists = Lists { ids: ids.view(), values: values.view_mut(), n };
 /// kernels.scale(n as usize, &mut lists, 2.0)?;
+/// ```
+///
+/// # Generic modules
+///
+/// With `generic` the file is read once for each type. The module gets a trait that is named after
+/// the macro and implies [`Primitive`](crate::types::Primitive). `Kernels`, the `load` functions and
+/// each struct or typedef that depends on the macro take a type parameter, and a constant that does
+/// belongs to the trait. Loading for a type that the device lacks is an error of the kind `Unsupported`.
+///
+/// ```c
+#[doc = include_str!("../examples/kernels/waves.cl")]
+/// ```
+/// ```
+/// use clinch::{Buffer, Device};
+///
+/// clinch::kernels!(mod waves = "examples/kernels/waves.cl", generic("REAL" = ["float", "double"]));
+///
+/// fn damped<T: waves::Real>(device: &Device, heights: &[T]) -> clinch::Result<Vec<T>> {
+///     let k: waves::Kernels<T> = waves::load_checked(device)?;
+///     let mut buffer = Buffer::from_slice(device, heights)?;
+///     k.damp(heights.len(), &mut buffer, waves::Params::new(2, T::nearest_to(0.5)))?;
+///     buffer.to_vec()
+/// }
+///
+/// fn main() -> clinch::Result<()> {
+///     assert_eq!(damped(&Device::best()?, &[4.0_f32, 8.0])?, [1.0, 2.0]);
+///     Ok(())
+/// }
 /// ```
 ///
 /// # Sharing a type

@@ -8,7 +8,7 @@ use clinch_syntax::{Options, Unit};
 
 use crate::build::{Built, Request};
 use crate::error::error;
-use crate::{Arg, BuildOptions, Device, Launch, Program, Queue, Result};
+use crate::{Arg, BuildOptions, Device, Error, ErrorKind, Launch, Program, Queue, Result};
 
 /// The sources and options that bindings were generated from.
 #[allow(missing_docs, reason = "generated code fills these from the macro's input")]
@@ -21,6 +21,21 @@ pub struct Embedded {
     pub contracts: &'static [(&'static str, &'static str)],
     /// Each bound kernel's name and fingerprint.
     pub kernels: &'static [(&'static str, &'static str)],
+    /// In a generic module, its macro and the type that this instance gives it.
+    pub choice: Option<(&'static str, &'static str)>,
+}
+
+impl Embedded {
+    /// The error for a device that lacks this instance's type, if that is `scalar` or a vector of it.
+    fn unsupported(&self, device: &Device, scalar: &str, extension: &str) -> Option<Error> {
+        let (name, ty) = self.choice.filter(|(_, ty)| ty.starts_with(scalar))?;
+        Some(error!(
+            Unsupported,
+            "cannot load `{}` with `{ty}` for `{name}`: {device} has no {scalar} precision. Load it \
+             for another type, or choose a device that has `{extension}`",
+            self.main
+        ))
+    }
 }
 
 /// A program, and where the bound kernels are in it.
@@ -62,6 +77,12 @@ impl Module {
         options: &BuildOptions,
         must_be_checked: bool,
     ) -> Result<Self> {
+        let info = device.info();
+        if !info.has_fp64()
+            && let Some(error) = embedded.unsupported(device, "double", "cl_khr_fp64")
+        {
+            return Err(error);
+        }
         let owned = |pairs: &[(&str, &str)]| {
             pairs.iter().map(|&(a, b)| (a.to_owned(), b.to_owned())).collect()
         };
@@ -92,8 +113,16 @@ impl Module {
             indices.get_or_init(|| found);
             Ok(())
         };
+        // Any device can store `half`, and some compute with it and do not say so. Only a build tells.
+        let built = Built::new(&request, &find_all).map_err(|error| {
+            let is_likely = error.kind() == ErrorKind::Build && !info.has_fp16();
+            match embedded.unsupported(device, "half", "cl_khr_fp16").filter(|_| is_likely) {
+                Some(lack) => error!(Unsupported, "{lack}\n{error}"),
+                None => error,
+            }
+        })?;
         // SAFETY: passed on to the caller.
-        let program = unsafe { Program::from_built(Built::new(&request, &find_all)?) };
+        let program = unsafe { Program::from_built(built) };
         Ok(Self { program, indices: indices.into_inner().unwrap_or_default() })
     }
 

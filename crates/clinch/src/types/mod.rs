@@ -14,7 +14,9 @@
 //! and others'.
 
 mod boolean;
+mod primitive;
 mod vector;
 
 pub use boolean::Bool;
+pub use primitive::Primitive;
 pub use vector::*;

@@ -2,6 +2,7 @@
 
 mod elements;
 mod encodings;
+mod generic;
 mod layouts;
 mod names;
 mod options;

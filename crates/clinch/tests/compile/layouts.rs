@@ -10,7 +10,6 @@ use crate::toolchain::Scratch;
 const PROGRAM: &str = r#"
 use clinch::bytemuck::{Pod, bytes_of, bytes_of_mut};
 
-clinch::kernels!(mod random = "random.cl");
 use random::*;
 
 /// A member whose every byte is `mark`.
@@ -32,15 +31,15 @@ fn check<T: Pod>(value: T, size: usize, align: usize, members: &[(usize, usize)]
 }
 "#;
 
-#[test]
-fn generated_types_put_each_member_where_the_device_does() -> Result<()> {
-    let records = Records::generate(2024, 120);
+/// Calls of `check` for each record. `arguments` follow the name of one that has a type parameter.
+fn checks(records: &Records, arguments: impl Fn(usize) -> String) -> Result<String> {
     let layouts = records.layouts_on(&Device::best()?)?;
     let mut checks = String::new();
     for (index, ((is_union, members), layout)) in records.records.iter().zip(layouts).enumerate() {
         let mut check = |call: String, places: &[(u64, u64)]| {
             let (size, align) = (layout.size, layout.align);
-            writeln!(checks, "check(R{index}::{call}, {size}, {align}, &{places:?});").unwrap();
+            let name = format!("R{index}{}", arguments(index));
+            writeln!(checks, "check({name}::{call}, {size}, {align}, &{places:?});").unwrap();
         };
         let members = members.iter().zip(layout.members.iter().copied());
         if *is_union {
@@ -53,8 +52,48 @@ fn generated_types_put_each_member_where_the_device_does() -> Result<()> {
             check(format!("new({})", arguments.join(", ")), &places);
         }
     }
+    Ok(checks)
+}
+
+fn run(source: &str, options: &str, checks: &str) {
     let scratch = Scratch::new();
-    scratch.write("random.cl", &records.source);
-    scratch.build_and_run(&scratch.write("main.rs", &format!("{PROGRAM}fn main() {{\n{checks}}}")));
+    scratch.write("random.cl", source);
+    let module = format!("clinch::kernels!(mod random = \"random.cl\", {options});");
+    scratch.build_and_run(
+        &scratch.write("main.rs", &format!("{module}{PROGRAM}fn main() {{\n{checks}}}")),
+    );
+}
+
+#[test]
+fn generated_types_put_each_member_where_the_device_does() -> Result<()> {
+    let records = Records::generate(2024, 120);
+    run(&records.source, "", &checks(&records, |_| String::new())?);
+    Ok(())
+}
+
+#[test]
+fn generic_types_do_so_for_each_choice() -> Result<()> {
+    let mut records = Records::generate(19, 60);
+    // Half of the members' types become `N` or its vectors.
+    let mut source = "#define PASTE(a, b) a##b\n#define JOIN(a, b) PASTE(a, b)\n".to_owned();
+    source += &[" uint", " ushort", " ulong", " uchar"]
+        .iter()
+        .fold(records.source.clone(), |text, scalar| text.replace(scalar, " VARIED"));
+    for lanes in ["", "2", "3", "4", "8", "16"] {
+        source.insert_str(0, &format!("#define VARIED{lanes} JOIN(N, {lanes})\n"));
+    }
+    let mut is_generic = Vec::<bool>::new();
+    for line in source.lines().filter(|line| line.contains("{ ") && !line.contains("enum")) {
+        let holds =
+            |(at, &is_generic): (usize, &bool)| is_generic && line.contains(&format!(" R{at} "));
+        is_generic.push(line.contains("VARIED") || is_generic.iter().enumerate().any(holds));
+    }
+    assert!(is_generic.iter().filter(|&&it| it).count() > 30);
+    let mut all = String::new();
+    for (choice, rust) in [("ushort", "::<u16>"), ("ulong", "::<u64>")] {
+        records.source = format!("#define N {choice}\n{source}");
+        all += &checks(&records, |index| if is_generic[index] { rust } else { "" }.to_owned())?;
+    }
+    run(&source, r#"generic("N" = ["ushort", "ulong"])"#, &all);
     Ok(())
 }

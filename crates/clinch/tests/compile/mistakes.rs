@@ -85,3 +85,8 @@ fn options_that_make_no_sense() {
 fn shared_types_that_differ() {
     check("shared");
 }
+
+#[test]
+fn generic_modules_that_make_no_sense() {
+    check("generic");
+}

@@ -39,6 +39,11 @@ fn bindings_cause_no_warning() {
              clinch::kernels!(mod unused_{name} = {file:?}, include({include:?}));\n"
         );
     }
+    let (file, choices) = (folder.join("waves.cl"), "generic(REAL = [float, double])");
+    modules += &format!(
+        "clinch::kernels!(pub mod waves = {file:?}, {choices});\n\
+         clinch::kernels!(mod unused_waves = {file:?}, {choices}, use(Job = waves::Job, Point = waves::Point));\n"
+    );
     let file = folder.join("options.cl");
     assert_clean(&format!(
         "{modules}clinch::kernels!(pub mod shared = {file:?}, include({include:?}), \

@@ -4,65 +4,46 @@
 //! fields too, so that the type is `Pod`. Any other member, one of a union or of a packed struct,
 //! is copied in and out of the type's bytes by accessors.
 
-use std::ops::Range;
+mod parts;
 
-use clinch_syntax::{Record, RecordId, Type};
+use clinch_syntax::{Record, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use self::parts::{Access, Filler, Part, Parts, STACK_LIMIT};
 use crate::derive::plain_data_impls;
 use crate::docs;
-use crate::members::{self, Member};
+use crate::instance::Instance;
 use crate::names::Namespace;
-use crate::scope::{Scope, number};
-
-/// No generated function passes a larger value, which could overflow a thread's stack.
-const STACK_LIMIT: u64 = 256 * 1024;
-
-/// A member and the way to it.
-struct Part<'a> {
-    member: Member<'a>,
-    rust_type: TokenStream,
-    bytes: Range<u64>,
-    access: Access,
-}
-
-enum Access {
-    Field(Ident),
-    Methods {
-        get: Ident,
-        set: Ident,
-    },
-    /// Not a field, and too large to copy.
-    Bytes,
-}
+use crate::numeric::number;
+use crate::scope::{Generics, Scope};
 
 struct Generator<'a> {
     scope: &'a Scope<'a>,
     record: &'a Record,
+    types: &'a [Type],
     name: &'a Ident,
-    size: u64,
+    generics: Generics,
+    /// Whether it is over [`STACK_LIMIT`] in any instance.
+    is_large: bool,
     parts: Vec<Part<'a>>,
-    /// The hidden fields that fill the rest: each one's offset, name and length.
-    fillers: Vec<(u64, Ident, u64)>,
+    fillers: Vec<Filler>,
 }
 
-pub fn expand(scope: &Scope, id: RecordId, name: &Ident) -> Option<TokenStream> {
-    let ty = Type::Record(id);
-    let record = &scope.interface.records[id.0];
-    let (size, align) = (scope.size(&ty), scope.rust_align(&ty));
+/// `record` is the first of the family `types`.
+pub fn expand(scope: &Scope, record: &Record, types: &[Type], name: &Ident) -> Option<TokenStream> {
     let mut methods = Namespace::reserving("new boxed into try_into");
-    let mut fields = Namespace::default();
-    let parts = parts(scope, record, align, &mut fields, &mut methods)?;
-    let fillers = fillers(&parts, size, &mut fields);
-    let generator = Generator { scope, record, name, size, parts, fillers };
+    let Parts { parts, fillers } = Parts::of(scope, types, &mut methods)?;
+    let is_large = scope.families.each(types, Instance::size).iter().any(|&it| it > STACK_LIMIT);
+    let generics = scope.generics(types, None);
+    let generator = Generator { scope, record, types, name, generics, is_large, parts, fillers };
 
-    let definition = generator.definition(align, scope.reached.contains(&ty));
-    let constructors = generator.constructors(&mut methods);
+    let (definition, constructors) = (generator.definition(), generator.constructors(&mut methods));
     let accessors = generator.parts.iter().map(|part| generator.accessors(part));
-    let default = (size <= STACK_LIMIT).then(|| {
+    let Generics { declared, used } = &generator.generics;
+    let default = (!is_large).then(|| {
         quote! {
-            impl ::core::default::Default for #name {
+            impl #declared ::core::default::Default for #name #used {
                 #[inline]
                 fn default() -> Self {
                     ::clinch::bytemuck::Zeroable::zeroed()
@@ -71,12 +52,13 @@ pub fn expand(scope: &Scope, id: RecordId, name: &Ident) -> Option<TokenStream> 
         }
     });
     let (equality, debug) = (generator.equality(), generator.debug());
-    let members = generator.parts.iter().map(|part| part.member.description(scope));
+    let members =
+        generator.parts.iter().map(|it| it.member.description(&it.offset(scope), &it.rust_type));
     let shape = if record.is_union { quote!(Union) } else { quote!(Struct) };
-    let plain_data = plain_data_impls(name, size, &quote!(#shape(&[#(#members),*])));
+    let plain_data = plain_data_impls(scope, types, name, &quote!(#shape(&[#(#members),*])));
     Some(quote! {
         #definition
-        impl #name {
+        impl #declared #name #used {
             #constructors
             #(#accessors)*
         }
@@ -87,97 +69,51 @@ pub fn expand(scope: &Scope, id: RecordId, name: &Ident) -> Option<TokenStream> 
     })
 }
 
-fn parts<'a>(
-    scope: &Scope<'a>,
-    record: &'a Record,
-    align: u64,
-    fields: &mut Namespace,
-    methods: &mut Namespace,
-) -> Option<Vec<Part<'a>>> {
-    let members = members::flatten(record, scope.interface);
-    let is_packed = members.iter().filter(|member| !member.overlaps).any(|member| {
-        let needed = scope.rust_align(member.ty);
-        needed > align || member.offset % needed != 0
-    });
-    let is_field = |member: &Member| !is_packed && !member.overlaps;
-    let names = |of_fields| {
-        let chosen = members.iter().filter(move |member| is_field(member) == of_fields);
-        chosen.map(|member| member.name)
-    };
-    let mut field_names = fields.claim_all(names(true)).into_iter();
-    let mut getters = methods.claim_all(names(false)).into_iter();
-    let mut parts = Vec::new();
-    for member in members {
-        let size = scope.size(member.ty);
-        let access = if is_field(&member) {
-            Access::Field(field_names.next()?)
-        } else {
-            let get = getters.next()?;
-            let set = methods.claim(&format!("set_{}", member.name));
-            if size <= STACK_LIMIT { Access::Methods { get, set } } else { Access::Bytes }
-        };
-        parts.push(Part {
-            rust_type: scope.data_type(member.ty)?,
-            bytes: member.offset..member.offset + size,
-            member,
-            access,
-        });
-    }
-    Some(parts)
-}
-
-fn fillers(parts: &[Part], size: u64, fields: &mut Namespace) -> Vec<(u64, Ident, u64)> {
-    let occupied = parts.iter().filter(|part| matches!(part.access, Access::Field(_)));
-    let mut fillers = Vec::new();
-    let mut end = 0;
-    for next in occupied.map(|part| part.bytes.clone()).chain(Some(size..size)) {
-        if next.start > end {
-            fillers.push((end, fields.claim(&format!("_pad{}", fillers.len())), next.start - end));
-        }
-        end = next.end;
-    }
-    fillers
-}
-
 impl Generator<'_> {
-    fn definition(&self, align: u64, is_confirmed: bool) -> TokenStream {
-        let mut fields: Vec<(u64, TokenStream)> = Vec::new();
-        for part in &self.parts {
+    fn definition(&self) -> TokenStream {
+        let Self { scope, name, generics: Generics { declared, .. }, .. } = self;
+        let mut fields = Vec::new();
+        for (index, part) in self.parts.iter().enumerate() {
             if let Access::Field(field) = &part.access {
-                let (docs, ty) = (part.member.docs(self.scope.interface), &part.rust_type);
-                fields.push((part.bytes.start, quote!(#docs pub #field: #ty)));
+                let (docs, ty) = (part.member.docs(scope.interface), &part.rust_type);
+                fields.push((index + 1, quote!(#docs pub #field: #ty)));
             }
         }
         // `..Default::default()` needs every field to be public.
         let visibility = (!fields.is_empty()).then(|| quote!(#[doc(hidden)] pub));
-        for (offset, field, len) in &self.fillers {
-            let len = number(*len);
-            fields.push((*offset, quote!(#visibility #field: [u8; #len])));
+        for Filler { after, name, ty } in &self.fillers {
+            fields.push((*after, quote!(#visibility #name: #ty)));
         }
-        fields.sort_by_key(|&(offset, _)| offset);
+        fields.sort_by_key(|&(place, _)| place);
         let fields = fields.into_iter().map(|(_, field)| field);
 
+        let aligns = scope.families.each(self.types, Instance::rust_align);
+        let either = |mut numbers: Vec<u64>| {
+            numbers.dedup();
+            Vec::from_iter(numbers.iter().map(u64::to_string)).join(" or ")
+        };
+        let align = aligns.iter().copied().min().map(number);
         let mut note = format!(
-            "The {} at {}: {} bytes, aligned to {align}.",
+            "The {} at {}: {} bytes, aligned to {}.",
             if self.record.is_union { "union" } else { "struct" },
-            docs::code(&self.scope.unit.describe(self.record.location)),
-            self.size,
+            docs::code(&scope.unit.describe(self.record.location)),
+            either(scope.families.each(self.types, Instance::size)),
+            either(aligns),
         );
-        if !is_confirmed {
+        if !scope.reached.contains(&self.types[0]) {
             note += "\nNo kernel's parameter reaches it, so loading does not confirm its layout.";
         }
-        let (docs, name, align) =
-            (docs::attributes(&self.record.doc, &note), self.name, number(align));
+        let docs = docs::attributes(&self.record.doc, &note);
         quote! {
             #docs
             #[derive(Clone, Copy)]
             #[repr(C, align(#align))]
-            pub struct #name { #(#fields),* }
+            pub struct #name #declared { #(#fields),* }
         }
     }
 
     fn constructors(&self, methods: &mut Namespace) -> TokenStream {
-        if self.size > STACK_LIMIT {
+        if self.is_large {
             return quote! {
                 /// A value of all zeros, built on the heap: it is too large for the stack.
                 #[must_use]
@@ -221,9 +157,8 @@ impl Generator<'_> {
                 Access::Bytes => {}
             }
         }
-        for (_, field, len) in &self.fillers {
-            let len = number(*len);
-            fields.push(quote!(#field: [0; #len]));
+        for Filler { name, .. } in &self.fillers {
+            fields.push(quote!(#name: ::clinch::__private::zeroed()));
         }
         let value = quote!(Self { #(#fields),* });
         if calls.is_empty() {
@@ -237,7 +172,7 @@ impl Generator<'_> {
         let Access::Methods { get, set } = &part.access else {
             return None;
         };
-        let (ty, offset) = (&part.rust_type, number(part.bytes.start));
+        let (ty, offset) = (&part.rust_type, part.offset(self.scope));
         let getter_docs = part.member.docs(self.scope.interface);
         let setter_docs = docs::attributes("", &format!("Sets {}.", docs::code(part.member.name)));
         let value = self.scope.locals().claim("value");
@@ -262,31 +197,30 @@ impl Generator<'_> {
         let other = self.scope.locals().claim("other");
         let by_bits = |part: &&Part| match part.access {
             Access::Field(_) => false,
-            Access::Methods { .. } => part.member.overlaps && self.scope.is_dense(part.member.ty),
+            Access::Methods { .. } => part.member.overlaps && part.is_dense,
             Access::Bytes => true,
         };
-        let mut ranges: Vec<&Range<u64>> = Vec::new();
-        let covered = |ranges: &[&Range<u64>], part: &Part| {
-            ranges.iter().any(|r| r.start <= part.bytes.start && part.bytes.end <= r.end)
-        };
+        let mut compared: Vec<&Part> = Vec::new();
+        let covered = |compared: &[&Part], part| compared.iter().any(|whole| whole.covers(part));
         for part in self.parts.iter().filter(by_bits) {
-            if !covered(&ranges, part) {
-                ranges.push(&part.bytes);
+            if !covered(&compared, part) {
+                compared.push(part);
             }
         }
-        let values = self.parts.iter().filter(|part| !covered(&ranges, part));
+        let values = self.parts.iter().filter(|part| !covered(&compared, part));
         let values = values.filter_map(Part::read).map(|read| quote!(self.#read == #other.#read));
-        let bits = ranges.iter().map(|range| {
-            let (start, end) = (number(range.start), number(range.end));
+        let bits = compared.iter().map(|part| {
+            let end = self.scope.number(part.bytes.iter().map(|bytes| bytes.end));
+            let start = part.offset(self.scope);
             quote!(::clinch::__private::same_bytes(self, #other, #start..#end))
         });
         let mut tests: Vec<TokenStream> = values.chain(bits).collect();
         if tests.is_empty() {
             tests.push(quote!({ let _ = #other; true }));
         }
-        let name = self.name;
+        let (name, Generics { declared, used }) = (self.name, &self.generics);
         quote! {
-            impl ::core::cmp::PartialEq for #name {
+            impl #declared ::core::cmp::PartialEq for #name #used {
                 #[inline]
                 fn eq(&self, #other: &Self) -> bool {
                     #(#tests)&&*
@@ -302,24 +236,14 @@ impl Generator<'_> {
             let (label, read) = (part.member.name, part.read()?);
             Some(quote!((#label, &self.#read)))
         });
+        let Generics { declared, used } = &self.generics;
         quote! {
-            impl ::core::fmt::Debug for #name {
+            impl #declared ::core::fmt::Debug for #name #used {
                 #[inline]
                 fn fmt(&self, #f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     ::clinch::__private::debug_members(#f, #title, &[#(#fields),*])
                 }
             }
-        }
-    }
-}
-
-impl Part<'_> {
-    /// What follows `self.` to read it.
-    fn read(&self) -> Option<TokenStream> {
-        match &self.access {
-            Access::Field(field) => Some(quote!(#field)),
-            Access::Methods { get, .. } => Some(quote!(#get())),
-            Access::Bytes => None,
         }
     }
 }
