@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times clinch-md under `load_checked` and under `load`, in turns, on the same melt.
 
-cargo build --release -p clinch-md
+cargo build --release -p clinch-md --features unchecked
 bench/md/checks.py target/release/clinch-md
 """
 

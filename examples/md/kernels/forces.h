@@ -51,8 +51,8 @@ real4 reciprocals(real4 a) {
 }
 
 /// Where two atoms' parameters are in the table.
-int pair_of(real4 a, real4 b) {
-    return KINDS == 1 ? 0 : (int)a.w * KINDS + (int)b.w;
+uint pair_of(real4 a, real4 b) {
+    return KINDS == 1 ? 0 : min((uint)a.w * KINDS + (uint)b.w, KINDS * KINDS - 1u);
 }
 
 /// The load on atom `i`. Both atoms of a pair compute it, which is cheaper than adding to each other's sums.
@@ -60,10 +60,12 @@ int pair_of(real4 a, real4 b) {
 Load load_on(uint i, global const real4* positions, Neighbours list, constant real8* pairs, Periods box) {
     const real4 me = positions[i];
     Load load = {(real3)0, 0, 0};
-    global const uint4* quad = list.quads + i;
-    for (uint left = list.lengths[i]; left > 0; left--, quad += list.stride) {
-        uint4 j = *quad;
-        real4 others[4] = {positions[j.x], positions[j.y], positions[j.z], positions[j.w]};
+    // No `min` here changes a value. They let a launch prove the indices, which is cheaper than checking them.
+    const uint rows = min(list.lengths[i], list.rows), last = list.stride - 1;
+    for (uint row = 0; row < rows; row++) {
+        uint4 j = list.quads[(size_t)row * list.stride + i];
+        real4 others[4] = {positions[min(j.x, last)], positions[min(j.y, last)],
+                           positions[min(j.z, last)], positions[min(j.w, last)]};
         real8 pair[4] = {pairs[pair_of(me, others[0])], pairs[pair_of(me, others[1])],
                          pairs[pair_of(me, others[2])], pairs[pair_of(me, others[3])]};
         real4 dx = nearest(me.x - EACH(others, x), box.sides.x, box.inverse_sides.x);

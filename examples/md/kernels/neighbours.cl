@@ -92,29 +92,32 @@ uint within_reach(float4 me, global const float4* others, uint count, Grid grid)
     return bits;
 }
 
-/// One atom's part of the list while it is being written.
+/// One atom's part of the list: `rows` fours, of which the first is at `first` and the others `stride` apart.
 typedef struct {
-    global uint4* next;
+    uint first;
     uint stride;
     uint rows;
-    uint4 quad;
-    uint found;
 } Column;
 
+/// An atom's neighbours so far: how many, and the latest four.
+typedef struct {
+    uint4 quad;
+    uint count;
+} Found;
+
 /// Adds a neighbour, or only counts it if the column is full.
-void append(Column* column, uint j) {
-    column->quad = (uint4)(column->quad.yzw, j);
-    if (++column->found % 4 == 0 && column->found / 4 <= column->rows) {
-        *column->next = column->quad;
-        column->next += column->stride;
-    }
+void append(Found* found, uint j, global uint4* quads, Column column) {
+    found->quad = (uint4)(found->quad.yzw, j);
+    uint row = found->count++ / 4;
+    if (found->count % 4 == 0 && row < column.rows) quads[(size_t)row * column.stride + column.first] = found->quad;
 }
 
 /// Adds those of the atoms `first` up to `end` that are within reach of `me`.
-void append_near(Column* column, float4 me, global const float4* anchors, uint first, uint end, Grid grid) {
+void append_near(Found* found, float4 me, global const float4* anchors, uint first, uint end, Grid grid,
+                 global uint4* quads, Column column) {
     for (; first < end; first += 32) {
         uint bits = within_reach(me, anchors + first, min(end - first, 32u), grid);
-        for (; bits != 0; bits &= bits - 1) append(column, first + 31 - clz(bits & -bits));
+        for (; bits != 0; bits &= bits - 1) append(found, first + 31 - clz(bits & -bits), quads, column);
     }
 }
 
@@ -138,7 +141,8 @@ kernel void search(global const float4* restrict anchors, global const uint* res
     const int2 ys = cells_near(me.y, grid.reach, per_length.y, grid.cells.y);
     const int2 zs = cells_near(me.z, grid.reach, per_length.z, grid.cells.z);
 
-    Column column = {quads + i, stride, rows, (uint4)i, 0};
+    const Column column = {i, stride, rows};
+    Found found = {(uint4)i, 0};
     for (int unwrapped_z = zs.x; unwrapped_z < zs.y; unwrapped_z++) {
         int z = wrapped(unwrapped_z, grid.cells.z);
         float gap_z = gap_to_cell(me.z, z, width.z, grid.sides.z);
@@ -152,10 +156,12 @@ kernel void search(global const float4* restrict anchors, global const uint* res
             global const uint* row = starts + (z * grid.cells.y + y) * grid.cells.x;
             int2 xs = cells_near(me.x, sqrt(along_squared), per_length.x, grid.cells.x);
             for (; xs.y > 0; xs -= grid.cells.x) {
-                append_near(&column, me, anchors, row[max(xs.x, 0)], row[min(xs.y, grid.cells.x)], grid);
+                // No cell ends past `n`. Saying so lets a launch prove every index in the innermost loop.
+                uint end = min(row[min(xs.y, grid.cells.x)], n);
+                append_near(&found, me, anchors, row[max(xs.x, 0)], end, grid, quads, column);
             }
         }
     }
-    while (column.found % 4 != 0) append(&column, i);
-    lengths[i] = column.found / 4;
+    while (found.count % 4 != 0) append(&found, i, quads, column);
+    lengths[i] = found.count / 4;
 }

@@ -74,7 +74,7 @@ kernel void begin_step(Atoms atoms, Neighbours list, Pace pace, Bath bath, globa
 
 /// New forces, both half kicks, and a drift. The host queues many turns without waiting; each has its own
 /// alarm, and the turns after one that raised it do nothing.
-/// @clinch len(atoms.positions) >= atoms.n, len(atoms.next_positions) >= atoms.n, len(atoms.velocities) >= atoms.n
+/// @clinch len(atoms.positions) >= list.stride, len(atoms.next_positions) >= atoms.n, len(atoms.velocities) >= atoms.n
 /// @clinch len(list.anchors) >= atoms.n, len(list.lengths) >= atoms.n
 /// @clinch list.stride >= atoms.n, len(list.quads) >= list.rows * list.stride
 /// @clinch len(pairs) >= KINDS * KINDS, len(atoms.ids) >= atoms.n, len(alarms) > turn
@@ -93,7 +93,7 @@ kernel void whole_step(Atoms atoms, Neighbours list, constant real8* pairs, Peri
 
 /// New forces, which it stores, and half a kick. Each work-group leaves its share of the kinetic energy,
 /// the potential energy, the virial and the count of atoms that are too fast in `partial`.
-/// @clinch len(atoms.positions) >= atoms.n, len(atoms.velocities) >= atoms.n, len(atoms.forces) >= atoms.n
+/// @clinch len(atoms.positions) >= list.stride, len(atoms.velocities) >= atoms.n, len(atoms.forces) >= atoms.n
 /// @clinch len(list.lengths) >= atoms.n, list.stride >= atoms.n, len(list.quads) >= list.rows * list.stride
 /// @clinch len(pairs) >= KINDS * KINDS, len(partial) >= num_groups, len(scratch) >= local_size
 kernel void end_step(Atoms atoms, Neighbours list, constant real8* pairs, Periods box, Pace pace,

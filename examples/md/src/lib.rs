@@ -2,6 +2,8 @@
 //!
 //! To see clinch at work, read `kernels/verlet.cl` and then `src/engine/mod.rs`.
 
+#![cfg_attr(not(feature = "unchecked"), forbid(unsafe_code))]
+
 pub mod lattice;
 pub mod potential;
 pub mod ranks;
@@ -10,6 +12,5 @@ pub mod simulation;
 pub mod system;
 pub mod write;
 
-mod double;
-mod single;
+mod engine;
 mod slab;

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use clinch::Device;
 
+use crate::engine::Engine;
 use crate::potential::Potential;
 use crate::ranks::Ranks;
 use crate::system::{Atom, System};
-use crate::{double, single};
 
 /// The search for neighbours squares lengths in `float`, so they must be well inside its range.
 const LENGTHS: std::ops::RangeInclusive<f64> = 1e-15..=1e15;
@@ -71,8 +71,9 @@ pub struct Settings {
     /// Rebuilds the list every so many steps, unchecked. With `None` it is rebuilt when an atom
     /// has moved half the skin, which never misses a pair.
     pub rebuild_every: Option<std::num::NonZeroU64>,
-    /// Whether the kernels are loaded with checks. Without, they run as they are written.
-    pub checked: bool,
+    /// Runs the kernels as they are written.
+    #[cfg(feature = "unchecked")]
+    pub unchecked: bool,
 }
 
 /// A Langevin thermostat. The default has no friction, and so does nothing.
@@ -142,10 +143,10 @@ pub fn start<'a>(
     settings.precision.check(device, system, potential)?;
     Ok(match settings.precision {
         Precision::Double => {
-            Box::new(double::engine::Engine::new(device, ranks, system, potential, settings)?)
+            Box::new(Engine::<f64>::new(device, ranks, system, potential, settings)?)
         }
         Precision::Single => {
-            Box::new(single::engine::Engine::new(device, ranks, system, potential, settings)?)
+            Box::new(Engine::<f32>::new(device, ranks, system, potential, settings)?)
         }
     })
 }

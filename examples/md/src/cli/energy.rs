@@ -37,7 +37,8 @@ impl Energy {
             timestep: 0.0,
             skin: 0.0,
             rebuild_every: None,
-            checked: true,
+            #[cfg(feature = "unchecked")]
+            unchecked: false,
         };
         let simulation = simulation::start(
             &self.model.device()?,

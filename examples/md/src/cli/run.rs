@@ -81,6 +81,7 @@ pub struct Run {
     rebuild_every: Option<NonZeroU64>,
 
     /// Run the kernels as they are written, to measure what their checks cost
+    #[cfg(feature = "unchecked")]
     #[arg(long)]
     unchecked: bool,
 
@@ -103,7 +104,8 @@ impl Run {
             timestep: self.timestep,
             skin: self.skin,
             rebuild_every: self.rebuild_every,
-            checked: !self.unchecked,
+            #[cfg(feature = "unchecked")]
+            unchecked: self.unchecked,
         };
         let mut simulation = simulation::start(&device, ranks, &system, &potential, settings)?;
         if let Some(temperature) = self.thermostat {

@@ -5,19 +5,19 @@ use std::ops::Range;
 
 use clinch::{Buffer, Device, Result, algo};
 
-use super::md::{self, real4};
-use super::{each, narrow, widen};
+use super::md::{self, Real, real4};
+use super::{each, widened};
 use crate::system::{Atom, wrapped};
 
 /// All the buffers have one length, of which the first `len` elements are in use.
-pub struct Atoms {
+pub struct Atoms<T: Real> {
     device: Device,
     sides: [f64; 3],
     pub len: usize,
-    pub positions: Buffer<real4>,
-    next_positions: Buffer<real4>,
-    velocities: Buffer<real4>,
-    forces: Buffer<real4>,
+    pub positions: Buffer<real4<T>>,
+    next_positions: Buffer<real4<T>>,
+    velocities: Buffer<real4<T>>,
+    forces: Buffer<real4<T>>,
     pub ids: Buffer<u32>,
     /// What [`Self::sort`] sorts by.
     pub keys: Buffer<u32>,
@@ -25,7 +25,7 @@ pub struct Atoms {
     pub order: Buffer<u32>,
 }
 
-impl Atoms {
+impl<T: Real> Atoms<T> {
     pub fn new(device: &Device, sides: [f64; 3], atoms: &[Atom]) -> Result<Self> {
         let mut new = Self::with_capacity(device, sides, atoms.len())?;
         new.append(atoms)?;
@@ -54,7 +54,7 @@ impl Atoms {
     }
 
     /// The kernels' `Atoms` parameter.
-    pub fn bundle(&mut self) -> md::Atoms<'_> {
+    pub fn bundle(&mut self) -> md::Atoms<'_, T> {
         md::Atoms {
             positions: self.positions.view(),
             next_positions: self.next_positions.view_mut(),
@@ -71,7 +71,7 @@ impl Atoms {
     }
 
     /// Sorts the atoms by `keys`, which are below `limit`. Keys and forces are lost.
-    pub fn sort(&mut self, kernels: &md::Kernels, limit: usize) -> Result<()> {
+    pub fn sort(&mut self, kernels: &md::Kernels<T>, limit: usize) -> Result<()> {
         let n = self.len;
         let mut order = self.order.slice_mut(..n)?;
         kernels.number(each(kernels, n), &mut order, n as u32)?;
@@ -102,7 +102,7 @@ impl Atoms {
         if range.end > self.capacity() {
             self.grow(range.end + range.end / 8)?;
         }
-        let pack = |[x, y, z]: [f64; 3], w| real4::from([x, y, z, w].map(narrow));
+        let pack = |[x, y, z]: [f64; 3], w| real4::<T>::from([x, y, z, w].map(T::nearest_to));
         let positions =
             atoms.iter().map(|atom| pack(wrapped(atom.position, self.sides), atom.kind.into()));
         let velocities = atoms.iter().map(|atom| pack(atom.velocity, 1.0 / atom.mass));
@@ -121,8 +121,8 @@ impl Atoms {
         let ids = self.ids.slice(range)?.to_vec()?;
         let atoms = positions.into_iter().zip(velocities).zip(ids);
         let atoms = atoms.map(|((position, velocity), id)| {
-            let [position @ .., kind] = position.to_array().map(widen);
-            let [velocity @ .., inverse_mass] = velocity.to_array().map(widen);
+            let [position @ .., kind] = widened::<T>(position);
+            let [velocity @ .., inverse_mass] = widened::<T>(velocity);
             let position = wrapped(position, self.sides);
             Atom { position, velocity, mass: 1.0 / inverse_mass, kind: kind as u32, id }
         });

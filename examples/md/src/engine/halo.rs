@@ -2,8 +2,8 @@
 
 use clinch::{Buffer, Device, Result, algo};
 
-use super::md::{self, Zone, real4};
-use super::{Atoms, each, narrow};
+use super::md::{self, Real, Zone, real4};
+use super::{Atoms, each};
 use crate::slab::Slab;
 
 pub struct Halo<'a> {
@@ -29,9 +29,13 @@ impl<'a> Halo<'a> {
     }
 
     /// Hands over the atoms that left the slab, takes in those that came, and replaces the ghosts.
-    pub fn trade_atoms(&mut self, kernels: &md::Kernels, atoms: &mut Atoms) -> Result<()> {
+    pub fn trade_atoms<T: Real>(
+        &mut self,
+        kernels: &md::Kernels<T>,
+        atoms: &mut Atoms<T>,
+    ) -> Result<()> {
         let n = atoms.len;
-        let [low, high] = self.slab.interior().map(narrow);
+        let [low, high] = self.slab.interior().map(T::nearest_to);
         kernels.classify(
             each(kernels, n),
             &atoms.positions,
@@ -67,7 +71,11 @@ impl<'a> Halo<'a> {
     }
 
     /// Updates the slots after the atoms were sorted.
-    pub fn follow_sort(&mut self, kernels: &md::Kernels, atoms: &Atoms) -> Result<()> {
+    pub fn follow_sort<T: Real>(
+        &mut self,
+        kernels: &md::Kernels<T>,
+        atoms: &Atoms<T>,
+    ) -> Result<()> {
         let mut moved_to = Buffer::zeroed(&self.device, atoms.len)?;
         kernels.invert(each(kernels, atoms.len), &atoms.order, &mut moved_to, atoms.len as u32)?;
         for slots in [&mut self.exports, &mut self.ghosts] {
@@ -79,12 +87,12 @@ impl<'a> Halo<'a> {
     }
 
     /// Moves each ghost to where its atom is now.
-    pub fn refresh(&self, kernels: &md::Kernels, atoms: &mut Atoms) -> Result<()> {
-        let mut sent = Buffer::<real4>::zeroed(&self.device, self.exports.len())?;
+    pub fn refresh<T: Real>(&self, kernels: &md::Kernels<T>, atoms: &mut Atoms<T>) -> Result<()> {
+        let mut sent = Buffer::<real4<T>>::zeroed(&self.device, self.exports.len())?;
         algo::gather(&atoms.positions, &self.exports, &mut sent)?;
         let mut sent = sent.to_vec()?.into_iter();
         let parcels = self.export_counts.iter().map(|&count| sent.by_ref().take(count).collect());
-        let received = self.slab.ranks.all_to_all::<real4>(&Vec::from_iter(parcels));
+        let received = self.slab.ranks.all_to_all::<real4<T>>(&Vec::from_iter(parcels));
 
         let received = Buffer::from_slice(&self.device, &received)?;
         let n = self.ghosts.len();

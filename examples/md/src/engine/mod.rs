@@ -1,7 +1,4 @@
-//! The simulation on one rank's device.
-//!
-//! This module is compiled twice, inside `double` and inside `single`. Each gives it `md`, the
-//! bindings that clinch generates from `kernels/md.cl`, and the conversions to and from `md::real`.
+//! The simulation on one rank's device, in the precision `T`.
 
 mod atoms;
 mod halo;
@@ -12,34 +9,40 @@ use clinch::{Buffer, BuildOptions, Device, Launch, Local, algo};
 
 use self::atoms::Atoms;
 use self::halo::Halo;
+use self::md::{Alarm, Real, real4, real8};
 use self::neighbours::NeighbourList;
-use super::md::{Alarm, real4, real8};
-use super::{md, narrow, widen};
 use crate::potential::Potential;
 use crate::ranks::Ranks;
 use crate::simulation::{Settings, Simulation, Thermostat, Totals};
 use crate::slab::Slab;
 use crate::system::{Atom, System};
 
+// KINDS is given its real value at load.
+clinch::kernels!(pub mod md = "kernels/md.cl", generic("REAL" = ["float", "double"]), define("KINDS" = 1));
+
 /// The most steps that are queued before the host looks at their alarms.
 const MAX_TURNS: u64 = 64;
 
 /// One work-item for each of `n` things, in groups of 128 where the device allows that.
-fn each(kernels: &md::Kernels, n: usize) -> Launch {
+fn each<T: Real>(kernels: &md::Kernels<T>, n: usize) -> Launch {
     Launch::covering(n, kernels.as_ref().max_group_size().min(128))
 }
 
-pub struct Engine<'a> {
+fn widened<T: Real>(vector: real4<T>) -> [f64; 4] {
+    std::array::from_fn(|lane| vector[lane].into())
+}
+
+pub struct Engine<'a, T: Real> {
     device: Device,
-    kernels: md::Kernels,
+    kernels: md::Kernels<T>,
     ranks: &'a dyn Ranks,
     settings: Settings,
-    periods: md::Periods,
-    pace: md::Pace,
+    periods: md::Periods<T>,
+    pace: md::Pace<T>,
     thermostat: Thermostat,
-    pairs: Buffer<real8>,
+    pairs: Buffer<real8<T>>,
     alarms: Buffer<u32>,
-    atoms: Atoms,
+    atoms: Atoms<T>,
     list: NeighbourList,
     /// `None` when this rank has the whole box.
     halo: Option<Halo<'a>>,
@@ -53,7 +56,7 @@ pub struct Engine<'a> {
     last_list_life: u64,
 }
 
-impl<'a> Engine<'a> {
+impl<'a, T: Real> Engine<'a, T> {
     pub fn new(
         device: &Device,
         ranks: &'a dyn Ranks,
@@ -62,18 +65,21 @@ impl<'a> Engine<'a> {
         settings: Settings,
     ) -> Result<Self> {
         let options = BuildOptions::new().define("KINDS", potential.kinds());
-        let kernels = if settings.checked {
-            md::load_checked_with(device, &options)?
-        } else {
-            // SAFETY: the contracts cover each index that follows from an id. Those in `order`, `quads`,
-            // `starts` and the halo's slots are below the atoms' count, and `start` has checked the kinds.
-            unsafe { md::load_with(device, &options) }?
+        #[cfg(not(feature = "unchecked"))]
+        let kernels = md::load_checked_with(device, &options)?;
+        #[cfg(feature = "unchecked")]
+        let kernels = match settings.unchecked {
+            // SAFETY: the contracts cover each index that follows from an id. Those in `order`, `starts`
+            // and the halo's slots are below the atoms' count, and `start` has checked the kinds.
+            true => unsafe { md::load_with(device, &options) }?,
+            false => md::load_checked_with(device, &options)?,
         };
 
         let list = NeighbourList::new(device, system, potential.cutoff() + settings.skin)?;
         let slab = Slab::new(ranks, system.sides, list.sight());
         let own: Vec<Atom> = system.atoms.iter().filter(|atom| slab.holds(atom)).copied().collect();
-        let pairs: Vec<real8> = potential.table().map(|pair| pair.map(narrow).into()).collect();
+        let pairs: Vec<real8<T>> =
+            potential.table().map(|pair| pair.map(T::nearest_to).into()).collect();
         let leash = match settings.rebuild_every {
             None => settings.skin / 2.0,
             Some(_) => f64::INFINITY,
@@ -84,13 +90,13 @@ impl<'a> Engine<'a> {
             ranks,
             settings,
             periods: md::Periods {
-                sides: system.sides.map(narrow).into(),
-                inverse_sides: system.sides.map(|side| narrow(1.0 / side)).into(),
+                sides: system.sides.map(T::nearest_to).into(),
+                inverse_sides: system.sides.map(|side| T::nearest_to(1.0 / side)).into(),
             },
             pace: md::Pace {
-                timestep: narrow(settings.timestep),
-                leash_squared: narrow(leash.powi(2)),
-                longest_move_squared: narrow((potential.smallest_sigma() / 2.0).powi(2)),
+                timestep: T::nearest_to(settings.timestep),
+                leash_squared: T::nearest_to(leash.powi(2)),
+                longest_move_squared: T::nearest_to((potential.smallest_sigma() / 2.0).powi(2)),
             },
             thermostat: Thermostat::default(),
             pairs: Buffer::from_slice(device, &pairs)?,
@@ -106,15 +112,15 @@ impl<'a> Engine<'a> {
         };
         engine.rebuild_list()?;
         // With no time passing, the end of a step only computes the forces and the sums.
-        engine.end_step(md::Pace { timestep: 0.0, ..engine.pace })?;
+        engine.end_step(md::Pace { timestep: T::default(), ..engine.pace })?;
         Ok(engine)
     }
 
     /// For the step that begins `ahead` steps from now.
-    fn bath(&self, ahead: u64) -> md::Bath {
+    fn bath(&self, ahead: u64) -> md::Bath<T> {
         let Thermostat { temperature, friction, seed } = self.thermostat;
-        let retained = narrow((-friction * self.settings.timestep).exp());
-        let variance = narrow(temperature * (1.0 - widen(retained).powi(2)));
+        let retained = T::nearest_to((-friction * self.settings.timestep).exp());
+        let variance = T::nearest_to(temperature * (1.0 - f64::powi(retained.into(), 2)));
         md::Bath { seed, step: self.step + ahead, retained, variance }
     }
 
@@ -154,9 +160,10 @@ impl<'a> Engine<'a> {
         self.catch_up(turns)
     }
 
-    fn end_step(&mut self, pace: md::Pace) -> Result<()> {
+    fn end_step(&mut self, pace: md::Pace<T>) -> Result<()> {
         let launch = each(&self.kernels, self.atoms.len);
-        let mut partial = Buffer::<real4>::zeroed(&self.device, launch.num_groups().unwrap_or(0))?;
+        let mut partial =
+            Buffer::<real4<T>>::zeroed(&self.device, launch.num_groups().unwrap_or(0))?;
         self.kernels.end_step(
             launch,
             &mut self.atoms.bundle(),
@@ -167,7 +174,7 @@ impl<'a> Engine<'a> {
             &mut partial,
             Local::per_item(),
         )?;
-        let own = algo::sum(&partial)?.to_array().map(widen);
+        let own = widened::<T>(algo::sum(&partial)?);
         let [kinetic, potential, virial, too_fast] = self.ranks.sum(own);
         ensure!(too_fast == 0.0 && (kinetic + potential + virial).is_finite(), self.blown_up());
         self.totals = Totals { kinetic, potential, virial };
@@ -237,7 +244,7 @@ impl<'a> Engine<'a> {
     }
 }
 
-impl Simulation for Engine<'_> {
+impl<T: Real> Simulation for Engine<'_, T> {
     fn advance(&mut self, steps: u64, progress: &dyn Fn(u64)) -> Result<()> {
         if steps == 0 {
             return Ok(());

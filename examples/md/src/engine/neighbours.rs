@@ -3,7 +3,8 @@
 use clinch::types::{Float4, Uint4};
 use clinch::{Buffer, Device, Result, algo};
 
-use super::{Atoms, each, md};
+use super::md::{self, Real};
+use super::{Atoms, each};
 use crate::system::System;
 
 /// Cells are this many times shorter along x, where searching more of them costs nothing extra.
@@ -65,11 +66,11 @@ impl NeighbourList {
     }
 
     /// Sorts the atoms by cell, which also puts neighbours near each other in memory, and lists them.
-    pub fn rebuild(
+    pub fn rebuild<T: Real>(
         &mut self,
-        kernels: &md::Kernels,
-        atoms: &mut Atoms,
-        periods: md::Periods,
+        kernels: &md::Kernels<T>,
+        atoms: &mut Atoms<T>,
+        periods: md::Periods<T>,
     ) -> Result<()> {
         if self.stride() != atoms.capacity() {
             self.anchors = Buffer::zeroed(&self.device, atoms.capacity())?;

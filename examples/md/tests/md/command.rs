@@ -69,7 +69,7 @@ fn no_check_finds_a_fault_or_changes_the_result() {
     let folder = tempdir().unwrap();
     let run = format!("{SMALL} --mix A=1,B=1 --thermostat 1 --steps 12 --rebuild-every 5");
     let checked = json(command(&folder, &run).env("CLINCH_CHECK", "all"));
-    let plain = json(command(&folder, &run).arg("--unchecked").env_remove("CLINCH_CHECK"));
+    let plain = json(command(&folder, &run).env_remove("CLINCH_CHECK"));
     assert_eq!(checked["list_builds"], 3);
     for (checked, plain) in column(&checked, "total").into_iter().zip(column(&plain, "total")) {
         assert_near(checked, plain, finest().1);

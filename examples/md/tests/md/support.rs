@@ -21,7 +21,8 @@ pub fn precisions() -> impl Iterator<Item = (Settings, f64)> {
         timestep: 0.005,
         skin: 0.3,
         rebuild_every: None,
-        checked: true,
+        #[cfg(feature = "unchecked")]
+        unchecked: false,
     };
     let lacking =
         usize::from(test_support::skips(!device().info().has_fp64(), "the device has no `double`"));
