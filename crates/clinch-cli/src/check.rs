@@ -20,7 +20,7 @@ pub fn check(request: &Check) -> Result {
     let summary = format!("{}: {kernels}", source.path.display());
     let Some(spec) = &request.device else {
         return Ok(output::print(format_args!(
-            "{summary}, no errors in declarations and contracts (`--device` compiles the bodies too)\n"
+            "{summary}, no errors found (`--device` has a driver compile it too)\n"
         ))?);
     };
     let binary =

@@ -25,7 +25,7 @@ fn all_faults_are_shown_at_once_without_a_driver() {
     folder.write("k.cl", "kernel void a(uint n) {}");
     assert_eq!(
         folder.out("check k.cl"),
-        "k.cl: 1 kernel, no errors in declarations and contracts (`--device` compiles the bodies too)\n"
+        "k.cl: 1 kernel, no errors found (`--device` has a driver compile it too)\n"
     );
 }
 
