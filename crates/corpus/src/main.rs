@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::{Parser, Subcommand};
 use clinch::{BuildOptions, Device, Program};
 use clinch_syntax::{DeviceMacros, DiskFiles, Options, Unit, parse};
-use serde_json::{Map, Value};
+use serde_json::json;
 
 #[derive(Parser)]
 struct Request {
@@ -23,12 +23,15 @@ struct Request {
 enum Task {
     /// Write the file to printed.cl in `folder`, and with assertions of its types to types.cl
     Print { compiler_macros: PathBuf, folder: PathBuf, seed: u64 },
-    /// Print as JSON, for each kernel, why it cannot be built with every check, or null
+    /// Print a line of JSON for each kernel: its name, and why it does not build with checks, or null
     Reach {
         device: String,
         /// Compile the checks of only so many kernels, and only rewrite the others
         #[arg(default_value_t = usize::MAX)]
         most_builds: usize,
+        /// Build without the driver's optimizer
+        #[arg(long)]
+        unoptimized: bool,
     },
 }
 
@@ -47,11 +50,14 @@ fn main() -> Result<()> {
                 seed,
             )
         }
-        Task::Reach { device, most_builds } => {
-            let options =
+        Task::Reach { device, most_builds, unoptimized } => {
+            let mut options =
                 defines.fold(BuildOptions::new(), |all, (name, value)| all.define(name, value));
+            if unoptimized {
+                options = options.compiler_option("-cl-opt-disable");
+            }
             let program = Program::open_checked(&Device::select(&device)?, &file, &options)?;
-            println!("{}", reach(&program, most_builds));
+            reach(&program, most_builds);
             Ok(())
         }
     }
@@ -78,13 +84,12 @@ fn print(file: &Path, options: &Options, folder: &Path, seed: u64) -> Result<()>
     Ok(())
 }
 
-fn reach(program: &Program, most_builds: usize) -> Value {
-    let outcome = |(index, name): (usize, &str)| {
+fn reach(program: &Program, most_builds: usize) {
+    for (index, name) in program.kernel_names().enumerate() {
         let built = program.kernel(name).and_then(|kernel| match index < most_builds {
             true => clinch::__private::build_every_check(&kernel),
             false => Ok(()),
         });
-        (name.to_owned(), built.err().map(|error| error.to_string()).into())
-    };
-    Map::from_iter(program.kernel_names().enumerate().map(outcome)).into()
+        println!("{}", json!([name, built.err().map(|error| error.to_string())]));
+    }
 }
