@@ -164,6 +164,25 @@ def test_clinch_check_checks_an_unchecked_load_at_its_launch() -> None:
     assert ended.stdout == "races\n", ended.stderr
 
 
+def test_a_group_cannot_overflow_the_drivers_stack() -> None:
+    ended = script("""
+        deep = clinch.build('''kernel void f(global int* x, int n) {
+            int own[20000];
+            for (int i = 0; i < n; i++) own[i] = i;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            x[get_global_id(0)] = own[x[get_global_id(0)] + n - 1];
+        }''')
+        x = np.zeros(4096, np.int32)
+        deep.f(4096, x, 9)
+        try:
+            deep.f(clinch.Launch(4096, local=256), x.copy(), 9)
+        except clinch.Error as error:
+            assert "groups of at most" in str(error)
+        print(set(x.tolist()))
+        """)
+    assert ended.stdout == "{8}\n", ended.stderr
+
+
 def test_no_driver_is_an_error_that_says_what_to_install() -> None:
     ended = script("", CLINCH_OPENCL_LIBRARY="/no/such/library.so")
     assert "clinch.Error: cannot load the OpenCL library" in ended.stderr

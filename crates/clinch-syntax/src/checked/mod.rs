@@ -128,6 +128,7 @@ impl Unit {
                 entry: naming.functions[&id].clone(),
                 hidden: writer.hidden.into_iter().collect(),
                 local_bytes,
+                private_bytes: survey.private_bytes,
                 shadow: writer.shadows.layout,
                 legend: Legend { kernel: kernel.name.clone(), ..writer.legend },
             });

@@ -33,6 +33,8 @@ pub struct CheckedSource {
     pub hidden: Vec<Hidden>,
     /// The `local` memory that the checks add, in bytes.
     pub local_bytes: u64,
+    /// The size of a work-item's own variables.
+    pub private_bytes: u64,
     /// What [`Hidden::Shadow`] must hold, if the kernel takes it.
     pub shadow: Option<Shadow>,
     /// What the numbers in a fault record stand for.

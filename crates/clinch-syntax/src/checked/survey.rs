@@ -36,6 +36,8 @@ pub(super) struct Survey {
     pub copies: usize,
     /// Conversions from floating point whose result is an index, with nothing to keep it positive.
     pub bare_indices: HashSet<ExprId>,
+    /// The size of a work-item's variables.
+    pub private_bytes: u64,
 }
 
 impl Survey {
@@ -207,8 +209,8 @@ impl Survey {
         }
     }
 
-    fn check_variables(&self, unit: &Unit) -> Result<(), Diagnostic> {
-        let (tree, mut private_bytes) = (&unit.tree, 0);
+    fn check_variables(&mut self, unit: &Unit) -> Result<(), Diagnostic> {
+        let tree = &unit.tree;
         for &id in &self.variables {
             let (variable, ty) = (&tree[id], &tree[tree[id].ty]);
             let is_opaque = matches!(ty.kind, TyKind::Opaque(_));
@@ -217,9 +219,9 @@ impl Survey {
                 return Err(refusal(problem, variable.location, "pass a buffer instead"));
             }
             if ty.space == Some(AddressSpace::Private) {
-                private_bytes += tree.layout(variable.ty).map_or(0, |layout| layout.size);
+                self.private_bytes += tree.layout(variable.ty).map_or(0, |layout| layout.size);
             }
-            if private_bytes > PRIVATE_BYTES {
+            if self.private_bytes > PRIVATE_BYTES {
                 let problem = format!("its variables take more than {} KiB", PRIVATE_BYTES >> 10);
                 return Err(refusal(problem, variable.location, "keep large arrays in a buffer"));
             }

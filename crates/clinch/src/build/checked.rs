@@ -15,6 +15,10 @@ use crate::error::error;
 use crate::queue::FaultReader;
 use crate::{DeviceKind, Error, Result};
 
+/// A CPU driver keeps a whole group's variables on one thread's stack, and crashes if they do not
+/// fit. This is half of the usual stack.
+const GROUP_STACK: u64 = 4 << 20;
+
 /// How a program's kernels are checked on the device.
 #[derive(Clone, Copy)]
 pub(crate) struct Checking {
@@ -141,7 +145,7 @@ impl Built {
             rejected.into_error(&heading, &log)
         })?;
 
-        let CheckedSource { hidden, local_bytes, shadow, legend, .. } = job.0;
+        let CheckedSource { hidden, local_bytes, private_bytes, shadow, legend, .. } = job.0;
         let local_bytes = kernel.facts.static_local_bytes.saturating_add(local_bytes);
         let (unit, is_guard_mode) = (Arc::clone(&source.unit), self.checking.is_guard_mode);
         let reader: Arc<FaultReader> = Arc::new(move |words| match Fault::read(&legend, words) {
@@ -149,8 +153,14 @@ impl Built {
             None => error!(Fault, "`{}` failed a check", legend.kernel).in_kernel(&legend.kernel),
         });
         let record = hidden.iter().position(|hidden| *hidden == Hidden::Record);
+        let mut limits = limits_of(&compiled.output, device.info(), local_bytes)?;
+        if device.info().kind() == DeviceKind::Cpu {
+            let fitting = |bytes: u64| (bytes / private_bytes.max(1)).max(4) as usize;
+            limits.groups.safe = limits.groups.safe.min(fitting(GROUP_STACK / 4));
+            limits.groups.largest = limits.groups.largest.min(fitting(GROUP_STACK));
+        }
         Ok(DeviceKernel {
-            limits: limits_of(&compiled.output, device.info(), local_bytes)?,
+            limits,
             raw: compiled.output,
             record: record.map(|place| (kernel.slots.len() + place, reader)),
             shadow: shadow.map(Arc::new),

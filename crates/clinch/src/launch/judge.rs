@@ -1,6 +1,6 @@
 //! Putting a launch to its kernel's rules.
 
-use clinch_check::grids::Split;
+use clinch_check::grids::{Split, usual_group};
 use clinch_check::{ArgumentRefusal, Need, Refusal, Unproved};
 
 use super::cache::Cache;
@@ -52,6 +52,12 @@ impl Cache {
         if self.grid.local.is_none() && call.launcher.is_splittable {
             let split = self.split.insert(Split::new(self.grid, self.limits.groups));
             self.grid.local = split.only_group();
+        } else if self.grid.local.is_none()
+            && self.limits.groups.cpu_cores.is_some()
+            && self.limits.groups.largest < call.launcher.limits.groups.largest
+        {
+            // The driver's own choice would take no account of its stack.
+            self.grid.local = Some(usual_group(self.grid.global, self.limits.groups));
         }
     }
 }
