@@ -6,6 +6,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,9 +77,7 @@ def launches(queue: cl.CommandQueue, rounds: int) -> None:
         def run() -> None:
             for p in range(count):
                 five(queue, size, group, total, x, y, p, ITEMS)
-            cl.enqueue_copy(
-                queue, np.empty_like(a), total
-            ) if count == 1 else queue.finish()
+            cl.enqueue_copy(queue, np.empty_like(a), total) if count == 1 else queue.finish()
             sums[1] += count * (count - 1) // 2
             launched[1] += count
 
@@ -97,9 +96,7 @@ def launches(queue: cl.CommandQueue, rounds: int) -> None:
         seconds = race({"clinch": own, "peer": with_pyopencl(peer, count)}, rounds)
         ratio = seconds["clinch"] / seconds["peer"]
         target = verdict("≤ 0.85×", ratio <= 0.85) if count > 1 and not by_name else ""
-        figures = " | ".join(
-            f"{seconds[name] / count * 1e6:.2f} µs" for name in ("peer", "clinch")
-        )
+        figures = " | ".join(f"{seconds[name] / count * 1e6:.2f} µs" for name in ("peer", "clinch"))
         print(f"| {case} | {figures} | {ratio:.2f}× | {target} |")
     for result, total, count in zip((ours[0].numpy(), theirs[0].get()), sums, launched):
         expected = a.astype(np.uint64) * total + b.astype(np.uint64) * count
@@ -136,14 +133,10 @@ def transfers(queue: cl.CommandQueue, size: int, rounds: int) -> None:
     for case, (peer, own) in cases.items():
         seconds = race({"clinch": own, "peer": peer}, rounds)
         ratio = seconds["peer"] / seconds["clinch"]
-        figures = " | ".join(
-            f"{size / seconds[name] / 1e9:.1f} GB/s" for name in ("peer", "clinch")
-        )
+        figures = " | ".join(f"{size / seconds[name] / 1e9:.1f} GB/s" for name in ("peer", "clinch"))
         target = verdict("≥ 3×", ratio >= 3) if ours.device.kind == "gpu" else ""
         print(f"| {case} | {figures} | {ratio:.2f}× | {target} |")
-    if not all(
-        np.array_equal(each, host) for each in (back, their_back, upload_new().numpy())
-    ):
+    if not all(np.array_equal(each, host) for each in (back, their_back, upload_new().numpy())):
         raise SystemExit("a transfer changed the data")
 
 
@@ -152,10 +145,12 @@ def expressions(queue: cl.CommandQueue, size: int, rounds: int) -> None:
     ours, theirs = clinch.array(host), cl_array.to_device(queue, host)
     out, their_out = ours.copy(), theirs.copy()
     mapped = ElementwiseKernel(context, "uint* a, uint* out", "out[i] = a[i] * 3 + 1")
-    reduced = ReductionKernel(
-        context, np.uint32, "0", "a + b", "x[i] * x[i]", "uint* x"
-    )
+    reduced = ReductionKernel(context, np.uint32, "0", "a + b", "x[i] * x[i]", "uint* x")
     scanned = InclusiveScanKernel(context, np.uint32, "a ^ b", "0")
+
+    def finished(call: Callable[[], Any]) -> None:
+        call()
+        ours.device.finish()
 
     def their_map() -> Any:
         mapped(theirs, their_out).wait()
@@ -184,25 +179,16 @@ def expressions(queue: cl.CommandQueue, size: int, rounds: int) -> None:
     }
     heading(f"Checked expressions of {host.size:,} `uint32`")
     for case, (peer, own) in cases.items():
-        seconds = race(
-            {"clinch": lambda own=own: (own(), ours.device.finish()), "peer": peer},
-            rounds,
-        )  # type: ignore[misc]
-        figures = " | ".join(
-            f"{seconds[name] * 1e3:.2f} ms" for name in ("peer", "clinch")
-        )
+        seconds = race({"clinch": partial(finished, own), "peer": peer}, rounds)
+        figures = " | ".join(f"{seconds[name] * 1e3:.2f} ms" for name in ("peer", "clinch"))
         print(f"| {case} | {figures} | {seconds['clinch'] / seconds['peer']:.2f}× | |")
         expected = peer()
-        if not np.array_equal(
-            own(), expected.get() if isinstance(expected, cl_array.Array) else expected
-        ):
+        if not np.array_equal(own(), expected.get() if isinstance(expected, cl_array.Array) else expected):
             raise SystemExit(f"{case} gave another result than PyOpenCL")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--bytes", type=int, default=2**30, help="of each transfer")
     parser.add_argument(
         "--rounds",
@@ -212,12 +198,8 @@ def main() -> None:
     )
     args = parser.parse_args()
     # The peer gets a context of its own on the same device.
-    everything = [
-        device for platform in cl.get_platforms() for device in platform.get_devices()
-    ]
-    same = next(
-        device for device in everything if device.name.strip() == clinch.Device().name
-    )
+    everything = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+    same = next(device for device in everything if device.name.strip() == clinch.Device().name)
     queue = cl.CommandQueue(cl.Context([same]))
     print(f"PyOpenCL {cl.VERSION_TEXT}, NumPy {np.__version__}")
     launches(queue, 40 * args.rounds)

@@ -34,11 +34,13 @@ from ._native import VERSION, Launch, Local
 from ._program import Program, build, load
 from ._pyopencl import from_pyopencl, to_pyopencl
 from ._random import Random
+from ._tuning import Candidate, Tuning, tune
 
 __version__ = VERSION
 
 __all__ = [
     "Array",
+    "Candidate",
     "Device",
     "Error",
     "Image",
@@ -48,6 +50,7 @@ __all__ = [
     "Program",
     "Random",
     "Sampler",
+    "Tuning",
     "argmax",
     "argmin",
     "array",
@@ -76,5 +79,6 @@ __all__ = [
     "sum",
     "sum_by_key",
     "to_pyopencl",
+    "tune",
     "zeros",
 ]

@@ -1,8 +1,10 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, SupportsIndex, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._errors import Error
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Sides: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
@@ -124,6 +126,13 @@ class Kernel:
 class Random:
     def __new__(cls, seed: int, stream: int) -> Self: ...
     def draw(self, distribution: str, out: Array) -> None: ...
+
+@final
+class Tuner:
+    def __new__(cls, device: Device, search: object, options: object) -> Self: ...
+    def step(
+        self, prepare: Callable[[list[tuple[str, str]], list[int] | None, Kernel | None], object]
+    ) -> tuple[float | None, str | None, str | None, Error | None] | None: ...
 
 def command(args: Sequence[str], own_command: Sequence[str]) -> int: ...
 def note_fork() -> None: ...

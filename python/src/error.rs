@@ -28,7 +28,7 @@ pub fn refusal(py: Python<'_>, kind: ErrorKind, problem: &str, fix: &str) -> PyE
 }
 
 #[cold]
-fn translate(py: Python<'_>, error: &Error) -> PyResult<PyErr> {
+pub fn translate(py: Python<'_>, error: &Error) -> PyResult<PyErr> {
     let (fields, details) = (PyDict::new(py), error.details());
     let work_item = Some(&details.work_item).filter(|ids| !ids.is_empty());
     fields.set_item("fix", error.fix().map(|fix| word(fix).unwrap_or_else(|| fix.to_string())))?;
@@ -42,7 +42,11 @@ fn translate(py: Python<'_>, error: &Error) -> PyResult<PyErr> {
     fields.set_item("file", details.file.as_ref().map(|path| path.as_os_str()))?;
     fields.set_item("line", details.line)?;
     fields.set_item("check", &details.check)?;
-    exception(error.kind(), error.message_with(word), &fields)
+    exception(error.kind(), message(error), &fields)
+}
+
+pub fn message(error: &Error) -> String {
+    error.message_with(word)
 }
 
 fn exception(kind: ErrorKind, message: String, fields: &Bound<'_, PyDict>) -> PyResult<PyErr> {

@@ -13,6 +13,7 @@ mod kernel;
 mod process;
 mod program;
 mod shape;
+mod tune;
 mod types;
 
 use std::ffi::OsString;
@@ -41,6 +42,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<program::Program>()?;
     module.add_class::<shape::Launch>()?;
     module.add_class::<shape::Local>()?;
+    module.add_class::<tune::Tuner>()?;
     module.add_class::<types::Type>()?;
     module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_function(wrap_pyfunction!(process::note_fork, module)?)?;

@@ -21,7 +21,7 @@ pub struct Options {
     standard: Option<String>,
     checks: Option<String>,
     allow_large_constants: bool,
-    checked: bool,
+    pub checked: bool,
 }
 
 impl Options {

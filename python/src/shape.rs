@@ -21,6 +21,8 @@ macro_rules! with_extent {
     }};
 }
 
+pub(crate) use with_extent;
+
 /// Sides as Python writes them.
 pub fn written(sides: &[usize]) -> String {
     let list = Vec::from_iter(sides.iter().map(usize::to_string)).join(", ");
