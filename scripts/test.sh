@@ -96,7 +96,10 @@ ignored_algo_tests() {
     cargo test --locked --workspace --features clinch/mint --test algo -- --ignored "$@"
 }
 
-test_slow() { ignored_algo_tests "${large_tests[@]/#/--skip=}"; }
+test_slow() {
+    ignored_algo_tests "${large_tests[@]/#/--skip=}"
+    cargo test --locked --workspace --features clinch/mint --test sanitize -- --ignored algorithms::
+}
 
 test_large() { ignored_algo_tests --test-threads 1 "${large_tests[@]}"; }
 

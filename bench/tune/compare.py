@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-TRIED = ["X=8,16,32", "Y=8,16", "COLUMNS=1,2,4,8", "ROWS=1,2,4,8"]
+TRIED = ["X=8,16,32", "Y=8,16", "COLUMNS=2,4,8", "ROWS=2,4,8"]
 
 
 def tune(clinch: str, folder: str, side: int, *options: str) -> Any:

@@ -2,6 +2,7 @@
 
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
+mod algorithms;
 mod arguments;
 mod command;
 mod process;

@@ -18,7 +18,7 @@
 // Every name has a prefix, so that a macro such as `seed` does not replace it.
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The seed is the key. The counter is the
-// block and then the clinch_stream, each with its low word first.
+// block and then the stream, each with its low word first.
 CLINCH_RANDOM_FUNCTION(uint4)
 clinch_random_bits(ulong clinch_seed, ulong clinch_stream, ulong clinch_block) {
     uint clinch_a = (uint)clinch_block, clinch_b = (uint)(clinch_block >> 32);
@@ -44,14 +44,43 @@ clinch_random_uniform(ulong clinch_seed, ulong clinch_stream, ulong clinch_block
     return convert_float4(clinch_bits >> 8) * 0x1p-24f;
 }
 
-// Box and Muller's method, on two words at a time. The first is never taken as zero.
+// Box and Muller's method. The first word is never taken as zero. With the ranges known, fitted
+// polynomials do the work of `log`, `sinpi` and `cospi` in a fraction of the time.
+CLINCH_RANDOM_FUNCTION(float2) clinch_random_pair(uint clinch_a, uint clinch_b) {
+    // -2 log(u) for u = (1 + x) * 2^e, with 1 + x between the square roots of 1/2 and 2.
+    const int clinch_u = as_int((float)clinch_a * 0x1p-32f + 0x1p-33f);
+    const int clinch_e = (clinch_u - 0x3f3504f3) & -0x800000;
+    const float clinch_x = as_float(clinch_u - clinch_e) - 1.0f;
+    float clinch_p = -0.180042952f * clinch_x + 0.285147548f;
+    clinch_p = clinch_p * clinch_x - 0.296137035f;
+    clinch_p = clinch_p * clinch_x + 0.33150205f;
+    clinch_p = clinch_p * clinch_x - 0.399461687f;
+    clinch_p = clinch_p * clinch_x + 0.500032187f;
+    clinch_p = clinch_p * clinch_x - 0.666673183f;
+    clinch_p = clinch_p * clinch_x + 0.999999881f;
+    clinch_p = clinch_p * clinch_x - 2.0f;
+    const float clinch_size = sqrt(clinch_p * clinch_x - 0x1.62e43p-23f * (float)clinch_e);
+
+    // The angle is t half turns, from -1/2 to 1/2, and one more that changes the sign.
+    const float clinch_t = (float)as_int(clinch_b << 1) * 0x1p-32f, clinch_z = clinch_t * clinch_t;
+    const float clinch_radius =
+        as_float(as_uint(clinch_size) ^ ((clinch_b ^ clinch_b << 1) & 0x80000000u));
+    float clinch_s = 0.0776576623f * clinch_z - 0.598291278f;
+    clinch_s = clinch_s * clinch_z + 2.55007744f;
+    clinch_s = clinch_s * clinch_z - 5.1677103f;
+    clinch_s = clinch_s * clinch_z + 3.14159274f;
+    float clinch_c = -0.0246275105f * clinch_z + 0.235074565f;
+    clinch_c = clinch_c * clinch_z - 1.33524001f;
+    clinch_c = clinch_c * clinch_z + 4.05871153f;
+    clinch_c = clinch_c * clinch_z - 4.93480206f;
+    return clinch_radius * (float2)(clinch_c * clinch_z + 1.0f, clinch_s * clinch_t);
+}
+
 CLINCH_RANDOM_FUNCTION(float4)
 clinch_random_normal(ulong clinch_seed, ulong clinch_stream, ulong clinch_block) {
     const uint4 clinch_bits = clinch_random_bits(clinch_seed, clinch_stream, clinch_block);
-    const float2 clinch_u = (convert_float2(clinch_bits.even) + 0.5f) * 0x1p-32f;
-    const float2 clinch_radius = sqrt(-2.0f * log(clinch_u));
-    const float2 clinch_turn = convert_float2(clinch_bits.odd >> 8) * 0x1p-23f;
-    return (float4)(clinch_radius * cospi(clinch_turn), clinch_radius * sinpi(clinch_turn)).xzyw;
+    return (float4)(clinch_random_pair(clinch_bits.s0, clinch_bits.s1),
+                    clinch_random_pair(clinch_bits.s2, clinch_bits.s3));
 }
 
 #ifdef cl_khr_fp64

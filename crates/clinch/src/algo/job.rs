@@ -28,10 +28,15 @@ pub(super) struct Kernels {
     group_limit: usize,
 }
 
+/// An operation and an element type, which together decide a program.
+pub(super) type Name = (&'static str, &'static str);
+
 /// What a device keeps between calls.
 struct Kept {
     device: Device,
     programs: Mutex<HashMap<Source, Kernels>>,
+    /// Some of those again, for calls so short that writing their source would show.
+    named: Mutex<HashMap<(Name, Path), Kernels>>,
     /// One for each call that has been in progress at once.
     idle_scratch: Mutex<Vec<Scratch>>,
 }
@@ -47,6 +52,7 @@ fn kept_by(device: &Device) -> Arc<Kept> {
     device.attachment(|device| Kept {
         device,
         programs: Mutex::default(),
+        named: Mutex::default(),
         idle_scratch: Mutex::default(),
     })
 }
@@ -126,6 +132,20 @@ impl Job<'_> {
             }
             tuning.largest_group = limit;
         }
+    }
+
+    /// As [`kernels`](Self::kernels), for a source that is the same whenever `name` is.
+    pub fn named_kernels(
+        &self,
+        name: Name,
+        source: impl Fn(Tuning<'_>) -> Result<Source>,
+    ) -> Result<Kernels> {
+        let key = (name, self.tuning.path);
+        if let Some(kernels) = lock(&self.kept.named).get(&key) {
+            return Ok(kernels.clone());
+        }
+        let kernels = self.kernels(source)?;
+        Ok(lock(&self.kept.named).entry(key).or_insert(kernels).clone())
     }
 
     fn build(&self, source: Source) -> Result<Kernels> {

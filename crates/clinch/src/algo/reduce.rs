@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::inputs::Table;
-use super::job::{Job, args, require_len};
+use super::job::{Job, Name, args, require_len};
 use super::number::{rank, splat, wrapping};
 use super::scratch::{Space, Zeros};
 use super::source::{File, Source, c_name};
@@ -14,6 +14,8 @@ use crate::{Element, Result, Slice};
 
 /// Maps each row of the inputs to a `T`, combines those, and finishes the total as an `R`.
 pub(super) struct Reduction<T, R = T> {
+    /// `None` if it has code of the user's.
+    name: Option<Name>,
     map: Expr,
     operator: Operator<T>,
     /// In terms of `total`.
@@ -24,24 +26,28 @@ pub(super) struct Reduction<T, R = T> {
 
 impl<T: Element> Reduction<T> {
     pub fn new(map: Expr, operator: Operator<T>) -> Self {
-        Self { map, empty: operator.identity, operator, finish: "total" }
+        Self { name: None, map, empty: operator.identity, operator, finish: "total" }
+    }
+
+    fn named(self, operation: &'static str) -> Self {
+        Self { name: Some((operation, T::TYPE.name)), ..self }
     }
 }
 
 impl<T: Number> Reduction<T> {
     pub fn sum() -> Self {
-        Self { empty: T::zeroed(), ..Self::new("a".into(), Operator::signed_sum()) }
+        Self { empty: T::zeroed(), ..Self::new("a".into(), Operator::signed_sum()) }.named("sum")
     }
 
     pub fn dot() -> Self {
-        Self { map: wrapping::<T>('*').into(), ..Self::sum() }
+        Self { map: wrapping::<T>('*').into(), ..Self::sum() }.named("dot")
     }
 
     pub fn extreme(end: Ordering) -> Self {
         let mut reduction = Self::new("a".into(), Operator::extreme(end));
         // So that nothing but NaNs gives NaN, and not an infinity that was never there.
         reduction.operator.identity = T::NAN.map_or(reduction.empty, splat);
-        reduction
+        reduction.named(if end.is_lt() { "min" } else { "max" })
     }
 }
 
@@ -50,6 +56,7 @@ impl Reduction<Ulong2, u64> {
     pub fn position<T: Scalar>(end: Ordering) -> Self {
         let lesser = "b.x < a.x || (b.x == a.x && b.y < a.y) ? b : a";
         Self {
+            name: Some((if end.is_lt() { "argmin" } else { "argmax" }, T::TYPE.name)),
             map: format!("(ulong2)({}, i)", rank::<T>(end)).into(),
             operator: Operator::new(lesser, Ulong2::splat(u64::MAX)),
             finish: "total.y",
@@ -102,7 +109,7 @@ impl<T: Element, R: Element> Reduction<T, R> {
     ) -> Result<()> {
         let path = job.tuning.for_size(size_of::<T>()).path;
         let is_nvidia = path == Path::Nvidia;
-        let kernels = job.kernels(|tuning| {
+        let source = |tuning: Tuning<'_>| {
             let files: &[File] = match path {
                 Path::Cpu => &[File::Pairwise, File::CpuReduce, File::Reduce],
                 Path::Portable => &[File::Pairwise, File::PortableReduce, File::Reduce],
@@ -118,7 +125,11 @@ impl<T: Element, R: Element> Reduction<T, R> {
                 .define("FINISH(total)", self.finish)
                 .define("NVIDIA", u8::from(is_nvidia));
             Ok(source)
-        })?;
+        };
+        let kernels = match self.name {
+            Some(name) => job.named_kernels(name, source)?,
+            None => job.kernels(source)?,
+        };
 
         let (chunks, identity) = (kernels.tiling.chunks(inputs.len), self.operator.identity);
         let mut partials = table.reserve::<T>(job.device(), chunks.count)?;

@@ -7,7 +7,7 @@ use super::number::{splat, wrapping};
 use super::scan::counts_to_starts;
 use super::scratch::Space;
 use super::source::{File, Source};
-use super::tuning::{SCAN_POST_STRIDE, Tuning};
+use super::tuning::{SCAN_POST_STRIDE, Tiling};
 use super::{Algorithms, Index, Number, Path, Scalar};
 use crate::error::error;
 use crate::text::counted;
@@ -51,10 +51,13 @@ fn sum_runs<K: Scalar, T: Number>(
     };
     let runs = with.run(inputs.device, |job, scratch| {
         let path = job.tuning.for_size(size_of::<T>()).path;
-        let kernels = build::<T>(job, path, ("KEY", K::TYPE.name))?;
+        let (kernels, for_tails) = match path {
+            Path::Nvidia => (build_look_back::<K, T>(job)?, build::<T>(job, None)?),
+            _ => build::<T>(job, Some(("KEY", K::TYPE.name))).map(|both| (both.clone(), both))?,
+        };
         let chunks = kernels.tiling.chunks(keys.len());
         let mut tails =
-            Tails::new::<T>(job, &kernels, chunks.count, &mut scratch.keys, &mut scratch.values)?;
+            Tails::new::<T>(job, &for_tails, chunks.count, &mut scratch.keys, &mut scratch.values)?;
         let mut runs = scratch.result.reserve::<u32>(job.device(), 1)?;
         let mut runs = runs.cast_mut::<u32>()?;
         let mut firsts = scratch.offsets.reserve::<u32>(job.device(), chunks.count)?;
@@ -62,7 +65,8 @@ fn sum_runs<K: Scalar, T: Number>(
         let runs_before = if path == Path::Nvidia {
             let (posts, epoch) =
                 scratch.scan_posts.reserve(job.device(), chunks.count * SCAN_POST_STRIDE)?;
-            Vec::from(args![posts, epoch, scratch.counter.reserve(job.device(), 1)?])
+            let tickets = scratch.counter.reserve(job.device(), 1)?;
+            Vec::from(args![posts, epoch, tickets, job.tuning.tiles_ahead()])
         } else {
             let mut args = args![keys, len, chunks.len, &mut *firsts];
             job.launch(&kernels, "count_runs", chunks.launch, &mut args)?;
@@ -86,7 +90,7 @@ fn sum_runs<K: Scalar, T: Number>(
             args.extend(runs_before.into_iter().map(|arg| -> Arg<'_> { arg }));
             job.launch(&kernels, "sum_runs", chunks.launch, &mut args)?;
         }
-        tails.add_to(job, &kernels, sums, room)?;
+        tails.add_to(job, &for_tails, sums, room)?;
         job.read(&runs)
     })? as usize;
     if runs > room {
@@ -119,9 +123,7 @@ pub(super) fn segmented_sum<T: Number, I: Index>(
     bounds.require_apart("`sums`", sums)?;
     Table::new(&values)?.require_apart("`sums`", sums)?;
     let is_invalid = with.run(bounds.device, |job, scratch| {
-        // This sum has no use for the NVIDIA path's look-back.
-        let path = if job.tuning.path == Path::Cpu { Path::Cpu } else { Path::Portable };
-        let kernels = build::<T>(job, path, ("INDEX", I::TYPE.name))?;
+        let kernels = build::<T>(job, Some(("INDEX", I::TYPE.name)))?;
         let (tiling, chunks) = (kernels.tiling, kernels.tiling.chunks(len + starts.len()));
         let mut tails =
             Tails::new::<T>(job, &kernels, chunks.count, &mut scratch.keys, &mut scratch.values)?;
@@ -129,7 +131,7 @@ pub(super) fn segmented_sum<T: Number, I: Index>(
         let mut firsts = firsts.cast_mut::<u64>()?;
         let is_invalid = scratch.counter.reserve(job.device(), 1)?;
 
-        let searches = if path == Path::Cpu { 1 } else { chunks.count / tiling.group + 1 };
+        let searches = if tiling.group == 1 { 1 } else { chunks.count / tiling.group + 1 };
         let groups = searches.max(tiling.chunks(starts.len()).count);
         job.launch(
             &kernels,
@@ -172,27 +174,39 @@ fn nothing<T: Number>() -> T {
     splat(T::NOTHING)
 }
 
-/// `bounds` is the macro and the type that tell the segments apart.
-fn build<T: Number>(job: &Job<'_>, path: Path, bounds: (&str, &str)) -> Result<Kernels> {
-    let files: &[File] = match path {
-        Path::Cpu => &[File::Pairwise, File::Segments, File::CpuSegments],
-        Path::Portable => &[File::Segments, File::PortableSegments],
-        Path::Nvidia => {
-            &[File::NvidiaWarp, File::NvidiaLookBack, File::Segments, File::PortableSegments]
-        }
-    };
+fn source<T: Number>(tiling: Tiling, files: &[File]) -> Source {
+    let mut source = Source::new(tiling, files);
+    source
+        .define("VALUE", T::TYPE.name)
+        .define("ADD(a, b)", format_args!("((VALUE)({}))", wrapping::<T>('+')));
+    source
+}
+
+/// `bounds` is the macro and the type that tell the segments apart. Adding tails needs none.
+fn build<T: Number>(job: &Job<'_>, bounds: Option<(&str, &str)>) -> Result<Kernels> {
+    let shape =
+        if job.tuning.path == Path::Cpu { File::CpuSegments } else { File::PortableSegments };
     job.kernels(|tuning| {
-        let mut source = Source::new(Tuning { path, ..tuning }.segments(size_of::<T>()), files);
+        let files = [File::Pairwise, File::Segments, shape];
+        let mut source = source::<T>(tuning.segments(size_of::<T>()), &files);
+        source.define("T", "VALUE").define("COMBINE", "ADD");
+        if let Some((name, element)) = bounds {
+            source.define(name, element);
+        }
+        Ok(source)
+    })
+}
+
+fn build_look_back<K: Scalar, T: Number>(job: &Job<'_>) -> Result<Kernels> {
+    job.kernels(|tuning| {
+        let (tiling, pack) = tuning.look_back_runs(size_of::<K>(), size_of::<T>());
+        let files = [File::NvidiaWarp, File::NvidiaLookBack, File::NvidiaRuns];
+        let mut source = source::<T>(tiling, &files);
         source
-            .define(bounds.0, bounds.1)
-            .define("VALUE", T::TYPE.name)
-            .define("ADD(a, b)", format_args!("((VALUE)({}))", wrapping::<T>('+')))
-            .define("POST_STRIDE", SCAN_POST_STRIDE)
-            .define("NVIDIA", u8::from(path == Path::Nvidia));
-        match path {
-            Path::Cpu => source.define("T", "VALUE").define("COMBINE", "ADD"),
-            _ => source.counts(),
-        };
+            .counts()
+            .define("KEY", K::TYPE.name)
+            .define("PACK", pack)
+            .define("POST_STRIDE", SCAN_POST_STRIDE);
         Ok(source)
     })
 }

@@ -45,6 +45,7 @@ files! {
     CpuSegments = "cpu/segments.cl",
     CpuSort = "cpu/sort.cl",
     NvidiaLookBack = "nvidia/look_back.cl",
+    NvidiaRuns = "nvidia/runs.cl",
     NvidiaScan = "nvidia/scan.cl",
     NvidiaSort = "nvidia/sort.cl",
     NvidiaSortCount = "nvidia/sort_count.cl",

@@ -150,7 +150,7 @@ impl<'a> Tuning<'a> {
         Tiling::new(256, fitting(128, size, 32))
     }
 
-    /// How far ahead that scan prefetches. Only the largest cards have the cache for it.
+    /// How far ahead a pass with look-back prefetches. Only the largest cards have the cache for it.
     pub fn tiles_ahead(self) -> u32 {
         if self.compute_units() >= 100 { 128 } else { 0 }
     }
@@ -166,7 +166,7 @@ impl<'a> Tuning<'a> {
     pub fn random(self) -> Tiling {
         match self.path {
             Path::Cpu => self.lone_work_item(1).at_least(1 << 12),
-            _ => Tiling::new(self.group(1), 4).at_most(1 << 20),
+            _ => Tiling::new(self.group(1), 16).at_most(1 << 20),
         }
     }
 
@@ -176,6 +176,11 @@ impl<'a> Tuning<'a> {
             Path::Cpu => self.lone_work_item(fitting(128, size, 16)).at_least(1 << 13),
             _ => Tiling::new(self.group((items + 1) * (size + 2) + 8), items),
         }
+    }
+
+    /// For the sums of runs in one pass, with the neighbours that a work-item loads together.
+    pub fn look_back_runs(self, key_size: usize, size: usize) -> (Tiling, usize) {
+        (Tiling::new(128, fitting(256, key_size + size, 32)), fitting(32, key_size.max(size), 8))
     }
 
     pub fn gather(self) -> Tiling {
@@ -193,14 +198,14 @@ impl<'a> Tuning<'a> {
     }
 
     /// For the sort in three steps a pass. A chunk needs 1 KiB of table, so the least one keeps the
-    /// table under a tenth of the keys.
+    /// table under a tenth of the keys. Longer ones are slower: the cache can join the ends of the
+    /// runs that neighbouring chunks write only if they are written at about the same time.
     pub fn sort(self, key_size: usize) -> Tiling {
         let items = 64 / key_size;
         match self.path {
             Path::Cpu => Tiling::cpu(1),
             _ => Tiling::new(self.group(items * (key_size + 2) + 5), items)
-                .at_least(2816)
-                .at_most(8192),
+                .at_least(11_264 / key_size),
         }
     }
 

@@ -28,6 +28,10 @@
             step(values, (first) + (j - j % 4 - 1) * (stride), (first) + j * (stride));            \
     } while (0)
 
+// A step for sums of segments, which start again after each value whose bit is set in `ends`.
+#define ADD_UNLESS_ENDED(own, from, to)                                                            \
+    own[to] = ends & ((1u << (to)) - (1u << (from))) ? own[to] : ADD(own[from], own[to])
+
 // For a scan across the group, each work-item has a slot in local memory. A gap after each run of
 // slots spreads the runs over the banks.
 #define RUN (GROUP < 16 ? GROUP : 16)

@@ -1,7 +1,8 @@
 // Ways to combine values of type T in a tree, whose rounding error grows with the logarithm of
-// their number and not, as a running total's does, with the number. All keep the values' order.
+// their number and not, as a running total's does, with the number.
 
-// Combines `count` values, a power of two, from the second half of `nodes` into `nodes[1]`.
+// Combines `count` values from the second half of `nodes` into `nodes[1]`. They stay in order only
+// if they are a power of two.
 #define FOLD(nodes, count)                                                                         \
     UNROLL for (int j = (count) - 1; j >= 1; j--) nodes[j] = COMBINE(nodes[2 * j], nodes[2 * j + 1])
 

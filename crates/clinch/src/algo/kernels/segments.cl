@@ -30,7 +30,7 @@ KERNEL count_runs(global const KEY* keys, ulong n, ulong chunk, global uint* cou
     if (get_local_id(0) == 0) counts[get_group_id(0)] = count;
 }
 
-#else
+#elif defined INDEX
 
 // A negative start becomes a huge one.
 #define START(segment) ((ulong)(long)starts[segment])

@@ -109,12 +109,12 @@ INLINE void sort_tile(bool is_full, uint count, global const KEY* keys, global K
     keys += first;
     UNROLL for (int j = 0; j < ITEMS; j++)
         own[j] = IS_REAL(first + j * 32) ? to_ordered(keys[j * 32]) : ~(KEY)0;
-    if (WORDS > 0) group_prefetch((ulong)values, count * WORDS * sizeof(WORD));
     UNROLL for (int j = 0; j < ITEMS; j++) atomic_add(next + DIGIT(own[j]), 1);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     uint total;
     const uint start = place_digits(shared, post, pass, &total);
+    if (WORDS > 0) group_prefetch((ulong)values, count * WORDS * sizeof(WORD));
     // The values need the places and digits again. They are packed, to save registers.
     uint places[(ITEMS + 1) / 2] = {0}, digits[(ITEMS + 3) / 4] = {0};
     shift = shared->shift;
@@ -140,11 +140,12 @@ INLINE void sort_tile(bool is_full, uint count, global const KEY* keys, global K
     local WORD* staged_words = (local WORD*)shared->staged;
     values += (ulong)first * WORDS;
     _Pragma("unroll 1") for (int w = 0; w < WORDS; w++) {
+        WORD words[ITEMS];
+        UNROLL for (int j = 0; j < ITEMS; j++)
+            words[j] = IS_REAL(first + j * 32) ? values[(ulong)j * 32 * WORDS + w] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL for (int j = 0; j < ITEMS; j++) {
-            const WORD word = IS_REAL(first + j * 32) ? values[(ulong)j * 32 * WORDS + w] : 0;
-            staged_words[(ushort)(places[j / 2] >> j % 2 * 16)] = word;
-        }
+        UNROLL for (int j = 0; j < ITEMS; j++)
+            staged_words[(ushort)(places[j / 2] >> j % 2 * 16)] = words[j];
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (int j = 0; j < ITEMS; j++) {
             const uint at = id + j * GROUP;

@@ -34,9 +34,6 @@ INLINE void stage_values(local Tile* tile, global const VALUE* values, uint coun
     UNROLL for (uint j = 0; j < ITEMS; j++) tile->staged[get_local_id(0) + j * GROUP] = loaded[j];
 }
 
-#define ADD_UNLESS_ENDED(own, from, to)                                                            \
-    own[to] = ends & ((1u << (to)) - (1u << (from))) ? own[to] : ADD(own[from], own[to])
-
 #define JOIN_SLOTS(tile, from, to)                                                                 \
     do {                                                                                           \
         const VALUE earlier = tile->tails[from], later = tile->tails[to];                          \
@@ -126,48 +123,28 @@ KERNEL add_tails(global ulong* owners, global VALUE* tails, ulong first, ulong c
 
 #ifdef KEY
 
-// The NVIDIA path looks back for the runs before a tile, where the portable one counts them first.
-#if NVIDIA
-#define RUNS_BEFORE global ulong* posts, uint epoch, global uint* tickets
-#else
-#define RUNS_BEFORE global const uint* firsts
-#endif
-
 /// @clinch len(keys) >= n, len(values) >= n, len(unique_keys) >= room, len(sums) >= room
 /// @clinch len(owners) >= num_groups, len(tails) >= num_groups, len(runs) >= 1, chunk == TILE
+/// @clinch len(firsts) >= num_groups
 KERNEL sum_runs(global const KEY* keys, global const VALUE* values, ulong n, ulong chunk,
                 VALUE nothing, global KEY* unique_keys, global VALUE* sums, ulong room,
-                global ulong* owners, global VALUE* tails, global uint* runs, RUNS_BEFORE) {
+                global ulong* owners, global VALUE* tails, global uint* runs,
+                global const uint* firsts) {
     local Tile tile;
     local ushort places[TILE];
-    const uint id = get_local_id(0);
-#if NVIDIA
-    local uint ticket, of_levels[POST_LEVELS + 1];
-    if (id == 0) ticket = take_ticket(tickets);
+    const uint id = get_local_id(0), number = get_group_id(0);
     clear_ends(&tile);
-    const uint number = ticket;
-#else
-    clear_ends(&tile);
-    const uint number = get_group_id(0);
-#endif
     const ulong start = (ulong)number * TILE, left = n - start;
     keys += start;
-#if NVIDIA
-    group_prefetch((ulong)(values + start), min(left, (ulong)TILE) * sizeof(VALUE));
-#endif
     MARK_CHANGES(&tile, KEY, keys, left - 1);
     if (id == 0 && left <= TILE) mark_end(&tile, left - 1);
     stage_values(&tile, values + start, min(left, (ulong)TILE), nothing);
     uint ended = sum_tile(&tile, nothing);
     for (uint ends = tile.ends[id]; ends != 0; ends &= ends - 1)
         places[ended++] = id * ITEMS + lowest_bit(ends);
-#if NVIDIA
-    const uint first = look_back(posts, number, epoch, TILE_COUNT(tile), 0, of_levels);
-#else
     barrier(CLK_LOCAL_MEM_FENCE);
-    const uint first = firsts[number];
-#endif
 
+    const uint first = firsts[number];
     const uint count = TILE_COUNT(tile), stored = min((ulong)count, sub_sat(room, (ulong)first));
     for (uint run = id; run < stored; run += 4 * GROUP) {
         KEY own[4];
@@ -187,7 +164,7 @@ KERNEL sum_runs(global const KEY* keys, global const VALUE* values, ulong n, ulo
     }
 }
 
-#else
+#elif defined INDEX
 
 /// @clinch len(starts) > segments, len(sums) >= segments, len(firsts) > num_groups, chunk == TILE
 /// @clinch len(owners) >= num_groups, len(tails) >= num_groups, len(is_invalid) >= 1
@@ -202,6 +179,16 @@ KERNEL sum_segments(global const VALUE* values, global const INDEX* starts, ulon
     const ulong from = VALUES_BEFORE(CHUNK_START(TILE), first);
     const uint count = is_valid ? VALUES_BEFORE(CHUNK_START(TILE) + TILE, last) - from : 0;
     const uint marks = is_valid ? last - first : 0;
+    if (id == 0) owners[group] = is_valid ? last : 0;
+    // A tile inside one segment needs no staging.
+    if (count == TILE) {
+        VALUE nodes[2 * ITEMS];
+        UNROLL for (int j = 0; j < ITEMS; j++) nodes[ITEMS + j] = (values + from + id)[j * GROUP];
+        FOLD(nodes, ITEMS);
+        const VALUE total = group_total(nodes[1], tile.tails);
+        if (id == 0) tails[group] = total;
+        return;
+    }
     clear_ends(&tile);
     stage_values(&tile, values + (is_valid ? from : 0), count, nothing);
     for (uint mark = id; mark < marks; mark += GROUP) {
@@ -217,10 +204,7 @@ KERNEL sum_segments(global const VALUE* values, global const INDEX* starts, ulon
         if (end > from) sum = tile.staged[end - from - 1];
         sums[first + mark] = end == START(first + mark) ? (VALUE)(0) : sum;
     }
-    if (id == 0) {
-        owners[group] = is_valid ? last : 0;
-        tails[group] = TILE_TAIL(tile);
-    }
+    if (id == 0) tails[group] = TILE_TAIL(tile);
 }
 
 #endif
