@@ -6,6 +6,7 @@
 Each pair takes turns, must print the same results, and must have every launch checked.
 """
 
+import ctypes
 import os
 import shutil
 import statistics
@@ -25,12 +26,19 @@ PROGRAMS = HERE.parent.parent / "checks/programs"
 MEMCHECK = ["compute-sanitizer", "--tool=memcheck", "--log-file=/dev/stderr", "--error-exitcode=1"]
 
 
-def choose_device() -> tuple[int, cl.Device]:
-    """The first device of a platform, by preference a GPU, and that platform's number."""
+def choose_device() -> cl.Device:
+    """The first device of a platform, by preference a GPU."""
     wanted = os.environ.get("CLINCH_DEVICE", "gpu")
     kind = cl.device_type.CPU if wanted == "cpu" else cl.device_type.GPU
-    firsts = [(index, found[0]) for index, each in enumerate(cl.get_platforms()) if (found := each.get_devices())]
-    return max(firsts, key=lambda first: bool(first[1].type & kind))
+    firsts = [found[0] for each in cl.get_platforms() if (found := each.get_devices())]
+    return max(firsts, key=lambda first: bool(first.type & kind))
+
+
+def platform_number(name: str) -> int:
+    """As the system's loader counts. PyOpenCL has its own, with another order."""
+    loader, handles, count = ctypes.CDLL("libOpenCL.so.1"), (ctypes.c_void_p * 16)(), ctypes.c_uint()
+    loader.clGetPlatformIDs(len(handles), handles, ctypes.byref(count))
+    return [cl.Platform.from_int_ptr(handle).name for handle in handles[: count.value]].index(name)
 
 
 def start(command: Sequence[str | Path]) -> subprocess.Popen[str]:
@@ -134,11 +142,13 @@ def programs(tool: list[str], is_gpu: bool, folder: Path) -> None:
 
 
 def main(clinch: str, *parts: str) -> None:
-    platform, device = choose_device()
+    device = choose_device()
+    platform = platform_number(device.platform.name)
     is_gpu, tool = bool(device.type & cl.device_type.GPU), [clinch, "sanitize", "--strict", "--"]
     print(f"On {device.name} ({device.platform.name}), with and without `clinch sanitize`")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(PYOPENCL_CTX=f"{platform}:0", PLATFORM=str(platform), CLINCH_CACHE_DIR=f"{folder}/cache")
+        os.environ.update(PYOPENCL_CTX=f"{device.platform.name}:0", PLATFORM=str(platform))
+        os.environ.update(CLINCH_CACHE_DIR=f"{folder}/cache")
         runs = {
             "kernels": lambda: kernels(tool, is_gpu),
             "launch": lambda: launch(tool, is_gpu, platform, Path(folder)),

@@ -216,6 +216,7 @@ impl Fault {
             FaultKind::Misaligned { .. } => "use `vloadN` and `vstoreN`, or pad the data",
             FaultKind::WriteToConst => "drop `const` from the array's declaration",
             FaultKind::Wild { .. } => "derive the pointer from a parameter or a variable",
+            FaultKind::OutsideImage { is_write: true, .. } => "guard the coordinates",
             FaultKind::OutsideImage { .. } => {
                 "guard the coordinates, or read through a sampler that clamps"
             }

@@ -34,10 +34,12 @@ static PLATFORMS: LazyLock<Vec<Platform>> = LazyLock::new(|| {
     let Some(session) = report::session() else { return Vec::new() };
     let loader = call_site::caller();
     let mut platforms: Vec<Platform> = Vec::new();
-    for library in vendors::libraries(&session.settings, loader.as_ref().map(Module::path)) {
+    let vendors = vendors::find(&session.settings, loader.as_ref().map(Module::path));
+    for library in vendors.libraries {
         // SAFETY: the system or the user names it as a driver.
         for platform in unsafe { open(library.as_bytes()) }.unwrap_or_default() {
-            if platforms.iter().all(|known| known.handle != platform.handle) {
+            let is_new = platforms.iter().all(|known| known.handle != platform.handle);
+            if is_new || vendors.keeps_repeats {
                 // SAFETY: both come from one driver.
                 unsafe { Driver::adopt(platform.handle, platform.functions, &HOOKS) };
                 platforms.push(platform);

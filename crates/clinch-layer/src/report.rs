@@ -147,7 +147,10 @@ impl Problem {
         if !checks().contains(self.check) {
             return;
         }
-        let (file, line) = self.location.and_then(|location| unit.place(location)).unzip();
+        // A program that pastes its files together may say where each came from.
+        let presumed = self.location.and_then(|location| unit.presumed_place(location));
+        let place = presumed.map(|(file, line)| (file.as_ref(), line));
+        let (file, line) = place.or_else(|| unit.place(self.location?)).unzip();
         let key = Key {
             kind: self.check.to_string(),
             is_warning: self.is_warning,
@@ -167,6 +170,7 @@ impl Problem {
                 help: Some(self.fix.clone()),
             };
             let mut text = unit.render(&diagnostic, false);
+            text.extend(presumed.map(|(file, line)| format!("\n  written at {file}:{line}")));
             if let Some(other) = self.other.filter(|&other| Some(other) != self.location) {
                 let location = Some(other);
                 let excerpt = unit.render(

@@ -58,7 +58,7 @@ pub struct Key {
     pub is_warning: bool,
     /// The kernel's name.
     pub kernel: String,
-    /// The included file, or `None` for the text that the program gave.
+    /// The file that was included or that `#line` names, or `None` for the text that the program gave.
     pub file: Option<String>,
     /// The line, counted from 1.
     pub line: Option<u32>,

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use crate::source::Directive;
+use crate::symbol::sym;
 use crate::{Diagnostic, Location, Severity, Unit};
 
 /// A longer line is generated text, and is named but not shown.
@@ -43,6 +45,36 @@ impl Unit {
     pub fn place(&self, location: Location) -> Option<(&Path, u32)> {
         let source = self.sources.get(location.file as usize)?;
         Some((&source.path, source.line_of(location.start)))
+    }
+
+    /// The file and line that the source's `#line` directives give a location, if they name a file.
+    pub fn presumed_place(&self, location: Location) -> Option<(&str, u32)> {
+        let source = self.sources.get(location.file as usize)?;
+        let directives = source.directives.iter().filter(|each| each.name == sym::LINE);
+        let line = source.line_of(location.start);
+        let (line, name) = self.renumbered(location.file, line, directives);
+        Some((name?.trim_matches('"'), line))
+    }
+
+    /// A line's number after its file's `#line` directives, and the quoted name that they give.
+    pub(crate) fn renumbered<'a>(
+        &self,
+        file: u32,
+        line: u32,
+        directives: impl IntoIterator<Item = &'a Directive>,
+    ) -> (u32, Option<&str>) {
+        let (source, mut presumed) = (&self.sources[file as usize], (line, None));
+        for &directive in directives {
+            let end = source.extent(directive).end;
+            let mut words = source.operands(directive).iter().map(|t| self.names.text(t.text));
+            if let Some(lines_since) = line.checked_sub(source.line_of(end) + 1)
+                && let Some(Ok(first)) = words.next().map(str::parse::<u32>)
+            {
+                let name = words.next().filter(|name| name.starts_with('"'));
+                presumed = (first.saturating_add(lines_since), name.or(presumed.1));
+            }
+        }
+        presumed
     }
 
     /// A location as `file:line`.

@@ -20,6 +20,9 @@ pub fn describe(frames: &[Frame]) -> Vec<String> {
                 let mut places = look_up(module, *address);
                 if places.is_empty() {
                     places.push((symbol.clone(), None));
+                } else if let [(function, None)] = &mut places[..] {
+                    // In a stripped file, `addr2line` names whichever export comes before.
+                    function.take_if(|_| symbol.is_none() && !has_symbol_table(module));
                 }
                 for (function, place) in places {
                     let place = place.unwrap_or_else(|| format!("{name}+{address:#x}"));
@@ -29,6 +32,11 @@ pub fn describe(frames: &[Frame]) -> Vec<String> {
         }
     }
     lines
+}
+
+fn has_symbol_table(module: &OsStr) -> bool {
+    let sections = Command::new("readelf").arg("--sections").arg(module).output();
+    sections.is_ok_and(|sections| String::from_utf8_lossy(&sections.stdout).contains(".symtab"))
 }
 
 /// The function and the source line at an address, after those that were inlined there.

@@ -25,6 +25,16 @@ error: `gather` read `table[8]`, but `table` has 8 elements (work-item 3)
 }
 
 #[test]
+fn a_stripped_program_gets_addresses_and_no_wrong_names() {
+    let folder = Folder::new();
+    folder.plainly("strip -o stripped process");
+    let run = folder.sanitize("-- ./stripped once 5");
+    let frames = run.fault()["host"].as_array().unwrap();
+    assert!(frames.iter().all(|frame| frame.as_str().unwrap().starts_with("stripped+0x")));
+    assert!(frames.len() > 1);
+}
+
+#[test]
 fn the_launch_that_failed_is_told_from_others_of_its_kernel() {
     let run = sanitize("-- process two-places 5");
     let host = run.checked(3).overran(3, 1).fault()["host"].to_string();

@@ -66,6 +66,21 @@ fn a_driver_that_a_script_names_is_reached() {
 }
 
 #[test]
+fn platforms_keep_their_numbers() {
+    if skips(!is_pocl(), "the test names PoCL's vendor file") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.plainly("cp -r /etc/OpenCL/vendors .");
+    folder.plainly("cp vendors/pocl.icd vendors/again.icd");
+    let plain =
+        folder.plainly("OCL_ICD_VENDORS=./vendors/ OCL_ICD_PLATFORM_SORT=none process platforms");
+    let mut command = folder.sanitizer("-- process platforms");
+    command.env("OCL_ICD_VENDORS", "./vendors/").env("OCL_ICD_PLATFORM_SORT", "none");
+    folder.finish(command.output().unwrap()).printed(&plain);
+}
+
+#[test]
 fn a_loader_without_layers_is_reached() {
     sanitize("-- env -u OPENCL_LAYERS process once 5").checked(1).overran(3, 1);
 }

@@ -63,6 +63,13 @@ fn what_cannot_be_checked_runs_as_written_and_is_listed() {
 }
 
 #[test]
+fn a_line_directive_names_the_file_and_line() {
+    let run = sanitize("-- programs pasted 5");
+    assert_eq!(run.overran(42, 1).fault()["file"], "kernels/gather.cl");
+    assert!(run.err.contains("written at kernels/gather.cl:42"));
+}
+
+#[test]
 fn a_size_t_is_as_wide_as_the_device_has_it() {
     let run = sanitize("-- programs wide 1");
     assert_eq!(run.checked(1).printed("12 14 16 0\n").fault()["length"], 4);

@@ -42,6 +42,8 @@ fn host(name: &str) -> Option<PathBuf> {
         std::fs::write(folder.join(format!("{name}.c")), source).unwrap();
         let mut compiler = Command::new("cc");
         compiler.args(["-g", "-pthread", &format!("{name}.c"), "-lOpenCL", "-o", name]);
+        // So that it has an export when it is stripped, as a library does.
+        compiler.arg("-Wl,--export-dynamic-symbol=_start");
         assert!(
             compiler.current_dir(&folder).status().unwrap().success(),
             "{name}.c did not build"

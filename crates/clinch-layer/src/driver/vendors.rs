@@ -9,11 +9,17 @@ use crate::Settings;
 
 const USUAL_FOLDER: &str = "/etc/OpenCL/vendors";
 
-/// The names of their libraries, in the loader's order: programs choose platforms by number.
-///
-/// Loaders differ in their default folder (conda's has its own), in their variables and in their
-/// order. No call tells these, but the strings in the loader's file do.
-pub(crate) fn libraries(settings: &Settings, loader: Option<&Path>) -> Vec<OsString> {
+/// What a loader would list. Programs choose platforms by number.
+pub(crate) struct Vendors {
+    /// The names of the drivers' libraries, in the loader's order.
+    pub libraries: Vec<OsString>,
+    /// Whether a driver that is named twice is listed twice.
+    pub keeps_repeats: bool,
+}
+
+/// Loaders differ in their default folder (conda's has its own) and in their variables.
+/// No call tells these, but the strings in the loader's file do.
+pub(crate) fn find(settings: &Settings, loader: Option<&Path>) -> Vendors {
     let file = loader.and_then(|path| fs::read(path).ok()).unwrap_or_default();
     let strings = || file.split(|&byte| byte == 0).filter_map(|bytes| str::from_utf8(bytes).ok());
     let mentions = |name| strings().any(|string| string == name);
@@ -33,18 +39,15 @@ pub(crate) fn libraries(settings: &Settings, loader: Option<&Path>) -> Vec<OsStr
     }
     let place = settings.vendors.as_ref().map_or(usual.clone(), PathBuf::from);
     if let Ok(entries) = fs::read_dir(&place) {
-        let mut files = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
-        if !is_ocl_icd && mentions("qsort") {
-            files.sort();
-        }
-        libraries.extend(files.iter().filter_map(|file| library_in(file)));
+        // No loader sorts these by name.
+        libraries.extend(entries.flatten().filter_map(|entry| library_in(&entry.path())));
     } else if is_vendor_file(&place) {
         libraries.extend(library_in(&usual.join(&place)).or_else(|| library_in(&place)));
     } else {
         libraries.push(place.into());
     }
     libraries.retain(|library| !library.is_empty());
-    libraries
+    Vendors { libraries, keeps_repeats: is_ocl_icd }
 }
 
 fn is_vendor_file(path: &Path) -> bool {

@@ -187,21 +187,8 @@ impl<'a> Writer<'a> {
 
     /// The line number and quoted file name of a place, after the user's own `#line` directives.
     fn presumed(&self, file: u32, line: u32) -> (u32, String) {
-        let source = &self.unit.sources[file as usize];
-        let mut presumed = (line, quoted(&self.map.files[file as usize].told));
-        for &directive in &self.renumberings[file as usize] {
-            let end = source.extent(directive).end;
-            let mut words = source.operands(directive).iter().map(|t| self.unit.names.text(t.text));
-            if let Some(lines_since) = line.checked_sub(source.line_of(end) + 1)
-                && let Some(Ok(first)) = words.next().map(str::parse::<u32>)
-            {
-                presumed.0 = first.saturating_add(lines_since);
-                if let Some(name) = words.next().filter(|name| name.starts_with('"')) {
-                    presumed.1 = name.to_owned();
-                }
-            }
-        }
-        presumed
+        let (line, name) = self.unit.renumbered(file, line, &self.renumberings[file as usize]);
+        (line, name.map_or_else(|| quoted(&self.map.files[file as usize].told), str::to_owned))
     }
 
     fn end_line(&mut self) {

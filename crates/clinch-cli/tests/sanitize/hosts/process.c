@@ -90,6 +90,16 @@ int main(int argc, char** argv) {
         start();
         run(build(GATHER, "", "gather"), first);
     }
+    CASE("platforms") {
+        cl_platform_id platforms[16];
+        cl_uint count;
+        OK(clGetPlatformIDs(16, platforms, &count));
+        for (cl_uint p = 0; p < count; p++) {
+            char name[1024];
+            OK(clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof name, name, NULL));
+            puts(name);
+        }
+    }
     CASE("task") {
         OK(clEnqueueTask(queue, gather, 0, NULL, NULL));
         show(out, 1);

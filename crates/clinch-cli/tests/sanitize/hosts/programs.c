@@ -91,6 +91,7 @@ int main(int argc, char** argv) {
                                  "    out[get_global_id(0)] = table[ids[get_global_id(0)]]; }", "", "gather");
         run(gather, first);
     }
+    CASE("pasted") run(build("#line 40 \"kernels/gather.cl\"\n" GATHER, "", "gather"), first);
     CASE("hostile") {
         run(build(SIGNATURE "{ int i = get_global_id(0); out[i] = table[ids[i]]; } // \x1b[2J\a \"}], \xff\n", "", "gather"), first);
     }
