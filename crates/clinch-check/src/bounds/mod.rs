@@ -284,7 +284,7 @@ impl Bounds {
         let values = Values { layout: &self.details.words, grid, words };
         // A length that is too short says more than another work-item's stray index.
         let violation = |is_thorough: bool| {
-            self.details.checks.iter().find_map(|compiled| {
+            let mut all = self.details.checks.iter().filter_map(|compiled| {
                 let check = &kernel.facts.checks[compiled.index];
                 match (&compiled.exact, &check.condition) {
                     (Exact::Inferred(search), _) => {
@@ -302,7 +302,14 @@ impl Bounds {
                     }
                     _ => None,
                 }
-            })
+            });
+            // Of one array's overruns the furthest is named, so that its fix is the whole fix.
+            let first = all.next()?;
+            Some(all.fold(first, |worst, other| {
+                let are_overruns = worst.index >= Some(0) && other.index.is_some();
+                let is_further = other.array == worst.array && other.index > worst.index;
+                if are_overruns && is_further { other } else { worst }
+            }))
         };
         violation(false).or_else(|| violation(true)).unwrap_or_default()
     }

@@ -35,6 +35,7 @@ use names::Naming;
 pub use output::*;
 use slots::Slots;
 use survey::Survey;
+use track::LocalWrites;
 use writer::{Needs, Writer};
 
 use crate::analysis::Obligation;
@@ -88,8 +89,10 @@ impl Unit {
         let debugs = options.checks.contains(Checks::RACES)
             || options.checks.contains(Checks::UNINITIALIZED);
         let mut has = Needs { state: debugs, record: debugs, bounds: debugs };
+        let mut known_writes = LocalWrites::default();
         loop {
-            let mut writer = Writer::new(self, options, (&survey, &naming, &slots), proved, has);
+            let writer = Writer::new(self, options, (&survey, &naming, &slots), proved, has);
+            let mut writer = Writer { known_writes, ..writer };
             let (mut functions, mut contraction) = (String::new(), None);
             for &helper in survey.functions.iter().filter(|&&function| function != id) {
                 functions += &self.contraction_before(helper, &mut contraction);
@@ -101,8 +104,8 @@ impl Unit {
                 return Err(refusal);
             }
             let needs = Needs { state: writer.needs.state || writer.needs.bounds, ..writer.needs };
-            if needs != has {
-                has = needs;
+            if needs != has || writer.local_writes != writer.known_writes {
+                (has, known_writes) = (needs, writer.local_writes);
                 continue;
             }
             let has_allocations = writer.follows_allocations();

@@ -4,10 +4,10 @@
 // accesses at least one sees the other, in whatever order they run.
 
 // Enters an access of this kind, and returns a cell that it races with, or 0.
-__attribute__((noinline)) ulong clinch_meet_SPACE(volatile SPACE ulong* cells, uint count, uint kind, ulong mine, uint layout, uint lanes) {
+__attribute__((noinline)) ulong clinch_meet_SPACE(volatile SPACE ulong* cells, uint count, uint kind, ulong mine, uint layout) {
     ulong stamp = mine >> 24, seen = kind < count ? cells[kind] : 0;
     while (kind < count) {
-        ulong spread = clinch_spread(seen, stamp, layout, lanes), next = mine | spread << 12;
+        ulong spread = clinch_spread(seen, stamp, layout), next = mine | spread << 12;
         bool is_same_value = (mine & CLINCH_MARK) && !((mine ^ seen) & CLINCH_MARK);
         if (kind == CLINCH_WRITE && spread && !is_same_value) return seen;
         if (kind == CLINCH_WRITE && seen >> 24 == stamp && !is_same_value) next &= ~CLINCH_MARK;
@@ -22,7 +22,7 @@ __attribute__((noinline)) ulong clinch_meet_SPACE(volatile SPACE ulong* cells, u
         // A volatile read is how OpenCL C 1.2 reads atomically.
         if (other == kind || (kind >= count && other != CLINCH_WRITE)) continue;
         seen = cells[other];
-        if (clinch_spread(seen, stamp, layout, lanes)) return seen;
+        if (clinch_spread(seen, stamp, layout)) return seen;
     }
     return 0;
 }
@@ -49,7 +49,7 @@ INLINE bool clinch_race_SPACE(STATE, uint site, uint array, ulong offset, ulong 
             for (uint i = 0; i < 1 << shift; i++) hash = (hash + value[done + i] + 1) * 0x9E3779B1u;
             mine |= (ulong)max(hash >> 22, 1u) << 14;
         }
-        ulong other = clinch_meet_SPACE(own, count, kind, mine, clinch->layout, clinch->lanes);
+        ulong other = clinch_meet_SPACE(own, count, kind, mine, clinch->layout);
         if (other && !clinch->site) clinch->other = other, clinch_warn(clinch, site, offset + done, array);
     }
     return true;

@@ -175,7 +175,7 @@ impl Writer<'_> {
             let site = self.site(SiteKind::NoRoom, location, None);
             self.support.fields.extend([
                 "ulong stamp_local, stamp_global, group_mask, other".into(),
-                "uint layout, lanes".into(),
+                "uint layout".into(),
             ]);
             lines.push(format!("clinch_start_stamps(clinch, {site});"));
         }

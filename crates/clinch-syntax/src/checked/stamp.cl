@@ -6,10 +6,10 @@ enum { CLINCH_WRITE, CLINCH_READ, CLINCH_ATOMIC, CLINCH_VOLATILE };
 
 // How far from `stamp` a cell's accesses were, unless a barrier orders them before it: 1 within the
 // sub-group, 2 within the group, 3 beyond. Otherwise 0.
-INLINE uint clinch_spread(ulong cell, ulong stamp, uint layout, uint lanes) {
+INLINE uint clinch_spread(ulong cell, ulong stamp, uint layout) {
     uint local_bits = layout & 63, item_bits = layout >> 8 & 63;
     ulong apart = cell >> 24 ^ stamp, local_mask = (1UL << local_bits) - 1;
-    bool is_near = (uint)(cell >> 24 & local_mask) / lanes == (uint)(stamp & local_mask) / lanes;
+    bool is_near = (uint)(cell >> 24 & local_mask) / LANES == (uint)(stamp & local_mask) / LANES;
     uint spread = (apart & ((1UL << item_bits) - 1)) >> local_bits ? 3 : !(apart & local_mask) ? 0 : is_near ? 1 : 2;
     spread = cell ? max(spread, (uint)(cell >> 12 & 3)) : 0;
     if (spread == 3) return 3;
@@ -22,7 +22,7 @@ INLINE void clinch_start_stamps(STATE, uint site) {
     uint local_bits = 64 - clz(items - 1), item_bits = local_bits + 64 - clz(groups - 1);
     if (item_bits > 38) clinch_warn(clinch, site, 0, 0), item_bits = 38;
     uint sub_bits = SUB_BITS;
-    clinch->layout = local_bits | item_bits << 8 | sub_bits << 16, clinch->lanes = LANES;
+    clinch->layout = local_bits | item_bits << 8 | sub_bits << 16;
     clinch->group_mask = ~((1UL << local_bits) - 1) & ~(((1UL << sub_bits) - 1) << item_bits);
     clinch->stamp_local = clinch->stamp_global = 1UL << item_bits << sub_bits | clinch_group() << local_bits | me;
 }

@@ -40,10 +40,12 @@ impl Writer<'_> {
     }
 
     fn statement(&mut self, stmt: StmtId, out: &mut Lines) {
+        let outer = self.frame.statement.replace(stmt);
         match self.segment(stmt) {
             Some(segment) => self.voted_segment(stmt, segment, out),
             None => self.unvoted_statement(stmt, out),
         }
+        self.frame.statement = outer;
     }
 
     pub fn unvoted_statement(&mut self, stmt: StmtId, out: &mut Lines) {

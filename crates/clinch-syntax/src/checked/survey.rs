@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{CheckedOptions, printf, refusal};
+use super::{CheckedOptions, Checks, printf, refusal};
 use crate::builtins::Role;
-use crate::flow::{self, Votes};
+use crate::flow::{self, Intervals, Votes};
 pub(super) use crate::print::types::align_of;
 use crate::tree::{
     AddressSpace, Body, Callee, Conversion, ExprId, ExprKind, FuncId, Node, StmtKind, Storage,
@@ -20,6 +20,8 @@ pub(super) struct Survey {
     /// Each after those that it calls, and so the kernel last.
     pub functions: Vec<FuncId>,
     pub votes: Votes,
+    /// Known only if races are looked for.
+    pub intervals: Intervals,
     /// The variables that the functions and the initializers of file-scope variables name.
     pub variables: BTreeSet<VarId>,
     pub address_taken: HashSet<VarId>,
@@ -100,6 +102,9 @@ impl Survey {
         }
         survey.bare_indices = bare_indices(unit, &nodes, &survey.assigned);
         survey.votes = flow::votes(unit, kernel);
+        if options.checks.contains(Checks::RACES) {
+            survey.intervals = Intervals::of(unit, &reached.functions);
+        }
         survey.functions = reached.functions;
         Ok(survey)
     }

@@ -2,6 +2,8 @@
 //!
 //! They are guards that always hold, after those of the bounds.
 
+use std::collections::HashMap;
+
 use super::code::{ASSIGN, Code};
 use super::object::{Home, Object};
 use super::place::Use;
@@ -13,6 +15,7 @@ use super::types::{is_event, size_of};
 use super::writer::Writer;
 use super::{Access, Checks, SiteKind};
 use crate::Location;
+use crate::flow::IntervalSet;
 use crate::tree::{AddressSpace, ExprId, Storage, Tree, TyId, TyKind, VarId};
 
 /// Where in which array an lvalue is.
@@ -30,6 +33,9 @@ pub(super) struct Track {
     /// The lanes of a vector that are meant, with their size, if not all.
     pub lanes: Option<(Vec<u8>, u64)>,
 }
+
+/// The barrier intervals in which each `local` array is written. `None` stands for any array.
+pub(super) type LocalWrites = HashMap<Option<Object>, IntervalSet>;
 
 fn lowest_bit(number: u64) -> u64 {
     1 << number.trailing_zeros().min(4)
@@ -180,6 +186,20 @@ impl Writer<'_> {
         site
     }
 
+    /// Whether this access or another may write its `local` array between the same two barriers.
+    /// Most reads of a tile have no such write, and so need no check.
+    fn meets_local_write(&mut self, array: Option<Object>, usage: Use) -> bool {
+        let intervals = &self.survey.intervals;
+        let now = self.frame.statement.map_or(IntervalSet::MAX, |stmt| intervals.during(stmt));
+        if usage.is_write() {
+            *self.local_writes.entry(array).or_default() |= now;
+            return true;
+        }
+        self.known_writes.iter().any(|(&written, &then)| {
+            then & now != 0 && (written == array || written.is_none() || array.is_none())
+        })
+    }
+
     fn test_races(
         &mut self,
         track: &Track,
@@ -197,6 +217,9 @@ impl Writer<'_> {
         let kind = if event.usage == Use::AtomicRead { "CLINCH_VOLATILE" } else { kind };
         let site = self.race_site(access, event.location);
         for space in self.shadows.race_spaces(track.space) {
+            if space == AddressSpace::Local && !self.meets_local_write(track.object, event.usage) {
+                continue;
+            }
             for &[offset, within, bytes] in pieces {
                 let value = event.value.map_or("0".to_owned(), |name| {
                     format!("(private const uchar*)&{name} + {within}")

@@ -10,6 +10,7 @@ use super::shadow::Shadows;
 use super::slots::Slots;
 use super::support::Support;
 use super::survey::Survey;
+use super::track::LocalWrites;
 use super::types::{self, Types};
 use super::{CheckedOptions, Hidden, Legend, Site, SiteKind, refusal};
 use crate::analysis::{Obligation, ObligationKind};
@@ -43,6 +44,9 @@ pub(super) struct Writer<'u> {
     pub support: Support,
     pub objects: Objects,
     pub shadows: Shadows,
+    /// What the pass before this one found, and what this one has.
+    pub known_writes: LocalWrites,
+    pub local_writes: LocalWrites,
     /// How many asynchronous copies were written.
     pub copies: usize,
     /// Whether the struct that is being read is on its way to `global` memory.
@@ -74,7 +78,9 @@ pub(super) struct Frame {
     pub bounds: HashMap<VarId, [String; 3]>,
     /// The variable beside each sampler parameter.
     pub sampler_modes: HashMap<VarId, String>,
-    /// The blocks and the `switch`es around the statement in hand.
+    /// The statement in hand.
+    pub statement: Option<StmtId>,
+    /// The blocks and the `switch`es around it.
     pub blocks: usize,
     pub switches: usize,
     /// What stands for each jump that waits for a vote.
@@ -105,6 +111,8 @@ impl<'u> Writer<'u> {
             support: Support::default(),
             objects: Objects::new(naming.variables.clone()),
             shadows: Shadows::default(),
+            known_writes: LocalWrites::default(),
+            local_writes: LocalWrites::default(),
             copies: 0,
             is_stored_globally: false,
             legend: Legend::default(),

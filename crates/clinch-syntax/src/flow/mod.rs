@@ -2,6 +2,7 @@
 //! work-items of a group may part ways before a barrier.
 
 mod calls;
+mod intervals;
 mod jumps;
 mod loops;
 mod uniform;
@@ -9,6 +10,7 @@ mod variables;
 mod warnings;
 
 pub use calls::{reachable, role_of};
+pub use intervals::{IntervalSet, Intervals};
 pub use jumps::Destination;
 pub use loops::can_spin;
 pub use uniform::{Segment, Votes, votes};

@@ -14,6 +14,8 @@ use crate::queue::{QueueRef, Work};
 struct Variant {
     kernel: DeviceKernel,
     offers: Need,
+    /// The serial of the record that it holds, or 0.
+    record: u64,
 }
 
 /// The variants that launches have needed so far.
@@ -47,7 +49,7 @@ impl Variants {
                 };
                 // So that putting it aside allocates nothing.
                 self.others.reserve(1);
-                Variant { kernel, offers }
+                Variant { kernel, offers, record: 0 }
             }
         };
         Ok(self.current.insert(variant).kernel.limits)
@@ -170,7 +172,10 @@ impl Variant {
                 ),
                 Some((index, reader)) => {
                     queue.enqueue_checked(reader, work, uses, |command, record| {
-                        raw.set_memory(*index, record)?;
+                        if self.record != record.serial {
+                            raw.set_memory(*index, record.mem)?;
+                            self.record = record.serial;
+                        }
                         command.run(raw, grid)
                     })
                 }

@@ -11,6 +11,8 @@ mod timed;
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(test)]
+pub(crate) use faults::RecordArgument;
 pub(crate) use faults::{FaultReader, Taint};
 pub use mark::Mark;
 pub(crate) use order::{Order, Use};

@@ -46,10 +46,10 @@ impl Checked {
         let grid = Grid { dimensions: 1, offset: [0; 3], global: [4, 1, 1], local: None };
         let (name, uses) = (Arc::from("k"), [block.order.write()]);
         // SAFETY: the arguments match, and every buffer here has at least four elements.
-        let launch = |command: crate::driver::Command<'_>, record| unsafe {
+        let launch = |command: crate::driver::Command<'_>, record: crate::queue::RecordArgument| unsafe {
             kernel.set_memory(0, block.mem.address())?;
             kernel.set_value(1, &fault.to_ne_bytes())?;
-            kernel.set_memory(2, record)?;
+            kernel.set_memory(2, record.mem)?;
             command.run(&kernel, &grid)
         };
         queue.enqueue_checked(&self.reader, Work::Kernel(&name), uses, launch).unwrap();

@@ -10,7 +10,7 @@ const PRELUDE: &str = "#define LOCAL CLK_LOCAL_MEM_FENCE
     #define GLOBAL CLK_GLOBAL_MEM_FENCE
     #define own get_local_id(0)
     typedef struct { int a, b; } Pair;
-    void put(local int* p, int n) { *p = n; }";
+    void put(local int* p, int n) { *p = n; } void put_late(local int* p) { barrier(LOCAL); *p = 1; }";
 
 pub fn lacks_wide_atomics() -> bool {
     let has = device().info().extensions().iter().any(|name| name == "cl_khr_int64_base_atomics");
@@ -84,4 +84,25 @@ fn sub_group_barriers_count() {
         out[me] = scratch[get_max_sub_group_size() > 1 ? own ^ 1 : own ^ at];";
     let options = BuildOptions::new().standard("CL3.0").checks("races");
     assert_cases(PRELUDE, &options, 8, &[(body, 0, 1, "`scratch[")]);
+}
+
+/// Reads that share no barrier interval with a write go unchecked, so each way into one counts.
+#[test]
+fn a_read_meets_a_write_by_any_path() {
+    let (write, read) = ("scratch[own] = me;", "out[me] = scratch[own ^ 1];");
+    let wait = "barrier(LOCAL);";
+    let ends_early = |jump| format!("{write} {wait} {read} if (at) {jump}; {wait}");
+    let bodies = [
+        format!("for (int i = 0; i <= at; i++) {{ {write} {wait} {read} }}"),
+        format!("for (int i = 0; i < 2; i++) {{ {} }}", ends_early("continue")),
+        format!("for (int i = 0; i < 2; i++) {{ {} }} {write}", ends_early("break")),
+        format!("switch (which) {{ case 0: {} }} {write}", ends_early("break")),
+        format!("{write} switch (at) {{ case 0: {wait} case 1: {read} }}"),
+        format!("{} last: {write}", ends_early("goto last")),
+        format!("{write} for (int i = at; i < 1; i++) {{ {wait} }} {read}"),
+        format!("{wait} if (own == 0) {{ {write} }} else if (at) {{ {read} }}"),
+        format!("{write} {wait} {read} if (!at) {{ {wait} }} put(scratch + own, 1);"),
+        format!("put_late(scratch + own); if (!at) {{ {wait} }} {read}"),
+    ];
+    bodies.iter().for_each(|body| assert_race(body, "has a race…`scratch["));
 }

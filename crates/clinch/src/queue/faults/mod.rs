@@ -13,13 +13,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ledger::{Fault, Ledger, Read, this_thread};
+pub(crate) use record::RecordArgument;
 use record::Words;
 use taint::Bits;
 pub(crate) use taint::{SharedTaint, Taint};
 
 use super::{QueueRef, QueueState, Use, Work};
 use crate::device::Context;
-use crate::driver::{Command, DriverResult, MemAddress};
+use crate::driver::{Command, DriverResult};
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -123,7 +124,7 @@ impl QueueRef<'_> {
         reader: &Arc<FaultReader>,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        launch: impl FnOnce(Command<'_>, MemAddress) -> DriverResult,
+        launch: impl FnOnce(Command<'_>, RecordArgument) -> DriverResult,
     ) -> Result<()> {
         let faults = &self.context.schedule.faults;
         let written =

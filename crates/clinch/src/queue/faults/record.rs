@@ -2,6 +2,7 @@
 
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use opencl_sys as cl;
 
@@ -13,11 +14,21 @@ pub(crate) type Words = [u32; 16];
 
 const BYTES: usize = size_of::<Words>();
 static ZEROS: Words = [0; 16];
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+
+/// A record as a kernel takes it.
+#[derive(Clone, Copy)]
+pub(crate) struct RecordArgument {
+    pub mem: MemAddress,
+    /// Never 0, and unlike an address never used again.
+    pub serial: u64,
+}
 
 /// Every command on a record goes to its one queue, so they need no events to run in order.
 pub(super) struct Record {
     pub queue: Arc<QueueState>,
     device: Mem,
+    serial: u64,
     is_zeroed: bool,
     /// Pinned, because a read into ordinary memory costs six times as much on NVIDIA.
     pinned: Mem,
@@ -33,12 +44,13 @@ impl Record {
         let flags = cl::CL_MEM_READ_WRITE | context.info.buffer_flags(BYTES, true);
         let pinned = context.raw.buffer(flags, BYTES)?;
         let host = state.raw.command().map(&pinned, BYTES, true)?;
-        Ok(Self { queue: Arc::clone(state), device, is_zeroed: false, pinned, host })
+        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+        Ok(Self { queue: Arc::clone(state), device, serial, is_zeroed: false, pinned, host })
     }
 
     /// The kernel's argument, which shows no earlier fault that has been read.
     #[inline]
-    pub fn argument(&mut self) -> DriverResult<MemAddress> {
+    pub fn argument(&mut self) -> DriverResult<RecordArgument> {
         if !self.is_zeroed {
             // SAFETY: the zeros are static.
             unsafe {
@@ -46,7 +58,7 @@ impl Record {
             }?;
             self.is_zeroed = true;
         }
-        Ok(self.device.address())
+        Ok(RecordArgument { mem: self.device.address(), serial: self.serial })
     }
 
     pub fn start_read(&self, with_event: bool) -> DriverResult<Option<Event>> {
