@@ -132,7 +132,8 @@ impl Fault {
         let array = origin.map(|origin| origin.name.clone()).or_else(|| site.subject.clone());
         let kind = match site.kind {
             SiteKind::Index { is_write, index_type, length } => {
-                let index = arithmetic::wrap(at.into(), index_type);
+                let bits = if index_type.size() == 8 { at } else { words[record::INDEX].into() };
+                let index = arithmetic::wrap(bits.into(), index_type);
                 FaultKind::OutOfBounds { is_write, index, length: length.unwrap_or(extent) }
             }
             SiteKind::Pointer { is_write, bytes, align } => {

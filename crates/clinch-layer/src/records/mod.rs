@@ -155,7 +155,8 @@ impl Queue {
                 block
             }
         };
-        Ok((*state.current.insert((block, 0)).0.buffer, 0))
+        // Kernels need the first to stay zero.
+        Ok((*state.current.insert((block, 1)).0.buffer, 1))
     }
 
     fn enqueue_read(&self, state: &mut State) {

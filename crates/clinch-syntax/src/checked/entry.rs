@@ -220,6 +220,10 @@ impl Writer<'_> {
         if self.support.votes {
             self.field(lines, "volatile local ulong*", "ballot", "&clinch_ballot");
         }
+        if self.support.reads_zeros {
+            let zeros = format!("(global void*){}", self.hidden_name(Hidden::Record));
+            self.field(lines, "global void*", "zeros", &zeros);
+        }
         if self.follows_allocations() {
             let name = self.hidden_name(Hidden::Allocations);
             self.field(lines, "global const ulong*", "allocations", &name);
@@ -238,9 +242,9 @@ impl Writer<'_> {
     }
 
     fn report(&mut self, lines: &mut Lines) {
-        let mut target = self.hidden_name(Hidden::Record);
+        let mut target = format!("{} + {}", self.hidden_name(Hidden::Record), record::WORDS);
         if self.options.is_foreign {
-            target += &format!(" + {} * {}", self.hidden_name(Hidden::RecordIndex), record::WORDS);
+            target += &format!(" * {}", self.hidden_name(Hidden::RecordIndex));
         }
         let waits = if self.copies > 0 { " clinch_end_copies(clinch)" } else { "" };
         lines.extend([format!("{DONE}:{waits};"), "if (clinch->site) {".to_owned()]);
@@ -258,7 +262,7 @@ impl Writer<'_> {
         lines.push(format!("uint clinch_first = {}(clinch, {target});", self.support.report()));
         if self.finds_races() {
             lines.push(format!(
-                "if (!clinch_first) clinch_report_other(clinch, {target} + {});",
+                "if (!clinch_first && clinch->other) clinch_report_other(clinch, {target} + {});",
                 record::DETAIL
             ));
         }

@@ -53,9 +53,10 @@ pub enum Hidden {
     /// A buffer of `ulong`s: a count, then the address and bytes of that many allocations of shared
     /// virtual memory. It may be null. Only a foreign kernel that follows stored pointers has it.
     Allocations,
-    /// A buffer of [`record::WORDS`] `uint`s, all zero until a work-item fails.
+    /// A buffer of two [records](record), all zero. A work-item that fails writes the second. The
+    /// first stays zero, for a failed read to read in place of its array.
     Record,
-    /// A `uint`: which of several records in that buffer to use. Only a foreign kernel has it.
+    /// A `uint`: which record to write, from 1, in a longer buffer. Only a foreign kernel has it.
     RecordIndex,
     /// A buffer of `ulong`s for the debugging checks, all zero at each launch.
     Shadow,
@@ -142,7 +143,7 @@ pub mod record {
     pub const SITE: usize = 0;
     /// How many work-items failed there.
     pub const COUNT: usize = 1;
-    /// 64 bits: an index, or an offset in bytes, as the site says.
+    /// 64 bits: an index of that width, or an offset in bytes, as the site says.
     pub const AT: usize = 2;
     /// 64 bits: the array's length, in the same unit.
     pub const EXTENT: usize = 4;
@@ -154,6 +155,8 @@ pub mod record {
     pub const WORK_ITEM_HIGH: usize = 10;
     /// The launch's dimensions.
     pub const DIMENSIONS: usize = 11;
+    /// An index of 32 bits.
+    pub const INDEX: usize = 12;
     /// For a race, the other work-item's three ids, then its site with the flags of [`race`](super::race).
     pub const DETAIL: usize = 12;
 }

@@ -1,12 +1,14 @@
 //! Writes lvalues, with the tests that must pass before one is read or written.
 
+use std::mem::take;
+
 use super::code::{COMMA, Code};
 use super::object::Object;
 use super::pointer::Pointer;
 use super::survey::{align_of, pointee};
 use super::track::{Event, Track};
 use super::writer::Writer;
-use super::{Hidden, SiteKind};
+use super::{Hidden, SiteKind, record};
 use crate::analysis::ObligationKind;
 use crate::flow::{decayed_array, root_variable};
 use crate::tree::{AddressSpace, ExprId, ExprKind, TyId, TyKind};
@@ -109,6 +111,26 @@ impl Writer<'_> {
         let kind = SiteKind::Pointer { is_write: usage.is_write(), bytes, align };
         let site = self.site(kind, self.tree[node].location, subject);
         place.guards.push(self.reaches(site, &pointer, [&inner, &bytes.to_string()], align, usage));
+        if ty == self.tree[node].ty {
+            self.redirect_read(place, ty, usage);
+        }
+    }
+
+    /// On a GPU, has a read that fails read zeros elsewhere, since a branch would hold up later loads.
+    fn redirect_read(&mut self, place: &mut Place, ty: TyId, usage: Use) {
+        let is_plain = usage == Use::Read && place.space == AddressSpace::Global && !self.tracks();
+        let fits = !matches!(self.tree[ty].kind, TyKind::Array(..))
+            && super::types::size_of(self.tree, ty)
+                .is_some_and(|size| size.max(align_of(self.tree, ty)) <= 4 * record::WORDS as u64);
+        if self.options.is_cpu || place.guards.is_empty() || !is_plain || !fits {
+            return;
+        }
+        self.support.reads_zeros = true;
+        let pointer = self.types.pointer_to(ty, AddressSpace::Global);
+        let zeros = Code::atom("clinch->zeros").cast(&pointer);
+        let own = place.text.clone().prefix("&").cast(&pointer);
+        let chosen = own.unless(&take(&mut place.guards), zeros);
+        place.text = self.keep_as(chosen, &pointer, &mut place.steps).prefix("*");
     }
 
     fn part(&mut self, expr: ExprId, usage: Use) -> Place {
@@ -214,7 +236,9 @@ impl Writer<'_> {
             let length = Length::Slot(slot, self.size_of(ty, tree[node].location).max(1));
             let track = self.track_object(Object::Slot(slot));
             let place = Place { track, ..Place::new(text, Vec::new(), tree[ty].space) };
-            return self.element(place, [node, pointer], index, length, usage);
+            let mut place = self.element(place, [node, pointer], index, length, usage);
+            self.redirect_read(&mut place, ty, usage);
+            return place;
         }
         let mut steps = Vec::new();
         if is_safe && !self.carries_bounds(pointer) {
@@ -291,7 +315,7 @@ impl Writer<'_> {
                     format!("{} / {size}", self.hidden_name(Hidden::Size(slot)))
                 }
             };
-            let test = self.support.index(index_type);
+            let test = self.support.index(index_type, self.options.is_cpu);
             place.guards.push(format!(
                 "{test}(clinch, {site}, {}, {length})",
                 code.clone().at(super::code::ASSIGN)

@@ -23,6 +23,8 @@ pub(super) struct Support {
     /// The state's fields beyond those that every kernel has.
     pub fields: Vec<String>,
     pub votes: bool,
+    /// Whether a failed read reads the zeros before the record.
+    pub reads_zeros: bool,
     /// These wait until all arrays are known.
     reaches: BTreeSet<AddressSpace>,
     finds: BTreeMap<(AddressSpace, Vec<usize>), String>,
@@ -63,18 +65,27 @@ impl Support {
     }
 
     /// `(clinch, site, index, length)`. It compares in 32 bits if the index has no more.
-    pub fn index(&mut self, index: Scalar) -> String {
+    ///
+    /// A GPU overlaps the loads of a loop only if it has no branch, so there every index is kept
+    /// until one fails. A CPU predicts the branch, and is faster with it.
+    pub fn index(&mut self, index: Scalar, is_cpu: bool) -> String {
         let (test, field) = match index {
             Scalar::Int => ("(uint)index < (uint)min(length, 0x80000000UL)", "index"),
             Scalar::Uint => ("(index < (uint)length) | (length > UINT_MAX)", "index"),
             _ => ("(ulong)index < length", "at"),
         };
         let name = format!("clinch_has_{}", index.name());
-        let body = format!(
-            "bool is_inside = {test};
-            if (!is_inside && !clinch->site) clinch->site = site, clinch->{field} = index;
-            return is_inside;"
-        );
+        let note = match is_cpu {
+            true => format!(
+                "if (!is_inside && !clinch->site) clinch->site = site, clinch->{field} = index;"
+            ),
+            false => format!(
+                "bool has_failed = clinch->site != 0;
+                clinch->{field} = has_failed ? clinch->{field} : index;
+                clinch->site = has_failed ? clinch->site : is_inside ? 0 : site;"
+            ),
+        };
+        let body = format!("bool is_inside = {test};\n{note}\nreturn is_inside;");
         self.define(
             "bool",
             &name,
@@ -230,12 +241,14 @@ impl Support {
 
     /// `(clinch, record)`. It returns the site that the record held.
     pub fn report(&mut self) -> &'static str {
-        use record::{ARRAY, AT, COUNT, DIMENSIONS, EXTENT, SITE, WORK_ITEM, WORK_ITEM_HIGH};
+        use record::{
+            ARRAY, AT, COUNT, DIMENSIONS, EXTENT, INDEX, SITE, WORK_ITEM, WORK_ITEM_HIGH,
+        };
         let body = format!(
             "uint first = atomic_cmpxchg(record + {SITE}, 0u, clinch->site);
             if (first == 0 || first == clinch->site) atomic_inc(record + {COUNT});
             if (first != 0) return first;
-            record[{AT}] = clinch->at | clinch->index, record[{AT} + 1] = clinch->at >> 32;
+            record[{AT}] = clinch->at, record[{AT} + 1] = clinch->at >> 32, record[{INDEX}] = clinch->index;
             record[{EXTENT}] = clinch->extent, record[{EXTENT} + 1] = clinch->extent >> 32;
             record[{ARRAY}] = clinch->array, record[{DIMENSIONS}] = get_work_dim();
             record[{WORK_ITEM}] = get_global_id(0), record[{WORK_ITEM_HIGH}] = (ulong)get_global_id(0) >> 32;

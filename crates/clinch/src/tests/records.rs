@@ -16,7 +16,7 @@ use crate::{Buffer, Device, Image2d, Memory, Queue, Result, Slice, algo, pixel, 
 
 const SOURCE: &str = "kernel void k(global int* out, uint fault, global uint* record) {
     out[get_global_id(0)] = 1;
-    if (fault != 0 && atomic_cmpxchg(record, 0, fault) == 0) record[15] = 2 * fault;
+    if (fault != 0 && atomic_cmpxchg(record + 16, 0, fault) == 0) record[31] = 2 * fault;
 }";
 
 struct Checked {

@@ -96,7 +96,7 @@ fn launch(
     run: &Run,
 ) -> Outcome {
     let (device, words) = (&simulator.device, case.words(run));
-    let mut record = Buffer::from_slice(device, &[0_u32; record::WORDS]).unwrap();
+    let mut record = Buffer::from_slice(device, &[0_u32; 2 * record::WORDS]).unwrap();
     let mut unused = Some(&mut record);
     let hidden = source.hidden.iter().map(|hidden| match *hidden {
         Hidden::Size(slot) => Arg::from(words[slot]),
@@ -106,7 +106,10 @@ fn launch(
     let results = run.launch((device, &program.kernel(&source.entry).unwrap()), 0, hidden);
     let results = results
         .unwrap_or_else(|error| panic!("{}", describe(&case.source, run, &error.to_string())));
-    match Fault::read(&source.legend, &record.to_vec().unwrap().try_into().unwrap()) {
+    match Fault::read(
+        &source.legend,
+        &record.to_vec().unwrap()[record::WORDS..].try_into().unwrap(),
+    ) {
         None => Outcome::Results(results),
         Some(fault) => {
             Outcome::Fault(Kind::found_by(&fault.check().to_string()), case.line_at(fault.location))

@@ -13,7 +13,7 @@ use crate::queue::{QueueRef, QueueState};
 pub(crate) type Words = [u32; 16];
 
 const BYTES: usize = size_of::<Words>();
-static ZEROS: Words = [0; 16];
+static ZEROS: [Words; 2] = [[0; 16]; 2];
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 
 /// A record as a kernel takes it.
@@ -27,6 +27,7 @@ pub(crate) struct RecordArgument {
 /// Every command on a record goes to its one queue, so they need no events to run in order.
 pub(super) struct Record {
     pub queue: Arc<QueueState>,
+    /// As many zeros as the record has bytes, and then the record.
     device: Mem,
     serial: u64,
     is_zeroed: bool,
@@ -40,7 +41,7 @@ unsafe impl Send for Record {}
 
 impl Record {
     pub fn new(QueueRef { context, state }: QueueRef<'_>) -> DriverResult<Self> {
-        let device = context.raw.buffer(cl::CL_MEM_READ_WRITE, BYTES)?;
+        let device = context.raw.buffer(cl::CL_MEM_READ_WRITE, 2 * BYTES)?;
         let flags = cl::CL_MEM_READ_WRITE | context.info.buffer_flags(BYTES, true);
         let pinned = context.raw.buffer(flags, BYTES)?;
         let host = state.raw.command().map(&pinned, BYTES, true)?;
@@ -54,7 +55,7 @@ impl Record {
         if !self.is_zeroed {
             // SAFETY: the zeros are static.
             unsafe {
-                self.queue.raw.command().write(&self.device, 0, ZEROS.as_ptr().cast(), BYTES)
+                self.queue.raw.command().write(&self.device, 0, ZEROS.as_ptr().cast(), 2 * BYTES)
             }?;
             self.is_zeroed = true;
         }
@@ -67,7 +68,7 @@ impl Record {
             command = command.event_into(&mut event);
         }
         // SAFETY: the mapping starts before the read and ends after it, on the same queue.
-        unsafe { command.read(&self.device, 0, self.host.as_ptr(), BYTES) }?;
+        unsafe { command.read(&self.device, BYTES, self.host.as_ptr(), BYTES) }?;
         Ok(event)
     }
 
