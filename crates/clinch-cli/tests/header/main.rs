@@ -2,6 +2,7 @@
 
 mod building;
 mod compiling;
+mod generated;
 mod running;
 #[allow(dead_code, reason = "the command's other tests use the rest")]
 #[path = "../cli/support.rs"]

@@ -83,25 +83,24 @@ impl Checks {
     }
 
     fn access(&mut self, access: &Access, source: &str) {
-        let may_be_negative = access.first.any(&|part| match part {
-            FormulaKind::Term(Term::Value { scalar, .. }, _) => scalar.is_signed(),
-            other => {
-                matches!(other, FormulaKind::Binary(BinaryOp::Sub, ..) | FormulaKind::Constant(..0))
-            }
-        });
         let (name, len) = (&access.array.name, &access.array.len);
-        let [highest, lowest] = extremes(access);
-        for end in highest {
+        for end in extremes(access) {
+            // An unsigned index that falls below zero lies past the end, so each is tried both ways.
             let last = witness(access, &access.last, end);
             let is_past = last.index.binary(BinaryOp::Ge, len.clone());
-            let fails = last.happens.binary(BinaryOp::And, is_past);
-            self.refuse_if(&fails, name, len, &last.index, source);
-        }
-        for end in lowest.into_iter().filter(|_| may_be_negative) {
-            let first = witness(access, &access.first, end);
-            let is_before = first.index.binary(BinaryOp::Lt, 0_i128);
-            let fails = first.happens.binary(BinaryOp::And, is_before);
-            self.refuse_if(&fails, name, len, &first.index, source);
+            self.refuse_if(
+                &last.happens.binary(BinaryOp::And, is_past),
+                name,
+                len,
+                &last.index,
+                source,
+            );
+            if access.may_be_negative() {
+                let first = witness(access, &access.first, end);
+                let is_before = first.index.binary(BinaryOp::Lt, 0_i128);
+                let fails = first.happens.binary(BinaryOp::And, is_before);
+                self.refuse_if(&fails, name, len, &first.index, source);
+            }
         }
     }
 

@@ -9,18 +9,16 @@ use clinch_syntax::{Access, Formula, FormulaKind, Id, IdKind, IdLimits, Term};
 /// Which of the work-items and turns that pass the guards.
 #[derive(Clone, Copy, PartialEq)]
 pub enum End {
-    /// The first work-item, in the first turn of each loop.
-    Lowest,
-    /// The first work-item, in its last turns.
-    LowestAtEnd,
-    /// The last work-item, in its last turns.
-    Highest,
-    /// The last work-item, in the first turns.
-    HighestAtStart,
+    /// The last in each count whose bit is set, and the first in the others. The counts are the
+    /// three dimensions, then the loops from the outermost.
+    Corner(u8),
     /// The first work-item's last turns, and the last work-item that takes them too. This finds the
     /// end of a grid-stride loop, and of a guard on several ids at once.
     Furthest,
 }
+
+const LOWEST: End = End::Corner(0);
+const HIGHEST: End = End::Corner(u8::MAX);
 
 /// One access of one work-item, in formulas without ids.
 pub struct Witness {
@@ -43,23 +41,29 @@ fn has_id(formula: &Formula, test: &dyn Fn(&Id) -> bool) -> bool {
     formula.any(&|part| matches!(part, FormulaKind::Id(id) if test(id)))
 }
 
-/// Where the access's index may be highest, and where lowest.
-pub fn extremes(access: &Access) -> [Vec<End>; 2] {
+/// Where the access's index may be highest or lowest.
+pub fn extremes(access: &Access) -> Vec<End> {
     let falls = |part: &FormulaKind| {
         matches!(part, FormulaKind::Binary(Sub, ..) | FormulaKind::Constant(..0))
     };
     let may_fall_by_turn = access.last.has_turns() && access.last.any(&falls);
     let has_stride = access.guards.iter().any(|it| it.has_turns() && has_id(it, &|_| true));
     let has_ceiling = IdLimits::new(&access.last, &access.guards).ceiling.is_some();
+    let mut ends = vec![HIGHEST];
+    ends.extend((has_stride || has_ceiling || !access.rises()).then_some(End::Furthest));
     if access.rises() && !may_fall_by_turn {
-        let furthest = (has_stride || has_ceiling).then_some(End::Furthest);
-        return [[End::Highest].into_iter().chain(furthest).collect(), vec![End::Lowest]];
+        ends.extend(access.may_be_negative().then_some(LOWEST));
+        return ends;
     }
-    let mut all = vec![End::Highest, End::Furthest, End::Lowest];
-    if access.last.has_turns() {
-        all.extend([End::HighestAtStart, End::LowestAtEnd]);
-    }
-    [all.clone(), all]
+    let counts = |at: u8| match at.checked_sub(DIMENSIONS as u8) {
+        None => access.formulas().any(|it| has_id(it, &|id| id.dimension == at)),
+        Some(level) => access.last.any(&|part| *part == FormulaKind::Turn(level)),
+    };
+    // Each count doubles the corners, so only the first few are varied.
+    let varied: u8 = (0..8).filter(|&at| counts(at)).take(4).map(|at| 1 << at).sum();
+    let corners = (0..=u8::MAX).filter(|lows| lows & !varied == 0);
+    ends.extend(corners.map(|lows| End::Corner(!lows)).chain([LOWEST]));
+    ends
 }
 
 /// `index` is the access's first or last element.
@@ -75,18 +79,17 @@ pub fn witness(access: &Access, index: &Formula, end: End) -> Witness {
             && !limits.at_least.iter().chain(&limits.excluded).any(|(id, _)| is_wider(id));
         axis.highest(wants_first_group)
     });
-    let places = match end {
-        End::Highest | End::HighestAtStart => highest.clone(),
-        End::Lowest | End::LowestAtEnd | End::Furthest => axes.each_ref().map(Axis::lowest),
+    let is_last = |at: usize| match end {
+        End::Corner(bits) => bits >> at.min(7) & 1 == 1,
+        End::Furthest => at >= DIMENSIONS,
     };
+    let places = [0, 1, 2].map(|d| if is_last(d) { highest[d].clone() } else { axes[d].lowest() });
     let mut item = Item { limits: &limits, counts: places.into() };
     let loops = guards.iter().map(|guard| depth(guard)).max().unwrap_or(0);
     item.counts.resize(DIMENSIONS + loops, 0_i128.into());
-    if matches!(end, End::Highest | End::LowestAtEnd | End::Furthest) {
-        for level in 0..loops {
-            let tests = guards.iter().copied().filter(|guard| depth(guard) == level + 1);
-            item.advance(DIMENSIONS + level, tests, &i128::from(i32::MAX).into());
-        }
+    for level in (0..loops).filter(|level| is_last(DIMENSIONS + level)) {
+        let tests = guards.iter().copied().filter(|guard| depth(guard) == level + 1);
+        item.advance(DIMENSIONS + level, tests, &i128::from(i32::MAX).into());
     }
 
     let mut happens = Formula::from(1_i128);

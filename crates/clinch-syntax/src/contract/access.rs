@@ -124,7 +124,7 @@ impl Access {
     }
 
     /// Whether its index can be negative although nothing wraps.
-    fn may_be_negative(&self) -> bool {
+    pub fn may_be_negative(&self) -> bool {
         self.first.any(&|part| match part {
             FormulaKind::Term(Term::Value { scalar, .. }, _) => scalar.is_signed(),
             other => {
