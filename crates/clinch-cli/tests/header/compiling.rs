@@ -5,7 +5,11 @@ use crate::{COMPILERS, GCC, in_repository, program};
 
 #[test]
 fn many_headers_compile_together_without_a_warning() {
-    let folder = Folder::with("typedef struct { int no_kernel_takes_it; } Alone;");
+    // The source is cut into pieces, of which one has two lines.
+    let long = format!("// {}\n", "x".repeat(3990));
+    let folder = Folder::with(&format!(
+        "{long}{long}\n{long}typedef struct {{ int no_kernel_takes_it; }} Alone;"
+    ));
     let sources = [
         "bindings/kernels/names.cl",
         "bindings/kernels/parameters.cl",
@@ -69,6 +73,17 @@ fn a_layout_that_the_hosts_compiler_changes_does_not_compile() {
         let outcome = folder.tool(&format!("{compiler} -fsyntax-only -fpack-struct main.c"), &[]);
         assert!(outcome.status != Some(0) && outcome.err.contains("awkward_Plain"), "{compiler}");
     }
+}
+
+#[test]
+fn two_headers_with_one_prefix_do_not_compile() {
+    let folder = Folder::with("kernel void go(REAL x) {}");
+    folder.write(
+        "main.c",
+        folder.out("header k.cl -DREAL=float") + &folder.out("header k.cl -DREAL=int"),
+    );
+    let outcome = folder.tool(&format!("{GCC} -fsyntax-only main.c"), &[]);
+    assert!(outcome.err.contains("two different headers have the prefix k"), "{}", outcome.err);
 }
 
 #[test]

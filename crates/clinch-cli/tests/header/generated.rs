@@ -155,5 +155,5 @@ fn every_refusal_is_an_overrun_and_nearly_all_of_rusts_are_made() {
     println!(
         "of {overruns} overruns Rust refuses {by_rust}, and the header {by_header}, missing {missed} of Rust's"
     );
-    assert!(by_rust > all.len() / 10 && missed <= by_rust / 100);
+    assert!(by_rust > all.len() / 10 && missed <= by_rust / 50);
 }

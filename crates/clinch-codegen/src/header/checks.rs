@@ -138,7 +138,8 @@ impl Checks {
             }
             FormulaKind::Wrap(scalar, value) => {
                 let (bits, is_signed) = (8 * scalar.size(), u8::from(scalar.is_signed()));
-                format!("clinch_wrap({}, {bits}, {is_signed})", self.value(value))
+                let value = self.value(&modulo(value, scalar.size()));
+                format!("clinch_wrap({value}, {bits}, {is_signed})")
             }
             FormulaKind::Id(_) | FormulaKind::Turn(_) | FormulaKind::Symbol(_) => {
                 return constant(i128::MAX);
@@ -173,6 +174,17 @@ impl Checks {
         };
         format!("clinch_unsigned({count})")
     }
+}
+
+/// A formula with the same lowest `bytes`, less the conversions that keep those. A negative number
+/// as a `ulong` is too large for a host without 128-bit integers.
+fn modulo(formula: &Formula, bytes: u64) -> Formula {
+    formula.substitute(&mut |part| match part.kind() {
+        FormulaKind::Wrap(scalar, value) if scalar.size() >= bytes => Some(modulo(value, bytes)),
+        FormulaKind::Named(_, value) => Some(modulo(value, bytes)),
+        FormulaKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..) => None,
+        _ => Some(part.clone()),
+    })
 }
 
 /// One that takes more than 64 bits is unknown.

@@ -117,7 +117,7 @@ fn function(scope: &Scope, index: usize, place: usize) -> Option<String> {
     Some(format!(
         "CLINCH_FUNCTION cl_int {}(\n    \
          {}_kernels *kernels, CLINCH_HANDLE(cl_command_queue) queue, clinch_launch shape,\
-         {declarations}\n    cl_event *event) {{\n    \
+         {declarations}\n    CLINCH_EVENT event) {{\n    \
          clinch_argument {list};\n    \
          return clinch_run(&kernels->program, kernels->entries + {place}, {}()->signatures + {place},\n                      \
          queue, &shape, arguments, event);\n}}\n",

@@ -44,7 +44,8 @@ pub fn pieces(text: &str) -> Vec<String> {
     }
     // A driver refuses a source with no text.
     pieces.push(vec![quoted(b"\n")]);
-    pieces.iter().map(|lines| lines.join("\n        ")).collect()
+    // The brackets tell clang that no comma was forgotten.
+    pieces.iter().map(|lines| format!("({})", lines.join("\n         "))).collect()
 }
 
 /// A comment on lines of its own, or nothing for no text.

@@ -17,7 +17,7 @@ static int refused(cl_int status, cl_int expected, const char *words) {
 static void lengths(void) {
     const struct {
         cl_int (*kernel)(checks_kernels *, CLINCH_HANDLE(cl_command_queue), clinch_launch, CLINCH_HANDLE(cl_mem),
-                         cl_int, cl_int, cl_event *);
+                         cl_int, cl_int, CLINCH_EVENT);
         clinch_launch shape;
         cl_int n, m;
         size_t needed;
@@ -64,6 +64,7 @@ static void lengths(void) {
     }
     clinch_launch four = {{4}};
     REQUIRE(refused(checks_before(&k, queue, four, integers(9), 0, 1, NULL), CL_INVALID_BUFFER_SIZE, "at -1 "));
+    REQUIRE(refused(checks_wraps(&k, queue, four, integers(9), 0, 0, NULL), CL_INVALID_BUFFER_SIZE, "4294967296 "));
     REQUIRE(refused(checks_falling(&k, queue, four, integers(99), 3, -3, NULL), CL_INVALID_BUFFER_SIZE, "at -2 "));
     REQUIRE(refused(checks_each(&k, queue, four, integers(3), 0, 0, NULL), CL_INVALID_BUFFER_SIZE,
                     "cannot launch `each`: `p` has 3 elements but needs 4 (inferred: `len(p) >= global_size(0)` at "));

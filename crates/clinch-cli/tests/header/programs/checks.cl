@@ -19,6 +19,7 @@ kernel void falling(global int* p, int n, int m) { for (int j = n; j > m; j--) p
 kernel void grid_stride(global int* p, int n, int m) { for (int i = I; i < n; i += get_global_size(0)) p[i] = 0; }
 kernel void flat(global int* p, int n, int m) { int i = get_global_id(1) * m + I; if (i < n) p[i] = 0; }
 kernel void before(global int* p, int n, int m) { int i = I; p[i - m] = 0; }
+kernel void wraps(global int* p, int n, int m) { uint i = I; p[i - 1] = 0; }
 kernel void plane(global int* p, int n, int m) {
     int x = I, y = get_global_id(1);
     if (x < n && y < m) p[y * n + x] = 0;

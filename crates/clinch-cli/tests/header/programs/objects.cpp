@@ -22,6 +22,9 @@ int main(int count, char **words) {
     shift_kernels k;
     REQUIRE(shift_load(&k, context, device) == CL_SUCCESS);
     cl::Event done;
+    REQUIRE(shift_subtract(&k, queue, {{4}}, src, 100, result, &done) == CL_SUCCESS);
+    REQUIRE(done.wait() == CL_SUCCESS);
+    done = cl::Event();
     REQUIRE(shift_subtract(&k, queue, {{4}}, src, 100, result, &done()) == CL_SUCCESS);
     REQUIRE(done.wait() == CL_SUCCESS);
     REQUIRE(shift_subtract(&k, queue(), {{4}}, nullptr, 0, result(), nullptr) == CL_INVALID_BUFFER_SIZE);

@@ -52,11 +52,21 @@ template <typename Handle> struct clinch_handle {
     clinch_handle(const Object &object) : handle(object()) {}
     operator Handle() const { return handle; }
 };
+/* Takes a `cl_event*`, or the address of an event of opencl.hpp, which lets go of what it held. */
+struct clinch_event {
+    cl_event *place;
+    clinch_event(cl_event *given) : place(given) {}
+    template <typename Object, typename = typename Object::cl_type>
+    clinch_event(Object *object) : place(object ? &(*object = Object())() : NULL) {}
+    operator cl_event *() const { return place; }
+};
 }
 #define CLINCH_HANDLE(type) clinch_handle<type>
+#define CLINCH_EVENT clinch_event
 #else
 #define CLINCH_ASSERT(name, holds) extern char clinch_layouts_must_match[(holds) ? 1 : -1]
 #define CLINCH_HANDLE(type) type
+#define CLINCH_EVENT cl_event *
 #endif
 
 /* The work-items of a launch. An unused side is 0. With no local size, one is chosen. */
