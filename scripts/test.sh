@@ -123,7 +123,9 @@ test_programs() {
 
 test_python() {
     need_device
-    need_python_module numpy pytest pyopencl
+    need_python_module numpy pytest pyopencl mypy
+    (cd python && python3 -m mypy.stubtest --mypy-config-file ../mypy.ini --ignore-disjoint-bases \
+        --allowlist <(echo clinch._native.__all__) clinch._native)
     PYTHONPATH=$PWD/python python3 -m pytest --quiet python
 }
 

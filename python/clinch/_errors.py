@@ -96,7 +96,7 @@ def describe(value: Any) -> str:
         return f"an int of {value.bit_length()} bits"
     if isinstance(value, (np.number, np.bool_)):
         return f"the {name} {value}"
-    if isinstance(value, (int, float, complex, str, tuple, list)):
+    if isinstance(value, (int, float, complex, str, tuple, list, slice)):
         return f"the {name} {reprlib.repr(value)}"
     if isinstance(getattr(value, "dtype", None), np.dtype) and hasattr(value, "shape"):
         elements = "structs" if value.dtype.names else value.dtype

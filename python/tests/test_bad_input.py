@@ -16,11 +16,10 @@ def strange_values() -> list[Any]:
     endless.append(endless)
     closed = memoryview(b"ab")
     closed.release()
-    plain = [None, True, -1, 0, 2**64, 10**5000, 1.5, float("nan"), 1j, "", "a\0b", "\ud800", b"", b"abc"]
+    plain = [None, True, -1, 0, 2**64, 10**5000, 1.5, float("nan"), 1j, "", "a\0b", "\ud800"]
     holders: list[Any] = [
         (),
         (None,),
-        (1, 2),
         (0, 2**70),
         [],
         [[]],

@@ -240,6 +240,19 @@ def test_build_options(tmp_path: Path) -> None:
         clinch.build("kernel void f(global int* x) { x[0] = y; }")
 
 
+@pytest.mark.parametrize("real", [np.float32, np.float64])
+def test_one_source_serves_both_precisions(real: Any) -> None:
+    source = """typedef struct { char tag; REAL step; } Params;
+        kernel void advance(global REAL* x, Params p) { x[0] += p.step; }"""
+    if real is np.float64 and not clinch.Device().has_fp64:
+        with refused("double", clinch.Device().name):
+            clinch.build(source, defines={"REAL": real})
+        return
+    program, x = clinch.build(source, defines={"REAL": real}), np.ones(1, real)
+    program.advance(1, x, {"tag": 0, "step": 0.1})
+    assert (x[0], program.types.Params.itemsize) == (real(1) + real(0.1), 2 * x.itemsize)
+
+
 def test_a_kernel_that_cannot_be_checked_is_refused_by_name() -> None:
     program = clinch.build(
         """
