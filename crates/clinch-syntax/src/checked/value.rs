@@ -228,6 +228,10 @@ impl Writer<'_> {
                 steps.push("(void)0".to_owned());
                 return Code::new(steps.join(", "), COMMA);
             }
+            // It is written as a literal, where `true` would be 1 and not every bit.
+            Conversion::Splat if tree.kind_of(operand) == &TyKind::Scalar(Scalar::Bool) => {
+                self.typed_value(operand).cast("int").prefix("-")
+            }
             Conversion::Arithmetic | Conversion::Splat => {
                 let code = if how == Conversion::Splat {
                     self.typed_value(operand)

@@ -75,6 +75,13 @@ impl<'u> Printer<'u> {
                 )
             }
             // Parentheses after a vector's type hold its lanes, so they must be the whole operand's.
+            // As a literal, `true` would be 1 and not every bit.
+            ExprKind::Cast(_, operand)
+                if tree.kind_of(operand) == &TyKind::Scalar(crate::Scalar::Bool)
+                    && matches!(tree.kind_of(id), TyKind::Vector(..)) =>
+            {
+                self.expression(operand).cast("bool").cast(&self.types.value(tree[id].ty, ""))
+            }
             ExprKind::Cast(_, operand) if matches!(tree.kind_of(id), TyKind::Vector(..)) => {
                 self.vector(id, &[operand])
             }

@@ -182,7 +182,13 @@ impl Typer<'_> {
             }
             _ => {}
         }
-        let value = self.value(written)?;
+        let mut value = self.value(written)?;
+        // In a literal `true` is 1. In a cast it sets every bit.
+        if let (Written::Parens(_), Class::Vector(element, _), Class::Scalar(Scalar::Bool)) =
+            (&written.kind, self.class(ty), self.class_of(value))
+        {
+            value = self.as_scalar(value, element);
+        }
         let conversion = self.conversion(value, ty, true, written.tokens.start)?;
         let id = self.add(ExprKind::Cast(conversion, value), ty);
         // A small count is the same in any width.

@@ -39,6 +39,15 @@ fn nothing_is_unset() {
 }
 
 #[test]
+fn true_fills_a_vector_as_it_does_unchecked() {
+    let body = "bool on = at; int2 assigned = on;
+        out[0] = assigned.x, out[1] = ((int2)on).x, out[2] = ((int2)(on)).x, out[3] = (assigned * on).x;
+        out[4] = ((float2)on).x;
+        out[at + assigned.x] = 7;";
+    assert_cases("", &BuildOptions::new(), 4, &[(body, 9, 17, "wrote `out[16]`")]);
+}
+
+#[test]
 fn names_cannot_hide_the_checks() {
     let prelude =
         "typedef struct { int site; } clinch_state; int clinch_has_int(int a) { return a; }";
