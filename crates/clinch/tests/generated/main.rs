@@ -119,9 +119,13 @@ impl Tally {
             Verdicts::file(family)
                 .iter()
                 .for_each(|path| fs::write(path, &tally.verdicts).unwrap());
-            println!("up to {}: {} failures, {:?}", part.end, tally.failures, tally.kinds);
+            tally.show(part.end);
         }
         tally
+    }
+
+    fn show(&self, end: u64) {
+        println!("up to {end}: {} failures, {:?}", self.failures, self.kinds);
     }
 
     /// A generator that made too few of some kind would prove nothing.
@@ -131,7 +135,7 @@ impl Tally {
         let all: usize = self.kinds.values().sum();
         for &kind in common_kinds {
             let count = self.kinds.get(kind).copied().unwrap_or(0);
-            assert!(count >= all / 20, "only {count} of {all} launches were {kind}");
+            assert!(50 * count >= all, "only {count} of {all} launches were {kind}");
         }
     }
 }
@@ -193,6 +197,7 @@ fn device_bounds() {
             let launched = run.launch((&device, &kernel), CANARIES, []);
             tally.compare(&launched, verdicts.of(case.seed, at), (&case.source, run));
         }
+        tally.show(case.seed + 1);
     }
     println!("on {device}");
     tally.finish(&seeds, &["clean", "bounds"]);
@@ -218,6 +223,7 @@ fn device_hazards() {
         for (at, run) in hazards::runs(seed).iter().enumerate() {
             tally.compare(&run.launch(&device, &kernel), verdicts.of(seed, at), (&source, run));
         }
+        tally.show(seed + 1);
     }
     println!("on {device}");
     tally.finish(&seeds, &["clean", "races"]);

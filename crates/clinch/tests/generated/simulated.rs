@@ -82,7 +82,7 @@ fn variants(case: &Case) -> Vec<(Unproved, CheckedSource)> {
 
 /// The text with names at file scope that no other variant has.
 fn renamed(text: &str, seed: u64, variant: usize) -> String {
-    let names = ["Item", "Pair", "STEPS", "peek", "helper"].into_iter();
+    let names = ["Item", "Pair", "STEPS", "peek", "step", "wait", "helper"].into_iter();
     let text = text.replace("clinch_", &format!("c{seed}_{variant}_"));
     let text = names.fold(text, |text, name| text.replace(name, &format!("{name}{variant}_")));
     text.replace(&format!("k{seed}"), &format!("k{seed}_{variant}"))

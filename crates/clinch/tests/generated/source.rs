@@ -25,6 +25,15 @@ impl Generator {
         self.line(format!(
             "int peek{suffix}(const Item{suffix}* item, int at) {{ return item->list[at]; }}"
         ));
+        for space in ["global", "global const", "constant", "local const", "private"] {
+            self.line(format!(
+                "static __attribute__((overloadable)) {space} int* step{suffix}({space} int* p, int by) \
+                 {{ return p + by - 1; }}"
+            ));
+        }
+        self.line(format!(
+            "static void wait{suffix}(int x) {{ if (x) barrier(CLK_LOCAL_MEM_FENCE); }}"
+        ));
         for _ in 0..self.pick(&[0, 0, 1, 1, 2]) {
             let spaces = [None, None, Some(input), Some(input), Some("global"), Some("private")];
             let space = self.pick(&spaces);
@@ -93,7 +102,7 @@ impl Generator {
     fn memory(&mut self) {
         let (id, limit, suffix) = (self.id(), self.limit(), self.suffix.clone());
         let mut array = |form: &str, len| self.scope.arrays.push((form.to_owned(), len));
-        let line = match self.rng.u8(..14) {
+        let line = match self.rng.u8(..16) {
             0 => {
                 array("own[#]", 4);
                 format!("int own[4] = {{1, 2, 3, {}}};", self.pick(&["1", &id]))
@@ -140,6 +149,17 @@ impl Generator {
                 "local int shared[3][2]; if (get_local_id(0) + get_local_id(1) == 0) \
                  for (int j = 0; j < 6; j++) shared[j / 2][j % 2] = j; barrier(CLK_LOCAL_MEM_FENCE);"
                     .to_owned()
+            }
+            11 => {
+                self.scope.pointers.push(Pointer::new("tile", "local const", false));
+                "event_t copied = async_work_group_copy(tile, (global const int*)items, w, 0); \
+                 wait_group_events(1, &copied);"
+                    .to_owned()
+            }
+            12 => {
+                array("own.list[#]", 4);
+                self.declare("own.first", "int", true);
+                format!("Item{suffix} own = items[{}];", self.index(0, Some(3)))
             }
             9 => {
                 array("own[#]", 4);

@@ -4,6 +4,7 @@ use crate::scope::{Generator, MARK, Pointer};
 use crate::values::TYPES;
 
 const MAX_DEPTH: u8 = 3;
+const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 
 impl Generator {
     pub fn statements(&mut self, depth: u8) {
@@ -23,7 +24,9 @@ impl Generator {
 
     pub fn statement(&mut self, depth: u8) {
         if self.has_barriers && self.scope.is_kernel && self.one_in(5) {
-            return self.line("barrier(CLK_LOCAL_MEM_FENCE);");
+            let call = format!("wait{}({});", self.suffix.clone(), self.limit());
+            let barrier = self.pick(&[&call, BARRIER, BARRIER]);
+            return self.line(barrier);
         }
         let condition = self.condition();
         match self.rng.u8(..if depth < MAX_DEPTH { 34 } else { 19 }) {
@@ -41,7 +44,8 @@ impl Generator {
                 self.block(depth, &format!("if ({condition}) {{"), "}");
                 self.block(depth, "else {", "}");
             }
-            24..31 => self.repeat(depth),
+            24..30 => self.repeat(depth),
+            30 => self.sweep(depth),
             31 => {
                 let value = self.id();
                 let tail = self.pick(&["} break;", "}"]);
@@ -190,6 +194,20 @@ impl Generator {
         });
     }
 
+    /// A loop that counts with a pointer.
+    fn sweep(&mut self, depth: u8) {
+        let Some(from) = self.pointer(|_| true) else { return };
+        let (outer, at, len) = (self.scope.clone(), self.name("p"), self.positive());
+        let head = format!(
+            "for ({} int *{at} = {}, *{at}_end = {at} + {len}; {at} != {at}_end; {at}++) {{",
+            from.space, from.name
+        );
+        self.scope.pointers.push(Pointer::new(&at, from.space, false));
+        self.scope.is_in_loop = true;
+        self.block(depth, &head, "}");
+        self.scope = outer;
+    }
+
     fn repeat(&mut self, depth: u8) {
         let (outer, j) = (self.scope.clone(), self.name("j"));
         let (end, by) = (self.positive(), self.positive());
@@ -204,7 +222,11 @@ impl Generator {
             // These may wrap, or have their counters changed, so `fuel` ends them.
             7..11 => {
                 let (op, from) = (self.pick(&["<", "<", "<=", "!="]), self.pick(&[first, &start]));
-                let head = format!("for ({ty} {j} = {from}; {j} {op} {limit}; {j} += {by}) {{");
+                let more =
+                    self.pick(&["", "", "", " + 1", " + 4", " * 2", " + (int)get_local_id(0)"]);
+                let step = if self.one_in(5) { "*= 2".to_owned() } else { format!("+= {by}") };
+                let head =
+                    format!("for ({ty} {j} = {from}; {j}{more} {op} {limit}; {j} {step}) {{");
                 head + " if (fuel++ > 9) break;"
             }
             11 => format!("for ({ty} {j} = {limit}; {j} >= 0 && fuel++ < 9; {j}--) {{"),

@@ -61,7 +61,7 @@ impl Generator {
             return self.id();
         }
         let (x, limit, by) = (self.integer(depth - 1), self.limit(), self.positive());
-        match self.rng.u8(..44) {
+        match self.rng.u8(..46) {
             0..4 => format!("({x} + {limit})"),
             4 | 5 => format!("({x} + {})", self.id()),
             6 => format!("({x} - {})", self.pick(&["1", &limit])),
@@ -92,10 +92,36 @@ impl Generator {
             35 => format!("((int){x} {} {NONZERO}({}))", self.pick(&["/", "%"]), self.id()),
             36 => format!("clamp((int){x}, {}, {by})", self.pick(&["0", "1", "-1"])),
             37 => format!("(((int){x} + {by} - 1) / {by})"),
+            38..41 => self.unusual(&x, &limit, &by),
             28..31 => self.read(depth - 1),
             31..34 if !self.helpers.is_empty() => self.call(depth - 1),
             _ => x,
         }
+    }
+
+    /// The less common ways to write an integer.
+    fn unusual(&mut self, x: &str, limit: &str, by: &str) -> String {
+        let form = self.pick(&[
+            "({ int inner = @x; inner + @b; })",
+            "((int[3]){1, (int)@x, @b})[(uint)@l % 3]",
+            "((int4)((int)@x, (int)@l, 1, @b) * 2).wzyx[@b & 3]",
+            "((int2)((int)@x, 1) < (int2)((int)@l)).x",
+            "({ int2 inner = (bool)@x; inner.y + 1; })",
+            "min((uchar2)((uchar)@x) + (uchar)@b, (uchar2)(9)).y",
+            "((int2)((int)@x) > 2 ? (int2)(@b) : (int2)(0)).x",
+            "(((int2)(bool)@x).x + ((int2)((bool)@x)).y * 2 + ((int2)1 + (bool)@l).x)",
+            "(@x ?: @b)",
+            "(@l, (bool)@x)",
+            "((uint)@x << @b >> (@b + 32))",
+            "select((int)@x, @b, (int)@l)",
+            "hadd((int)@x, @b)",
+            "add_sat((char)@x, (char)@l)",
+            "popcount((uint)@x)",
+            "(31 - clz((int)@x))",
+            "mul24((int)(short)@x, @b)",
+            "(@x & -@b)",
+        ]);
+        form.replace("@l", limit).replace("@b", by).replace("@x", x)
     }
 
     /// An index that mostly lies below `len`, where that is known, and is otherwise small.
@@ -132,6 +158,9 @@ impl Generator {
             0 => format!("({pointer} + {})", self.id()),
             1 => format!("({pointer} + {})", self.limit()),
             2 => format!("({pointer} + {} - {})", self.positive(), self.positive()),
+            3 if self.one_in(2) => {
+                format!("step{}({pointer}, {})", self.suffix.clone(), self.positive())
+            }
             _ => pointer.to_owned(),
         }
     }
