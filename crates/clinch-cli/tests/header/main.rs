@@ -37,6 +37,8 @@ impl Folder {
     fn tool(&self, line: &str, arguments: &[&Path]) -> Outcome {
         let mut words = line.split(' ');
         let mut command = test_support::command(words.next().unwrap());
+        // Oclgrind's library holds an LLVM of its own, which stops clang.
+        command.env_remove("LD_PRELOAD");
         Outcome::of(command.current_dir(self.path("")).args(words).args(arguments))
     }
 

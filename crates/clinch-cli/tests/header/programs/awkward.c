@@ -25,15 +25,17 @@ static void names(void) {
 }
 
 static void layouts_and_bundles(void) {
-    awkward_Plain plain = {1, {{0, 0, 20}}, 1, awkward_ON, {{0, 0}, {300, 0}}};
+    awkward_Plain plain = {1, {{0, 0, 20}}, 1, awkward_ON, {0, 0, 300, 0}};
     static awkward_Spaced spaced[2];
     static awkward_Tagged tagged;
     cl_int8 wide = {{0, 0, 0, 0, 0, 0, 0, 80}};
-    REQUIRE(plain.class_ + plain.new_.s[2] + plain.errno_ + plain.linux_ + plain.this_[1][0] == 327);
+    REQUIRE(plain.class_ + plain.new_.s[2] + plain.errno_ + plain.linux_ + plain.this_[2] == 327);
+    REQUIRE(sizeof(awkward_Flexible) == 8);
     spaced[1].b = 4;
     spaced[1].c.length = 50;
     spaced[1].c.pair.s[1] = 600;
-    tagged.high = 7;
+    tagged.high = 3;
+    tagged.grid[1][2] = 4;
     cl_mem all_spaced = upload(spaced, sizeof spaced), one_tagged = upload(&tagged, sizeof tagged);
     REQUIRE(result(awkward_layouts(&k, queue, one, out, plain, all_spaced, one_tagged, wide, NULL)) == 327);
     REQUIRE(results[1] == 654 && results[2] == 87);
