@@ -45,7 +45,12 @@ fn runs_clean(name: &str, path: Path, len: usize) {
     }
     let folder = Folder::new();
     let mut command = folder.sanitizer("--checks all --strict --");
-    command.arg(std::env::current_exe().unwrap()).args([name, "--ignored"]).env("UNDER_THE_TOOL", "1");
+    command
+        .arg(std::env::current_exe().unwrap())
+        .args([name, "--ignored"])
+        .env("UNDER_THE_TOOL", "1");
+    // To be stored, PoCL would compile each kernel a second time.
+    command.env("CLINCH_CACHE", "0");
     let run = folder.finish(command.output().unwrap());
     run.is_clean();
     assert!(run.report["checked"].as_u64() > Some(25));

@@ -130,7 +130,7 @@ impl<'a> Tuning<'a> {
         match self.path {
             Path::Cpu => self.lone_work_item(4 * fitting(256, size, 64)),
             Path::Nvidia => {
-                Tiling::new(1024, fitting(64, size, 16)).at_most(4 * self.compute_units())
+                Tiling::new(1024, fitting(64, size, 16)).at_most(2 * self.compute_units())
             }
             Path::Portable => Tiling::new(self.group(size), fitting(64, size, 16)).at_most(4096),
         }
