@@ -40,8 +40,9 @@ int main(int argc, char** argv) {
     check(clBuildProgram(program, 0, NULL, "", NULL, NULL));
     cl_kernel proved = clCreateKernel(program, "proved", &status), checked = clCreateKernel(program, "checked", &status);
     cl_mem buffers[3];
+    unsigned seed = 1;
     for (int b = 0; b < 3; b++) {
-        for (int i = 0; i < ITEMS; i++) values[i] = rand() % ITEMS;
+        for (int i = 0; i < ITEMS; i++) values[i] = rand_r(&seed) % ITEMS;
         buffers[b] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, &status);
     }
     puts("ready");

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use clinch_check::Sizes;
+use clinch_check::{Grid, Sizes, Unproved};
 use opencl_sys::{CL_KERNEL_FUNCTION_NAME, CL_KERNEL_NUM_ARGS, CL_KERNEL_PROGRAM};
 
 use crate::driver::Handle;
@@ -39,6 +39,14 @@ pub(crate) struct Recent {
     pub device: Handle,
     pub model: Arc<Model>,
     pub sizes: Sizes,
+    pub verdict: Option<Verdict>,
+}
+
+/// What the device had to check in a launch with these sizes.
+pub(crate) struct Verdict {
+    pub grid: Grid,
+    pub words: Box<[u64]>,
+    pub unproved: Unproved,
 }
 
 /// An argument that the driver has accepted.
@@ -108,6 +116,6 @@ impl Kernel {
             return Err("it has other parameters on the device than in its source".into());
         }
         let (device, sizes) = (device.unwrap_or(model.target.device), model.rules.sizes());
-        Ok(recent.insert(Recent { device, model, sizes }))
+        Ok(recent.insert(Recent { device, model, sizes, verdict: None }))
     }
 }

@@ -188,7 +188,7 @@ impl Problem {
                 index_and_length: self.index_and_length,
                 work_item: self.work_item,
                 is_launch: self.is_launch,
-                frames: site.map_or_else(CallSite::all_frames_here, CallSite::frames),
+                frames: site.map_or_else(|| CallSite::here().frames(), CallSite::frames),
             };
             Event::Found(counter, Box::new(finding))
         });

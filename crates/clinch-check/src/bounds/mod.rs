@@ -266,6 +266,14 @@ impl Bounds {
         self.details.evaluate(grid, words, registers, loaded.is_some())
     }
 
+    /// Whether the launch is proved to stay out of this slot's array: it would be safe with none.
+    pub fn is_untouched(&self, slot: usize, grid: &Grid, words: &[u64]) -> bool {
+        let mut words = words.to_vec();
+        words[slot] = 0;
+        self.array(slot).is_some_and(|array| array.is_proved)
+            && self.evaluate(grid, &words, &mut self.scratch()).is_ok_and(Unproved::is_empty)
+    }
+
     /// Some elements of the array in this slot that the launch is certain to access.
     pub fn samples(&self, slot: usize, grid: &Grid, words: &[u64]) -> Vec<i128> {
         let values = Values { layout: &self.details.words, grid, words };

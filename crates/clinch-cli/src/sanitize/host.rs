@@ -6,6 +6,9 @@ use std::process::Command;
 
 use clinch_layer::Frame;
 
+/// The files whose frames say nothing about the program.
+const RUNTIMES: [&str; 4] = ["libc.so", "libpthread.so", "libpython", "python3"];
+
 /// One line for each function, from the call itself out to `main`.
 pub fn describe(frames: &[Frame]) -> Vec<String> {
     let mut lines = Vec::new();
@@ -14,7 +17,7 @@ pub fn describe(frames: &[Frame]) -> Vec<String> {
             Frame::Script(file, line) => lines.push(format!("{file}:{line}")),
             Frame::Native { module, address, symbol } => {
                 let name = Path::new(module).file_name().unwrap_or_default().to_string_lossy();
-                if name.starts_with("libc.so") || name.starts_with("libpthread.so") {
+                if RUNTIMES.iter().any(|start| name.starts_with(start)) {
                     break;
                 }
                 let mut places = look_up(module, *address);

@@ -110,10 +110,16 @@ fn an_integer_for_a_float_is_only_a_warning() {
 }
 
 #[test]
-fn two_parts_of_one_buffer_for_restrict_parameters_are_only_a_warning() {
+fn restrict_parameters_may_have_two_parts_of_one_buffer() {
     let run = sanitize("-- arguments halves");
-    run.checked(1).printed("8 10 12\n").is_clean();
-    assert_eq!(run.report["warnings"][0]["array"], "in");
+    run.printed("8 10 12\n");
+    assert_eq!(run.err, "clinch: 1 of 1 launch checked; no faults\n");
+    assert_eq!(sanitize("-- arguments shifted").report["warnings"][0]["array"], "in");
+}
+
+#[test]
+fn a_read_only_buffer_may_stand_in_for_an_output_that_is_not_written() {
+    sanitize("-- arguments read-only-unused").checked(1).is_clean();
 }
 
 #[test]

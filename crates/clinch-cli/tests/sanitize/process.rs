@@ -66,6 +66,13 @@ fn a_driver_that_a_script_names_is_reached() {
 }
 
 #[test]
+fn building_a_twin_leaves_the_programs_random_numbers_alone() {
+    let folder = Folder::new();
+    let run = folder.sanitize("-- env CLINCH_CACHE_DIR=cache CUDA_CACHE_DISABLE=1 process random");
+    run.checked(1).printed(&folder.plainly("process random"));
+}
+
+#[test]
 fn platforms_keep_their_numbers() {
     if skips(!is_pocl(), "the test names PoCL's vendor file") {
         return;

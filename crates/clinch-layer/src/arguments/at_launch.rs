@@ -1,7 +1,7 @@
 //! What can only be known at the launch: the state of the buffers, and the sizes.
 
 use clinch_check::grids::GroupLimits;
-use clinch_check::{Given, GivenBuffer, Grid, KernelLimits, ListRefusal, Refusal, Sizes};
+use clinch_check::{Given, Grid, KernelLimits, ListRefusal, Refusal, Sizes};
 use clinch_syntax::checked::Checks;
 use clinch_syntax::{SlotKind, Type};
 use opencl_sys::*;
@@ -11,7 +11,7 @@ use crate::driver::{Handle, Status};
 use crate::kernel::Argument;
 use crate::memory::Memory;
 use crate::program::Model;
-use crate::report::{self, Problem};
+use crate::report;
 
 /// Reports what is wrong with the buffers and images. Fails with the status to return if the driver
 /// would crash on one.
@@ -25,39 +25,6 @@ pub(crate) fn check_memory(model: &Model, arguments: &[Argument]) -> Result<(), 
         outcome = check_one(model, slot, memory).and(outcome);
     }
     outcome
-}
-
-/// `restrict` forbids sharing an element, not a buffer: libraries pass one buffer with two offsets.
-/// So that is a fault only if the launch is seen to share one, and else a warning.
-pub(crate) fn check_restrict(model: &Model, arguments: &[Argument], grid: &Grid, words: &[u64]) {
-    if !is_on() || !model.rules.has_restrict() {
-        return;
-    }
-    let bounds = model.rules.bounds();
-    let memories = |a: usize, b: usize| arguments[a].memory().zip(arguments[b].memory());
-    let may_clash = |a, b| {
-        let conflict = |a, b| bounds.is_written(a) && bounds.is_accessed(b);
-        memories(a, b).is_some_and(|(a, b)| a.overlaps(b)) && (conflict(a, b) || conflict(b, a))
-    };
-    let Err(doubt) = model.rules.check_restrict(may_clash) else { return };
-    let bytes = |slot: usize| {
-        let size = model.rules.parameters()[slot].ty().size as i128;
-        Vec::from_iter(bounds.samples(slot, grid, words).into_iter().map(|index| index * size))
-    };
-    let shares = |a, b| {
-        let theirs = bytes(b);
-        memories(a, b).is_some_and(|(a, b)| a.range != b.range)
-            || bytes(a).iter().any(|byte| theirs.contains(byte))
-    };
-    match model.rules.check_restrict(|a, b| may_clash(a, b) && shares(a, b)) {
-        Err(refusal) => report_refusal(model, &refusal),
-        Ok(()) => {
-            let mistake = Mistake::at_launch(model, &doubt);
-            let fix = "see that they use different elements of it, or drop `restrict`".to_owned();
-            let problem = mistake.problem("restrict", doubt.to_string(), fix);
-            mistake.send(Problem { is_warning: true, ..problem });
-        }
-    }
 }
 
 fn check_one(model: &Model, slot: usize, memory: &Memory) -> Result<(), Status> {
@@ -76,26 +43,9 @@ fn check_one(model: &Model, slot: usize, memory: &Memory) -> Result<(), Status> 
         let is_same_driver = std::ptr::eq(memory.context.api(), model.target.context.api());
         return if is_same_driver { Ok(()) } else { Err(CL_INVALID_MEM_OBJECT) };
     }
-    // Many kernels leave out `const`.
-    let is_written = match memory.image {
-        Some(_) => model.rules.parameters()[slot].is_writable(),
-        None => model.rules.bounds().is_written(slot),
-    };
-    let buffer = GivenBuffer {
-        offset: memory.range.start,
-        bytes: memory.range.len(),
-        is_mutable: true,
-        is_read_only: is_written && memory.flags & CL_MEM_READ_ONLY != 0,
-        is_write_only: false,
-    };
-    let given = memory.image.map_or(Given::Buffer(Some(buffer)), Given::Image);
-    if let Err(refusal) = model.rules.check_argument(slot, given, None) {
-        mistake.refuse(&refusal);
-    }
-    if is_written && memory.is_mapped() {
-        let text =
-            format!("{}, which the kernel writes, but the host has it mapped", mistake.subject());
-        mistake.report("mapped", text, "call `clEnqueueUnmapMemObject` before the launch");
+    if let Some(image) = memory.image {
+        let refusal = model.rules.check_argument(slot, Given::Image(image), None).err();
+        refusal.inspect(|refusal| mistake.refuse(refusal));
     }
     if let Some(at) = holds_pointers(model, slot).then(|| memory.stored_handle()).flatten() {
         let text =

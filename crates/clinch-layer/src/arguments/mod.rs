@@ -3,13 +3,15 @@
 mod at_launch;
 mod at_set;
 mod wording;
+mod writes;
 
 use std::mem::discriminant;
 
-pub(crate) use at_launch::{check_memory, check_restrict, explain_failure, report_refusal};
+pub(crate) use at_launch::{check_memory, explain_failure, report_refusal};
 pub(crate) use at_set::{interpret, report_index};
 use clinch_check::Refusal;
 use clinch_syntax::checked::Checks;
+pub(crate) use writes::check_writes;
 
 use crate::program::Model;
 use crate::report::{self, Problem};

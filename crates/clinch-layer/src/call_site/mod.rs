@@ -1,6 +1,7 @@
 //! Where the program made a call. Addresses are cheap to keep; the command finds their lines.
 
 mod python;
+mod stack;
 
 use std::ffi::{CStr, OsStr, c_void};
 use std::os::unix::ffi::OsStrExt;
@@ -8,45 +9,26 @@ use std::path::{Path, PathBuf};
 
 use crate::Frame;
 
-/// Frames of the layer's own, then enough to get out of a library's wrappers. Unwinding them is
-/// most of what a launch costs here, and an unoptimized layer has more of its own.
-const DEPTH: usize = if cfg!(debug_assertions) { 24 } else { 12 };
-
 pub(crate) enum CallSite {
-    Native([usize; DEPTH]),
+    Native(Box<[usize; stack::DEPTH]>),
     Script(String, u32),
 }
 
 impl CallSite {
     /// Python may collect garbage during this call, and so release objects: hold no shared lock.
-    #[inline(always)]
     pub fn here() -> Self {
-        python::current_line()
-            .map_or_else(|| Self::Native(stack()), |(file, line)| Self::Script(file, line))
+        python::current_line().map_or_else(
+            || Self::Native(stack::addresses().into()),
+            |(file, line)| Self::Script(file, line),
+        )
     }
 
     pub fn frames(&self) -> Vec<Frame> {
         match self {
             Self::Script(file, line) => vec![Frame::Script(file.clone(), *line)],
-            Self::Native(addresses) => native_frames(addresses),
+            Self::Native(addresses) => native_frames(&**addresses),
         }
     }
-
-    /// The frames of the call that is being made, where time does not matter.
-    pub fn all_frames_here() -> Vec<Frame> {
-        match Self::here() {
-            Self::Native(_) => native_frames(&stack::<{ 3 * DEPTH }>()),
-            script => script.frames(),
-        }
-    }
-}
-
-#[inline(always)]
-fn stack<const N: usize>() -> [usize; N] {
-    let mut addresses = [0; N];
-    // SAFETY: it has room for that many.
-    unsafe { libc::backtrace(addresses.as_mut_ptr().cast(), N as i32) };
-    addresses
 }
 
 fn native_frames(addresses: &[usize]) -> Vec<Frame> {
@@ -67,7 +49,7 @@ fn outside(addresses: &[usize]) -> impl Iterator<Item = Module> {
 
 /// The library that has called the layer.
 pub(crate) fn caller() -> Option<Module> {
-    outside(&stack::<64>()).next()
+    outside(&stack::addresses()).next()
 }
 
 /// An address, within the executable or library that holds it.

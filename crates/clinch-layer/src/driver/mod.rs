@@ -3,6 +3,7 @@
 mod api;
 mod handle;
 mod owned;
+mod random;
 mod table;
 pub(crate) mod vendors;
 

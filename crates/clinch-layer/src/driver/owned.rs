@@ -138,9 +138,9 @@ impl Owned {
     pub fn build(&self, device: Handle, options: &str) -> Result<(), Status> {
         let options = CString::new(options).map_err(|_| CL_INVALID_BUILD_OPTIONS)?;
         // SAFETY: there is one device, and no callback.
-        check(unsafe {
+        check(super::random::with_own_state(|| unsafe {
             self.api().clBuildProgram(self.0, 1, &device, options.as_ptr(), null_mut(), null_mut())
-        })
+        }))
     }
 
     /// A program's binary for one of its devices.

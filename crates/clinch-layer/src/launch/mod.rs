@@ -40,8 +40,6 @@ impl<T: Into<Reason>> From<T> for Stop {
     }
 }
 
-/// It is inlined because each frame of the layer's costs time when the call site is taken.
-#[inline(always)]
 pub(crate) fn launch(
     queue: Handle,
     handle: Handle,
@@ -102,7 +100,6 @@ pub(crate) fn launch(
     status
 }
 
-#[inline(always)]
 fn enqueue_twin(
     kernel: &Kernel,
     state: &mut State,
@@ -113,9 +110,10 @@ fn enqueue_twin(
     if report::checks() == Checks::NONE {
         return Err("no check was asked for".into());
     }
-    let Recent { model, sizes, .. } = kernel.model(&mut state.recent, Some(queue.device))?;
-    arguments::check_memory(model, &state.arguments).map_err(Stop::Refused)?;
-    let unproved = prove(model, &state.arguments, grid, sizes)?;
+    let recent = kernel.model(&mut state.recent, Some(queue.device))?;
+    arguments::check_memory(&recent.model, &state.arguments).map_err(Stop::Refused)?;
+    let unproved = prove(recent, &state.arguments, grid)?;
+    let Recent { model, sizes, .. } = recent;
     let twin = model.twin(unproved).map_err(|cause| match cause {
         NoTwin::Needless => Stop::Needless,
         NoTwin::Because(reason) => Stop::Skipped(reason),

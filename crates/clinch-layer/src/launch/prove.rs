@@ -1,44 +1,65 @@
 //! What a launch's sizes and values decide before it runs.
 
-use clinch_check::{Grid, Input, LimitRefusal, Refusal, Sizes, Unproved};
+use clinch_check::{Grid, Input, LimitRefusal, Refusal, ShapeRefusal, Sizes, Unproved};
 use opencl_sys::CL_OUT_OF_RESOURCES;
 
 use super::Stop;
-use crate::kernel::Argument;
+use crate::kernel::{Argument, Recent, Verdict};
 use crate::memory::shared;
 use crate::program::Model;
 use crate::{arguments, report};
 
 /// Reports a certain fault, and gives what the device must check.
 pub(super) fn prove(
-    model: &Model,
+    Recent { model, sizes, verdict, .. }: &mut Recent,
     arguments: &[Argument],
     grid: Grid,
-    sizes: &mut Sizes,
 ) -> Result<Unproved, Stop> {
     let are_values_whole = measure(model, arguments, &mut sizes.words)?;
-    arguments::check_restrict(model, arguments, &grid, &sizes.words);
+    let is_same = |last: &&Verdict| last.grid == grid && last.words == sizes.words;
+    let unproved = match verdict.as_ref().filter(is_same) {
+        Some(last) if are_values_whole => last.unproved,
+        _ => judge(model, grid, sizes, are_values_whole, verdict)?,
+    };
+    // The rules take only groups that divide the launch.
+    let divides = |local: &[usize; 3]| (0..3).all(|d| grid.global[d].is_multiple_of(local[d]));
+    let grid = Grid { local: grid.local.filter(divides), ..grid };
+    arguments::check_writes(model, arguments, &grid, &sizes.words);
+    if report::checks().needs_rewriting() { Ok(unproved) } else { Err(Stop::Needless) }
+}
+
+/// Keeps the verdict if it has nothing to report.
+fn judge(
+    model: &Model,
+    grid: Grid,
+    sizes: &mut Sizes,
+    are_values_whole: bool,
+    verdict: &mut Option<Verdict>,
+) -> Result<Unproved, Stop> {
     let mut planned = grid;
     let plan = model.rules.plan(&mut planned, &model.kernel_limits, sizes);
     // With no local size the driver chooses one, which need not be the plan's.
-    let holds = are_values_whole
-        && (planned.local == grid.local || model.kernel().required_group.is_some());
-    let unproved = match plan.as_ref().map_err(|refusal| &**refusal) {
-        Ok(None) => return Err(Stop::Needless),
-        Ok(Some(unproved)) if holds => *unproved,
+    let holds = planned.local == grid.local || model.kernel().required_group.is_some();
+    match plan.as_ref().map_err(|refusal| &**refusal) {
+        Ok(None) => Err(Stop::Needless),
+        Ok(Some(unproved)) if are_values_whole => {
+            let unproved = if holds { *unproved } else { Unproved::ALL };
+            *verdict = Some(Verdict { grid, words: sizes.words.clone(), unproved });
+            Ok(unproved)
+        }
+        Err(Refusal::Shape(ShapeRefusal::Overflow(_))) => Err("its size overflows".into()),
         Err(refusal @ Refusal::Limit(_, LimitRefusal::LocalMemory { .. }))
             if arguments::is_on() =>
         {
             arguments::report_refusal(model, refusal);
-            return Err(Stop::Refused(CL_OUT_OF_RESOURCES));
+            Err(Stop::Refused(CL_OUT_OF_RESOURCES))
         }
         Err(refusal @ Refusal::Bounds { tried: None, .. }) if are_values_whole => {
             arguments::report_refusal(model, refusal);
-            Unproved::ALL
+            Ok(Unproved::ALL)
         }
-        _ => Unproved::ALL,
-    };
-    if report::checks().needs_rewriting() { Ok(unproved) } else { Err(Stop::Needless) }
+        _ => Ok(Unproved::ALL),
+    }
 }
 
 /// Fills in the words that the rules read. Whether every value has its parameter's size: if not, the
@@ -50,12 +71,14 @@ fn measure(model: &Model, arguments: &[Argument], words: &mut [u64]) -> Result<b
         u64::from_le_bytes(word)
     };
     let (mut are_whole, parameters) = (true, model.rules.parameters());
-    for ((word, argument), parameter) in words.iter_mut().zip(arguments).zip(parameters) {
+    for (slot, (word, argument)) in words.iter_mut().zip(arguments).enumerate() {
+        let parameter = &parameters[slot];
         let unknown = |what| format!("its argument `{}` {what}", parameter.name());
         *word = match argument {
             Argument::Value(bytes) => {
                 are_whole &= bytes.len() == parameter.ty().size;
-                bits(bytes)
+                // A time step or a seed must not look like a new size.
+                if model.rules.bounds().reads(slot) { bits(bytes) } else { 0 }
             }
             Argument::Local(bytes) => *bytes as u64,
             Argument::Memory(Some(memory)) if memory.image.is_none() => memory.range.len() as u64,

@@ -54,6 +54,7 @@ int main(int argc, char** argv) {
         out = counting(0, 8, CL_MEM_READ_ONLY);
         SET(scale, 1, out);
     }
+    CASE("read-only-unused") SET(scale, 1, in), n = 0, SET(scale, 2, n);
     CASE("mapped") clEnqueueMapBuffer(queue, out, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL, NULL);
     CASE("correct") {
         void* mapped = clEnqueueMapBuffer(queue, out, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL, NULL);
@@ -63,6 +64,10 @@ int main(int argc, char** argv) {
     CASE("halves") {
         params.fields.count = n = 4;
         SET(scale, 0, out), SET(scale, 2, n), SET(scale, 5, params);
+    }
+    CASE("shifted") {
+        out = counting(0, 12, 0), params.fields.count = 4;
+        SET(scale, 0, out), SET(scale, 1, out), SET(scale, 5, params);
     }
     CASE("short") {
         in = counting(0, 6, 0);

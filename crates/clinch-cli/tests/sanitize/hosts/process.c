@@ -100,6 +100,12 @@ int main(int argc, char** argv) {
             puts(name);
         }
     }
+    CASE("random") {
+        srand(7);
+        printf("%d\n", rand());
+        run(gather, first);
+        printf("%d\n", rand());
+    }
     CASE("task") {
         OK(clEnqueueTask(queue, gather, 0, NULL, NULL));
         show(out, 1);
