@@ -38,7 +38,11 @@ impl Run {
     pub fn launch(&self, device: &Device, kernel: &Kernel) -> clinch::Result<u64> {
         let mut data = Buffer::from_slice(device, &Vec::from_iter(0..LEN as i32))?;
         let mut sums = Buffer::from_slice(device, &[0_u32; LEN])?;
-        let shape = Launch::new([self.groups * self.local[0], self.local[1]]).local(self.local);
+        // Oclgrind takes the work-items of a group to have consecutive linear ids.
+        let [width, height] = self.local;
+        let global =
+            if height == 1 { [self.groups * width, 1] } else { [width, self.groups * height] };
+        let shape = Launch::new(global).local(self.local);
         kernel.launch(shape, (&mut data, &mut sums, Local::<i32>::new(LEN), self.n))?;
         device.finish()?;
         // Which work-item gets which result of an atomic is up to the device.

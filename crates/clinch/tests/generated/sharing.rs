@@ -7,8 +7,12 @@
 
 use fastrand::Rng;
 
+use crate::scope::MARK;
+
 /// The `int`s of each array. No group has more than 4 work-items, and no launch more than 12.
 pub const LEN: usize = 32;
+
+const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
 
 #[derive(Clone, Copy)]
 struct Array {
@@ -39,7 +43,7 @@ struct Generator {
 pub fn source(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let arrays = rng.choose_multiple(ARRAYS, 1 + usize::from(seed.is_multiple_of(3)));
-    let value = if rng.u8(..5) == 0 { "7" } else { "(me + 1) * 0x01010101" };
+    let value = if rng.u8(..5) == 0 { MARK } else { "(me + 1) * 0x01010101" };
     let mut generator =
         Generator { rng, seed, lines: Vec::new(), arrays, value, is_in_loop: false };
     generator.file();
@@ -58,6 +62,7 @@ impl Generator {
     fn file(&mut self) {
         let seed = self.seed;
         self.lines.push(format!("typedef struct {{ int a, b; }} Two{seed};"));
+        self.lines.push(format!("void meet{seed}(int x) {{ if (x) {BARRIER} }}"));
         for space in ["global", "local", "private"] {
             self.lines.extend([
                 format!("void put_{space}{seed}({space} int* to, int at, int value) {{ to[at] = value; }}"),
@@ -66,7 +71,7 @@ impl Generator {
         }
         self.lines.extend([
             format!("kernel void k{seed}(global int* data, global uint* sums, local int* tile, int n) {{"),
-            "int size = get_local_size(0) * get_local_size(1), group = get_group_id(0);".into(),
+            "int size = get_local_size(0) * get_local_size(1), group = get_group_id(0) + get_group_id(1);".into(),
             "int lid = get_local_id(1) * get_local_size(0) + get_local_id(0), me = group * size + lid;".into(),
             format!("local int shared[{LEN}]; int mine[{LEN}], single; int2 lanes; Two{seed} two;"),
         ]);
@@ -80,23 +85,15 @@ impl Generator {
                 _ => format!("for (int j = 0; j < {end}; j++) {name}[j] = {value};"),
             });
         }
-        self.phases();
+        self.phases(0);
         self.lines.push("}".into());
     }
 
     /// Accesses, with barriers between most of them.
-    fn phases(&mut self) {
+    fn phases(&mut self, depth: u8) {
         for _ in 0..self.rng.u8(1..4) {
-            if !self.is_in_loop && self.one_in(5) {
-                let head = self.pick(&[
-                    "for (int j = 0; j < n; j++) {",
-                    "for (int j = 1; j < size; j *= 2) {",
-                ]);
-                self.lines.push(head.into());
-                self.is_in_loop = true;
-                self.phases();
-                self.is_in_loop = false;
-                self.lines.push("}".into());
+            if depth < 2 && self.one_in(4) {
+                self.block(depth);
                 continue;
             }
             for _ in 0..self.rng.u8(1..3) {
@@ -104,18 +101,42 @@ impl Generator {
                 let guard = self.guard();
                 self.lines.push(format!("{guard}{access};"));
             }
-            let both = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
             let barrier = match self.rng.u8(..10) {
                 0 => "barrier(CLK_LOCAL_MEM_FENCE);".to_owned(),
                 1 => "barrier(CLK_GLOBAL_MEM_FENCE);".to_owned(),
-                2 => format!("if ({}) {both}", self.pick(&["n > 1", "group == 0"])),
+                2 => format!("if ({}) {BARRIER}", self.pick(&["n > 1", "group == 0"])),
                 3 => self
                     .pick(&["", "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"])
                     .to_owned(),
-                _ => both.to_owned(),
+                4 => format!("meet{1}({0});", self.pick(&["1", "n"]), self.seed),
+                5 if self.is_in_loop => {
+                    format!("if (j == 1) {}; {BARRIER}", self.pick(&["break", "continue"]))
+                }
+                _ => BARRIER.to_owned(),
             };
             self.lines.push(barrier);
         }
+    }
+
+    /// Phases under a loop, a branch or a jump that all of a group takes alike.
+    fn block(&mut self, depth: u8) {
+        let forms = [
+            ("for (int j = 0; j < n; j++) {", "}"),
+            ("for (int j = 1; j < size; j *= 2) {", "}"),
+            ("{ int j = 0; do {", "} while (++j < n); }"),
+            ("if (n & 1) {", "}"),
+            ("switch (n) { case 0: break; case 1: BARRIER default: {", "} }"),
+            ("if (n == 2) goto LABEL; {", "} LABEL:;"),
+        ];
+        let (at, was_in_loop) = (self.rng.usize(..forms.len()), self.is_in_loop);
+        let label = format!("past{}", self.lines.len());
+        let [head, tail] = [forms[at].0, forms[at].1]
+            .map(|text| text.replace("LABEL", &label).replace("BARRIER", BARRIER));
+        self.lines.push(head);
+        self.is_in_loop |= at < 3;
+        self.phases(depth + 1);
+        self.is_in_loop = was_in_loop;
+        self.lines.push(tail);
     }
 
     fn guard(&mut self) -> String {
@@ -148,7 +169,7 @@ impl Generator {
             3 => format!("*({name} + {at})"),
             _ => format!("{name}[{at}]"),
         };
-        let is_own_value = value != "7";
+        let is_own_value = value != MARK;
         match self.rng.u8(..16) {
             0..4 => format!("{element} = {value}"),
             4 => format!("put_{space}{seed}({name}, {at}, {value})"),
