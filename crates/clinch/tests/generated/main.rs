@@ -209,14 +209,18 @@ fn device_hazards() {
     if did_task() {
         return;
     }
-    let seeds = seeds(3);
+    let (device, mut tally, seeds) = (Device::best().unwrap(), Tally::default(), seeds(3));
+    let has_atomics =
+        device.info().extensions().iter().any(|name| name == "cl_khr_int64_base_atomics");
+    if test_support::skips(!has_atomics, "finding races needs 64-bit atomics") {
+        return;
+    }
     let verdicts = Verdicts::read_or("hazards", || {
         let judge = |tally: &mut Tally, part: &_| {
             tally.simulate("judge", part, hazards::OCLGRIND_FLAGS, "")
         };
         Tally::in_parts("hazards", &seeds, judge).verdicts
     });
-    let (device, mut tally) = (Device::best().unwrap(), Tally::default());
     for seed in seeds.clone() {
         let source = sharing::source(seed);
         let kernel = hazards::checked(&device, &source, seed);

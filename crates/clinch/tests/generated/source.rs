@@ -158,8 +158,9 @@ impl Generator {
             }
             12 => {
                 array("own.list[#]", 4);
+                let at = self.index(0, Some(3));
                 self.declare("own.first", "int", true);
-                format!("Item{suffix} own = items[{}];", self.index(0, Some(3)))
+                format!("Item{suffix} own = items[{at}];")
             }
             9 => {
                 array("own[#]", 4);
