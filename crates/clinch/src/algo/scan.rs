@@ -124,6 +124,7 @@ impl<'a, T: Element> ThreeLaunches<'a, T> {
             let files = [emit, File::Pairwise, File::ScanTotals, shape];
             let mut source = Source::new(tuning.scan(size_of::<T>()), &files);
             source.operator(T::TYPE, &operator.expr)?.items(&inputs.columns(), T::TYPE, map)?;
+            source.read_once(tuning.device);
             for (head, body) in emit_macros {
                 source.define(head, body);
             }

@@ -138,8 +138,7 @@ impl Sort {
         job.kernels(|tuning| {
             let files = [&[File::Pairwise, File::SortCount], files].concat();
             let mut source = self.source::<U, W>(tuning.sort(size_of::<U>()), &files);
-            let keeps_loads = tuning.device.quirks.keeps_loads_across_barriers;
-            source.define("READ_ONCE", if keeps_loads { "" } else { "volatile" });
+            source.read_once(tuning.device);
             Ok(source)
         })
     }

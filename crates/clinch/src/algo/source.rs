@@ -5,9 +5,9 @@ use std::fmt::{Display, Write};
 use super::Expr;
 use super::inputs::{Column, NAMES};
 use super::tuning::Tiling;
-use crate::Result;
 use crate::element::{Shape, Type};
 use crate::error::error;
+use crate::{DeviceInfo, Result};
 
 macro_rules! files {
     ($($name:ident = $path:literal,)+) => {
@@ -102,6 +102,13 @@ impl Source {
         let name = c_name(element)?;
         self.function(format_args!("{name} clinch_combine({name} a, {name} b)"), expr);
         Ok(self.define("T", name).define("COMBINE", "clinch_combine"))
+    }
+
+    /// Defines `READ_ONCE`, which marks memory that changes while a value read from it is still in
+    /// use. It is `volatile` for a compiler that would read it again after a barrier.
+    pub fn read_once(&mut self, device: &DeviceInfo) -> &mut Self {
+        let keeps_loads = device.quirks.keeps_loads_across_barriers;
+        self.define("READ_ONCE", if keeps_loads { "" } else { "volatile" })
     }
 
     /// Defines `T` and `COMBINE` for adding counts.

@@ -11,7 +11,7 @@
     }                                                                                              \
     barrier(CLK_LOCAL_MEM_FENCE)
 
-INLINE void scan_own(local const T* staged, T* own) {
+INLINE void scan_own(READ_ONCE local const T* staged, T* own) {
     UNROLL for (int j = 0; j < ITEMS; j++) own[j] = staged[get_local_id(0) * ITEMS + j];
     SCAN_IN_FOURS(COMBINE_INTO, own, 0, 1, ITEMS);
 }

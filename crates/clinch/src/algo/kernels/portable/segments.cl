@@ -20,8 +20,15 @@ INLINE void clear_ends(local Tile* tile) {
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+// A value's word of `ends`, and its bit. With `%`, LLVM makes an instruction that Oclgrind lacks.
+INLINE uint2 end_of(uint at) {
+    const uint word = at / ITEMS;
+    return (uint2)(word, 1u << (at - word * ITEMS));
+}
+
 INLINE void mark_end(local Tile* tile, uint at) {
-    atomic_or(tile->ends + at / ITEMS, 1u << at % ITEMS);
+    const uint2 end = end_of(at);
+    atomic_or(tile->ends + end.x, end.y);
 }
 
 INLINE void stage_values(local Tile* tile, global const VALUE* values, uint count, VALUE nothing) {
@@ -110,7 +117,8 @@ KERNEL add_tails(global ulong* owners, global VALUE* tails, ulong first, ulong c
     VALUE added[ITEMS];
     UNROLL for (uint j = 0; j < ITEMS; j++) {
         const uint at = id + j * GROUP;
-        owned[j] = tile.ends[at / ITEMS] >> at % ITEMS & 1 ? owners[start + at] : room;
+        const uint2 end = end_of(at);
+        owned[j] = tile.ends[end.x] & end.y ? owners[start + at] : room;
         added[j] = owned[j] < room ? sums[owned[j]] : nothing;
     }
     UNROLL for (uint j = 0; j < ITEMS; j++)
@@ -180,29 +188,29 @@ KERNEL sum_segments(global const VALUE* values, global const INDEX* starts, ulon
     const uint count = is_valid ? VALUES_BEFORE(CHUNK_START(TILE) + TILE, last) - from : 0;
     const uint marks = is_valid ? last - first : 0;
     if (id == 0) owners[group] = is_valid ? last : 0;
-    // A tile inside one segment needs no staging.
+    // A tile inside one segment needs no staging. PoCL 7 miscompiles this with an early return.
     if (count == TILE) {
         VALUE nodes[2 * ITEMS];
         UNROLL for (int j = 0; j < ITEMS; j++) nodes[ITEMS + j] = (values + from + id)[j * GROUP];
         FOLD(nodes, ITEMS);
-        const VALUE total = group_total(nodes[1], tile.tails);
-        if (id == 0) tails[group] = total;
-        return;
-    }
-    clear_ends(&tile);
-    stage_values(&tile, values + (is_valid ? from : 0), count, nothing);
-    for (uint mark = id; mark < marks; mark += GROUP) {
-        const uint end = START(first + mark + 1) - from;
-        if (end > 0) mark_end(&tile, end - 1);
-    }
-    sum_tile(&tile, nothing);
-    barrier(CLK_LOCAL_MEM_FENCE);
+        group_total(nodes[1], tile.tails);
+    } else {
+        clear_ends(&tile);
+        stage_values(&tile, values + (is_valid ? from : 0), count, nothing);
+        for (uint mark = id; mark < marks; mark += GROUP) {
+            const uint end = START(first + mark + 1) - from;
+            if (end > 0) mark_end(&tile, end - 1);
+        }
+        sum_tile(&tile, nothing);
+        barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint mark = id; mark < marks; mark += GROUP) {
-        const ulong end = START(first + mark + 1);
-        VALUE sum = nothing;
-        if (end > from) sum = tile.staged[end - from - 1];
-        sums[first + mark] = end == START(first + mark) ? (VALUE)(0) : sum;
+        for (uint mark = id; mark < marks; mark += GROUP) {
+            const ulong end = START(first + mark + 1);
+            VALUE sum = nothing;
+            if (end > from) sum = tile.staged[end - from - 1];
+            sums[first + mark] = end == START(first + mark) ? (VALUE)(0) : sum;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (id == 0) tails[group] = TILE_TAIL(tile);
 }

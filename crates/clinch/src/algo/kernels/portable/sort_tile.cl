@@ -3,9 +3,6 @@
 // The work-items form rows of 16. A row takes an unbroken part of the tile, 16 keys a round, and
 // has a counter for each digit. Each work-item adds one to the low half of its key's counter, and a
 // bit of its own to the high half. The change then shows which others had the same digit.
-//
-// READ_ONCE marks memory that changes while a value read from it is still in use. It is `volatile`
-// for a compiler that would read it again after a barrier, and otherwise empty.
 
 #define ROW (GROUP < 16 ? GROUP : 16)
 #define ROWS (GROUP / ROW)
