@@ -138,6 +138,10 @@ def transfers(queue: cl.CommandQueue, size: int, rounds: int) -> None:
         print(f"| {case} | {figures} | {ratio:.2f}× | {target} |")
     if not all(np.array_equal(each, host) for each in (back, their_back, upload_new().numpy())):
         raise SystemExit("a transfer changed the data")
+    buffer = cl.Buffer(queue.context, cl.mem_flags.ALLOC_HOST_PTR, host.nbytes)
+    pinned, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE, 0, host.shape, host.dtype)
+    limit = race({"pinned": lambda: cl.enqueue_copy(queue, pinned, theirs.data)}, rounds)["pinned"]
+    print(f"\nThe bus carries {size / limit / 1e9:.1f} GB/s down into pinned memory.")
 
 
 def expressions(queue: cl.CommandQueue, size: int, rounds: int) -> None:

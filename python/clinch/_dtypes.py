@@ -57,6 +57,12 @@ def dtype_of(ty: Type, is_field: bool = False) -> DType:
     return dtype
 
 
+@lru_cache(maxsize=1024)
+def name_of(dtype: DType) -> str:
+    """NumPy works `dtype.name` out each time, which takes as long as a launch."""
+    return dtype.name
+
+
 def builtin_dtypes() -> dict[str, DType]:
     scalars: dict[str, DType] = {name: np.dtype(own) for own, name in C_NAMES.items()}
     vectors = {

@@ -5,6 +5,7 @@ The library runs such code as it is written, which is `unsafe` in Rust. Here it 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from numpy.typing import DTypeLike
 from . import _native
 from ._algorithms import gather
 from ._array import Array, zeros
-from ._dtypes import C_NAMES, DType, checked_dtype, struct_names
+from ._dtypes import C_NAMES, DType, checked_dtype, name_of, struct_names
 from ._errors import Unsuitable, describe, given_for, refusal
 from ._generated import program
 from ._operands import NUMBERS, Operands
@@ -25,6 +26,7 @@ from ._program import Program
 _NAMES = "abcdefgh"
 # The elements that one work-item combines in turn, which bounds a float sum's rounding error.
 _RUN = 16
+_SCAN_RUN = 16
 
 _MAP = """
 kernel void clinch_map(global CLINCH_T* clinch_out CLINCH_INPUTS) {
@@ -43,8 +45,8 @@ kernel void clinch_reduce(global CLINCH_T* clinch_out, CLINCH_T clinch_total, ul
 
 _SCAN = f"""
 #define CLINCH_RUN \\
-    for (size_t clinch_i = get_global_id(0) * {_RUN}; \\
-         clinch_i < min((ulong)(get_global_id(0) + 1) * {_RUN}, clinch_n); clinch_i++)
+    for (size_t clinch_i = get_global_id(0) * {_SCAN_RUN}; \\
+         clinch_i < min((ulong)(get_global_id(0) + 1) * {_SCAN_RUN}, clinch_n); clinch_i++)
 
 kernel void clinch_totals(global CLINCH_T* clinch_out, CLINCH_T clinch_total, ulong clinch_n CLINCH_INPUTS) {{
     CLINCH_RUN clinch_total = clinch_combine(clinch_total, CLINCH_ITEM);
@@ -67,8 +69,8 @@ kernel void clinch_scan(global CLINCH_T* clinch_out, global const CLINCH_T* clin
 def _c_name(dtype: DType) -> str:
     if dtype.kind == "c" and dtype.itemsize <= 16:
         return f"{C_NAMES[np.finfo(dtype).dtype.name]}2"
-    if dtype.base.name in NUMBERS and dtype.shape in ((), (2,), (4,), (8,), (16,)):
-        return C_NAMES[dtype.base.name] + "".join(str(lanes) for lanes in dtype.shape)
+    if name_of(dtype.base) in NUMBERS and dtype.shape in ((), (2,), (4,), (8,), (16,)):
+        return C_NAMES[name_of(dtype.base)] + "".join(str(lanes) for lanes in dtype.shape)
     if name := "uchar" if dtype.kind == "b" else struct_names.get(dtype):
         return name
     fix = "use numbers other than float16, vectors of 2, 4, 8 or 16, or one of a program's `types`"
@@ -104,7 +106,7 @@ class _Expression:
             raise refusal(f"`{call.call}` was given {len(given)} inputs and {len(arrays)} arrays", fix)
         self.arrays = list(arrays.values())
         self.shape = self.arrays[0].shape[: 1 if vectors else None]
-        self.size = int(np.prod(self.shape))
+        self.size = math.prod(self.shape)
         has_double = any(each.dtype == np.float64 for each in self.arrays)
         self.inputs = []
         for name, value in zip(_NAMES, given):
@@ -244,7 +246,7 @@ def map_reduce(
 
 
 def _scan_into(out: Array, each: _Expression, combine: str, identity: Any, is_inclusive: bool) -> None:
-    element, runs = each.inputs[0].dtype, max(1, -(-each.size // _RUN))
+    element, runs = each.inputs[0].dtype, max(1, -(-each.size // _SCAN_RUN))
     kernels, before = each.build(_SCAN, element, combine), zeros(runs, element, out.device)
     # With one run there is nothing before it, and the total of nothing is the identity.
     kernels.clinch_totals(runs, before, identity, each.size if runs > 1 else 0, *each.values)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._array import Array, zeros
 from ._device import Device
-from ._dtypes import DType
+from ._dtypes import DType, name_of
 from ._errors import Unsuitable, describe, given_for
 from ._pyopencl import device_of, is_pyopencl_memory
 from ._staging import Staging
@@ -50,7 +50,7 @@ class Operands:
                 raise Unsuitable(
                     f"an array on another device than {self.device}", "bring it over with `copy(device)`"
                 )
-            if dtypes is not None and array.dtype.name not in dtypes:
+            if dtypes is not None and name_of(array.dtype) not in dtypes:
                 fix = f"give one of {', '.join(dtypes)}, converting with `astype` if need be"
                 raise Unsuitable(describe(array), fix)
             if ndim is not None and array.ndim != ndim:
