@@ -4,8 +4,7 @@ clinch::kernels!(mod shift = "src/shift.cl");
 
 fn main() -> clinch::Result<()> {
     let device = Device::best()?;
-    // SAFETY: `subtract` indexes only by its global id, which clinch checks against both buffers.
-    let shift = unsafe { shift::load(&device) }?;
+    let shift = shift::load_checked(&device)?;
     let src = Buffer::from_slice(&device, &[1, 2, 3, 4])?;
     let mut result = Buffer::<f32>::zeroed(&device, 4)?;
     shift.subtract(4, &src, 100, &mut result)?;

@@ -238,9 +238,17 @@ pub fn with_stack<T: Send>(depth: usize, walk: impl FnOnce() -> T + Send) -> std
     if depth <= SHALLOW {
         return Ok(walk());
     }
-    let thread = std::thread::Builder::new().stack_size((2 << 20) + depth * STACK_PER_LEVEL);
+    let mut outcome = None;
+    on_thread((2 << 20) + depth * STACK_PER_LEVEL, Box::new(|| outcome = Some(walk())))?;
+    Ok(outcome.expect("the thread ran to its end"))
+}
+
+/// Not generic, since each copy of the code that starts a thread lengthens a user's build.
+fn on_thread(stack_size: usize, work: Box<dyn FnOnce() + Send + '_>) -> std::io::Result<()> {
     std::thread::scope(|scope| {
-        let outcome = thread.spawn_scoped(scope, walk)?.join();
-        Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let thread =
+            std::thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, work)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(())
     })
 }
