@@ -2,6 +2,7 @@
 //!
 //! No crate for Rust 1.88 reads every encoding that is promised: `encoding_rs`, `chardetng` and
 //! `charset-normalizer-rs` have no UTF-32, and take UTF-16 only after a byte-order mark.
+//! `charset-norm` has both, but needs Rust 1.98.
 
 /// What Windows-1252 has at 0x80 to 0x9f. Its other bytes are their own code points.
 const WINDOWS_1252: [char; 32] = [

@@ -85,6 +85,14 @@ impl Source {
         &self.tokens[before(location.start)..before(location.end.max(location.start))]
     }
 
+    /// Whether this byte is in no token and no comment.
+    pub fn is_between_tokens(&self, offset: u32) -> bool {
+        let token = self.tokens.partition_point(|token| token.spelled.end <= offset);
+        let comment = self.comments.partition_point(|comment| comment.end <= offset);
+        self.tokens.get(token).is_none_or(|token| token.spelled.start > offset)
+            && self.comments.get(comment).is_none_or(|comment| comment.start > offset)
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();

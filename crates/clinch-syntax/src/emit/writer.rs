@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Appended;
 use super::log::UNIT_NAMES;
-use crate::source::Directive;
+use crate::source::{Directive, Source};
 use crate::symbol::sym;
 use crate::{Location, Unit};
 
@@ -99,15 +99,18 @@ impl<'a> Writer<'a> {
 
     /// Copies part of a source.
     pub fn copy(&mut self, file: u32, range: Range<u32>) {
-        let source = &self.unit.sources[file as usize].text;
-        let part = source.get(range.start as usize..range.end as usize);
+        let source = &self.unit.sources[file as usize];
+        let part = source.text.get(range.start as usize..range.end as usize);
         let Some(part) = part.filter(|part| !part.is_empty()) else {
             return;
         };
         if self.resume != Some((file, range.start)) {
             self.jump(file, range.start);
         }
-        self.push(part);
+        match part.is_ascii() {
+            true => self.push(part),
+            false => self.push(&with_plain_spaces(source, part, range.start)),
+        }
         self.resume = Some((file, range.end));
     }
 
@@ -205,6 +208,19 @@ impl<'a> Writer<'a> {
         self.line += text.matches('\n').count() as u32;
         self.text.push_str(text);
     }
+}
+
+/// `part`, which is at `start` in `source`, with no Unicode space between its tokens. Code from a
+/// web page has no-break spaces, which some drivers refuse. Byte columns stay as they are.
+fn with_plain_spaces(source: &Source, part: &str, start: u32) -> String {
+    let mut text = String::with_capacity(part.len());
+    for (offset, letter) in part.char_indices() {
+        match !letter.is_ascii() && source.is_between_tokens(start + offset as u32) {
+            true => text.push_str(&" ".repeat(letter.len_utf8())),
+            false => text.push(letter),
+        }
+    }
+    text
 }
 
 /// A C string literal.
