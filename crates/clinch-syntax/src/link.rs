@@ -79,7 +79,7 @@ fn declaration(tokens: &[Token], start: usize, names: &Names) -> Declaration {
         is_private: false,
     };
     let (mut depth, mut is_function, mut is_enum, mut is_in_value) = (0, false, false, false);
-    for at in start..tokens.len() {
+    for (at, token) in (start..).zip(&tokens[start..]) {
         match (text(at), depth) {
             ("(" | "[" | "{", _) => {
                 found.is_private |= text(at) == "{" && depth == 0 && !is_function && !is_in_value;
@@ -91,16 +91,15 @@ fn declaration(tokens: &[Token], start: usize, names: &Names) -> Declaration {
             ("enum", 0) => is_enum = true,
             ("=" | ",", 0) => is_in_value = text(at) == "=",
             ("struct" | "union" | "__attribute__" | "__attribute", _) => {}
-            _ if !tokens[at].is_identifier() || is_in_value => {}
+            _ if !token.is_identifier() || is_in_value => {}
+            // In `kernel __attribute__((…)) void f()`, the first word is no name.
+            (_, 0) if text(at + 1) == "__attribute__" && text(at.wrapping_sub(1)) != "}" => {}
             (_, 0) if ["(", "[", "{", "=", ",", ";", "__attribute__"].contains(&text(at + 1)) => {
-                // In `kernel __attribute__((…)) void f()`, the first word is no name.
-                if text(at + 1) != "__attribute__" || text(at.wrapping_sub(1)) == "}" {
-                    is_function |= text(at + 1) == "(";
-                    found.names.push(tokens[at].text);
-                }
+                is_function |= text(at + 1) == "(";
+                found.names.push(token.text);
             }
             (_, 1) if is_enum && !is_function && ["{", ","].contains(&text(at - 1)) => {
-                found.names.push(tokens[at].text);
+                found.names.push(token.text);
             }
             _ => {}
         }

@@ -20,6 +20,7 @@ impl Parser<'_> {
         self.commas(first)
     }
 
+    #[expect(clippy::boxed_local, reason = "it keeps the frames of the recursion small")]
     fn commas(&mut self, first: Box<Expr>) -> Node {
         let (start, mut operands) = (first.tokens.start, vec![*first]);
         while self.eat(sym::COMMA) {

@@ -156,10 +156,7 @@ impl Scope {
 
 impl Typer<'_> {
     pub(super) fn entity(&self, name: Symbol) -> Option<Entity> {
-        match self.scope.ordinary.get(name, self.horizon) {
-            Some(binding) => Some(binding.meaning),
-            None => None,
-        }
+        Some(self.scope.ordinary.get(name, self.horizon)?.meaning)
     }
 
     pub(super) fn binding<T>(&self, name: Name, meaning: T) -> Binding<T> {

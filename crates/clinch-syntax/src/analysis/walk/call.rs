@@ -89,13 +89,12 @@ impl Walk<'_, '_> {
                     self.image_uses.push((used, !self.reach.is_optional));
                 }
             }
-            (Role::Barrier(Group::Work) | Role::Collective(Group::Work), ..) => {
+            (Role::Barrier(Group::Work) | Role::Collective(Group::Work), ..)
                 if !self.reach.is_unsure
                     && !self.reach.is_partial
-                    && self.guards.iter().any(parts_a_group)
-                {
-                    self.barrier = self.guards.clone();
-                }
+                    && self.guards.iter().any(parts_a_group) =>
+            {
+                self.barrier = self.guards.clone();
             }
             (Role::ToSpace(_), ..) => self.note_stored_pointer(ty),
             (Role::WorkItem(item), ..) => {
@@ -115,19 +114,19 @@ impl Walk<'_, '_> {
             {
                 return self.convert(value, tree[from].ty, ty);
             }
-            (Role::Pure | Role::Convert { .. }, ..) => {
-                if arguments.iter().all(|&argument| integer_type(tree.kind_of(argument)).is_some())
-                {
-                    return self.by_lanes(ty, |walk, scalar, at| {
-                        let lane = |(value, &argument): (_, &ExprId)| {
-                            walk.lane(value, tree[argument].ty, at)
-                        };
-                        let lanes: Vec<_> = values.iter().zip(arguments).map(lane).collect();
-                        let number = walk.undefined_number();
-                        let result = integer_function(name, &lanes, scalar, number);
-                        result.unwrap_or_else(|| walk.symbol(Range::of(scalar)))
-                    });
-                }
+            (Role::Pure | Role::Convert { .. }, ..)
+                if arguments
+                    .iter()
+                    .all(|&argument| integer_type(tree.kind_of(argument)).is_some()) =>
+            {
+                return self.by_lanes(ty, |walk, scalar, at| {
+                    let lane =
+                        |(value, &argument): (_, &ExprId)| walk.lane(value, tree[argument].ty, at);
+                    let lanes: Vec<_> = values.iter().zip(arguments).map(lane).collect();
+                    let number = walk.undefined_number();
+                    let result = integer_function(name, &lanes, scalar, number);
+                    result.unwrap_or_else(|| walk.symbol(Range::of(scalar)))
+                });
             }
             _ => {}
         }
