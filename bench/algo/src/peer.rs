@@ -40,7 +40,7 @@ impl Peer {
             )?,
             _ => {
                 let mut python = test_support::command("python3");
-                python.args(["-W", "ignore", "-c", include_str!("../peers/with_pyopencl.py")]);
+                python.args(["-W", "ignore", "-c", include_str!("../peers/serve_pyopencl.py")]);
                 python
             }
         };

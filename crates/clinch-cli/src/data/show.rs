@@ -95,7 +95,7 @@ fn one(mut packed: &[u8], form: &'static Type) -> String {
             let fields = fields.iter().map(|field| {
                 let bytes;
                 (bytes, packed) = packed.split_at(field.ty.packed_size());
-                format!("{}: {}", field.name, one(bytes, &field.ty))
+                format!("{}: {}", field.name, one(bytes, field.ty))
             });
             format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
         }

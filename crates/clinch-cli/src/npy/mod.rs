@@ -39,7 +39,7 @@ impl Header {
     /// The natural array for elements in this `shape`: a vector's lanes are one more dimension.
     pub fn of(element: &'static Type, shape: &[usize]) -> Self {
         let (sides, item) = element.sides();
-        Self { shape: [shape, &sides].concat(), item: item }
+        Self { shape: [shape, &sides].concat(), item }
     }
 
     /// Writes a file of packed items, in C order and the host's byte order.

@@ -87,11 +87,14 @@ fn tuner(request: &Tune, device: &Device) -> Result<Tuner> {
     })
 }
 
+/// A kernel's signature, and the values given for it.
+type InputKey = (String, Vec<Named>);
+
 struct Launcher<'a> {
     request: &'a Tune,
     device: &'a Device,
-    /// The latest inputs, with the kernel's signature and the values that they were made for.
-    made: Option<((String, Vec<Named>), Vec<Input>)>,
+    /// The inputs of the last launch, and what they were made for.
+    made: Option<(InputKey, Vec<Input>)>,
 }
 
 impl Launcher<'_> {

@@ -69,12 +69,13 @@ impl Report {
             Ending::Interrupted => ("interrupted", ", until it was interrupted"),
             Ending::Error => ("error", ", until an error"),
         };
-        Ok(match self.json.take() {
+        match self.json.take() {
             Some(mut out) => {
                 writeln!(out, "{}", self.as_json(status)).and_then(|()| out.flush())?
             }
             None => output::print(self.for_people(remark))?,
-        })
+        }
+        Ok(())
     }
 
     fn as_json(&self, status: &str) -> Value {

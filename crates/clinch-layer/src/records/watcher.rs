@@ -75,7 +75,7 @@ extern "C" fn at_exit() {
     *lock(&IS_EXITING) = true;
     let (queues, start) = (lock(&WATCHED).clone(), Instant::now());
     let patience = if OPEN_USER_EVENTS.load(Ordering::Acquire) > 0 { PERIOD } else { PATIENCE };
-    while !queues.iter().fold(true, |all, queue| poll(queue) && all) && start.elapsed() < patience {
+    while queues.iter().filter(|queue| !poll(queue)).count() > 0 && start.elapsed() < patience {
         std::thread::sleep(Duration::from_millis(1));
     }
 }

@@ -11,7 +11,7 @@ use super::tuning::{SCAN_POST_STRIDE, Tiling};
 use super::{Algorithms, Index, Number, Path, Scalar};
 use crate::error::error;
 use crate::text::counted;
-use crate::{Arg, Error, Launch, Result, Slice, ViewMut};
+use crate::{Error, Launch, Result, Slice, ViewMut};
 
 pub(super) fn sum_by_key<K: Scalar, T: Number>(
     with: &Algorithms,
@@ -87,7 +87,9 @@ fn sum_runs<K: Scalar, T: Number>(
                 &mut *tails,
                 &mut *runs,
             ]);
-            args.extend(runs_before.into_iter().map(|arg| -> Arg<'_> { arg }));
+            for arg in runs_before {
+                args.push(arg);
+            }
             job.launch(&kernels, "sum_runs", chunks.launch, &mut args)?;
         }
         tails.add_to(job, &for_tails, sums, room)?;

@@ -21,7 +21,7 @@ impl Kernel {
     }
 
     fn declaration(&self) -> &clinch_syntax::Kernel {
-        &self.program.unit().interface.kernels[self.index]
+        &self.program.declared().interface.kernels[self.index]
     }
 
     /// A `Kernel` is made only once this has succeeded.
@@ -52,7 +52,7 @@ impl Kernel {
 
     /// Its parameters as C declares them, then a line for the layout of each type that they reach.
     pub fn signature(&self) -> String {
-        self.program.unit().interface.fingerprint(self.declaration())
+        self.program.declared().interface.fingerprint(self.declaration())
     }
 
     /// What the checks for races and unset memory had no room to cover in its latest launch.
@@ -129,7 +129,7 @@ impl Kernel {
         let mut places: SmallVec<[_; 24]> = smallvec![None; self.parameters().len()];
         let strays = rules.map_or_else(Vec::new, |rules| rules.place(names, &mut places));
         let refuse = |refusal: &Refusal| {
-            let error = Error::refused(refusal, self.program.unit());
+            let error = Error::refused(refusal, self.program.declared());
             self.program.launchers.cannot_launch(self.index, error)
         };
         let placed = places.into_iter().zip(self.parameters()).map(move |(place, parameter)| {

@@ -157,19 +157,19 @@ impl Program {
         &self.launchers.built
     }
 
-    fn unit(&self) -> &Unit {
+    fn declared(&self) -> &Unit {
         &self.built().source.declared
     }
 
     /// Refuses a macro whose value the source sets, whatever the options say.
     pub(crate) fn require_open(&self, name: &str) -> Result<()> {
-        self.unit().own_definition(name).map_or(Ok(()), |location| {
+        self.declared().own_definition(name).map_or(Ok(()), |location| {
             Err(error!(
                 Argument,
                 "the source defines `{name}` itself, which replaces each value that is tried; put \
                  `#ifndef {name}` and `#endif` around that line"
             )
-            .at(self.unit(), Some(location)))
+            .at(self.declared(), Some(location)))
         })
     }
 
@@ -193,7 +193,7 @@ impl Program {
     ///
     /// It can be less than the device's [`max_group_size`](crate::DeviceInfo::max_group_size).
     pub fn max_group_size(&self) -> usize {
-        (0..self.unit().interface.kernels.len())
+        (0..self.declared().interface.kernels.len())
             .filter_map(|index| self.built().limits(index).ok())
             .map(|limits| limits.groups.largest)
             .fold(self.device().info().max_group_size(), usize::min)
@@ -201,14 +201,14 @@ impl Program {
 
     /// The names of its kernels, in source order.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.unit().interface.kernels.iter().map(|kernel| kernel.name.as_str())
+        self.declared().interface.kernels.iter().map(|kernel| kernel.name.as_str())
     }
 
     /// The types that its source names and that have a layout: typedefs, then structs, unions and
     /// enums that have only a tag.
     pub fn types(&self) -> Vec<(&str, &'static Type)> {
         use clinch_syntax::{EnumId, RecordId, Type as Declared};
-        let interface = &self.unit().interface;
+        let interface = &self.declared().interface;
         let records = interface.records.iter().enumerate();
         let records = records.map(|(id, record)| (&record.name, Declared::Record(RecordId(id))));
         let enums = interface.enums.iter().enumerate();
@@ -225,7 +225,7 @@ impl Program {
 
     /// The macros of its source whose values are numbers, then the constants of its enums.
     pub fn constants(&self) -> Vec<(&str, Constant)> {
-        let interface = &self.unit().interface;
+        let interface = &self.declared().interface;
         let macros = interface.constants.iter().map(|each| match each.value {
             Number::Integer(value) => (each.name.as_str(), Constant::Integer(value)),
             Number::Float(value) => (each.name.as_str(), Constant::Float(value)),
@@ -237,7 +237,7 @@ impl Program {
 
     /// The files that were read for it, its own first.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.unit().paths()
+        self.declared().paths()
     }
 
     /// The same program, with kernels that launch on `queue`.

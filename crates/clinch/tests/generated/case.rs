@@ -175,7 +175,9 @@ impl Run {
                 sums,
                 tile.into(),
             ];
-            arguments.extend(hidden.into_iter().map(|argument| -> Arg<'_> { argument }));
+            for argument in hidden {
+                arguments.push(argument);
+            }
             kernel.launch_with(self.shape(), &mut arguments).and_then(|()| device.finish())
         };
         let mut hasher = DefaultHasher::new();

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times programs with and without `clinch sanitize`, and CUDA twins with and without compute-sanitizer.
 
-    bench/sanitize/compare.py target/release/clinch [kernels] [launch] [programs]
+    bench/sanitize/overhead.py target/release/clinch [kernels] [launch] [programs]
 
 Each pair takes turns, must print the same results, and must have every launch checked.
 """

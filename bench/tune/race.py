@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """`clinch tune` on a tiled matrix product: every candidate, and then a search in a quarter of that time.
 
-Usage: compare.py CLINCH [SIDE]
+Usage: race.py CLINCH [SIDE]
 """
 
 import json
