@@ -148,8 +148,11 @@ test_released() {
 test_corpus() {
     has python3 || want python
     has clang || want clang
+    has_driver pocl || want pocl
     install_wanted
-    checks/corpus --only print --sample 2
+    # The kernels are downloaded with apt.
+    [ -d "$target/corpus/hashcat-data" ] || as_root apt-get update -qq
+    checks/corpus --only print --only quiet --only reach --sample 2 --builds 0
 }
 
 test_mpi() {
