@@ -1,6 +1,6 @@
 //! How a checked launch keeps a kernel within each of its arrays.
 
-use clinch_syntax::checked::CheckedOptions;
+use clinch_syntax::checked::{CheckedOptions, Checks};
 use clinch_syntax::{ArrayProof, Formula, FormulaKind, Kernel, Term, Unit, for_small_launches};
 
 use crate::failure::{Failure, Result};
@@ -19,7 +19,7 @@ pub struct Arrays<'a> {
 impl<'a> Arrays<'a> {
     pub fn of(unit: &'a Unit, index: usize) -> Self {
         let proofs = unit.proofs(index);
-        let source = unit.checked_source(index, &CheckedOptions::default(), &proofs.proved(0));
+        let source = unit.checked_source(index, &as_loaded(), &proofs.proved(0));
         Self {
             kernel: &unit.interface.kernels[index],
             all: proofs.arrays,
@@ -61,6 +61,11 @@ fn list(conditions: impl Iterator<Item = String>, separator: &str) -> String {
     conditions.map(|condition| format!("`{condition}`")).collect::<Vec<_>>().join(separator)
 }
 
+/// What `load_checked` asks for on a GPU.
+fn as_loaded() -> CheckedOptions {
+    CheckedOptions { checks: Checks::SAFETY, ..CheckedOptions::default() }
+}
+
 /// The text of a kernel with its checks.
 pub fn checked_source(unit: &Unit, name: &str, with_proofs: bool) -> Result<String> {
     let kernels = &unit.interface.kernels;
@@ -70,7 +75,7 @@ pub fn checked_source(unit: &Unit, name: &str, with_proofs: bool) -> Result<Stri
         return Err(Failure::new(format_args!("the file has no kernel `{name}`; it has {known}")));
     };
     let proved = if with_proofs { unit.proofs(index).proved(0) } else { Default::default() };
-    match unit.checked_source(index, &CheckedOptions::default(), &proved) {
+    match unit.checked_source(index, &as_loaded(), &proved) {
         Ok(source) => Ok(source.text),
         Err(reason) => {
             crate::output::note(format_args!("{}\n", unit.render(&reason, true)));

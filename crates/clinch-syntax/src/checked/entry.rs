@@ -11,6 +11,7 @@ use super::types::keyword;
 use super::writer::Writer;
 use super::{Hidden, ShadowValue, record};
 use crate::Scalar;
+use crate::flow::Destination;
 use crate::tree::{AddressSpace, Conversion, ExprId, ExprKind, FuncId, TyKind};
 
 const ATTRIBUTES: [&str; 4] =
@@ -72,7 +73,7 @@ impl Writer<'_> {
         for slot in 0..self.slots.list.len() {
             parameters.push(self.take(slot, &mut arguments));
         }
-        self.contents(body, &mut lines);
+        self.arm(body, Some(Destination::Return), &mut lines);
         let known = self.known_arrays();
 
         let mut start = Lines::new();

@@ -42,7 +42,7 @@ impl Writer<'_> {
         for &param in &function.params {
             self.receive(param, &mut parameters, &mut lines);
         }
-        self.contents(body, &mut lines);
+        self.arm(body, Some(Destination::Return), &mut lines);
         if self.frame.result.is_some()
             && !lines.last().is_some_and(|line| line.starts_with("return"))
         {

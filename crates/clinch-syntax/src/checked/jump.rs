@@ -59,12 +59,13 @@ impl<'u> Writer<'u> {
     }
 
     pub fn jump(&mut self, stmt: StmtId, out: &mut Lines) {
-        let put_off = self.frame.put_off.get(&stmt).cloned();
+        let put_off = self.frame.put_off.get(&stmt).cloned().or_else(|| self.waiting_jump(stmt));
+        let gathers = put_off.is_none() && self.is_group_jump(stmt);
         let kind = &self.tree[stmt].kind;
         if let &StmtKind::Return(Some(value)) = kind {
             if self.frame.result.is_none() {
                 push_steps(out, self.effects_of(value));
-            } else if put_off.is_none() && !self.carries_bounds(value) {
+            } else if put_off.is_none() && !gathers && !self.carries_bounds(value) {
                 let mut steps = Vec::new();
                 let value = self.value(value).hoist(&mut steps).at(COMMA);
                 steps.push(format!("return {value}"));
@@ -79,6 +80,9 @@ impl<'u> Writer<'u> {
                 };
                 push_steps(out, steps);
             }
+        }
+        if gathers {
+            self.gather(out);
         }
         match (put_off, kind) {
             (Some(line), _) => out.push(line),
@@ -165,7 +169,12 @@ impl<'u> Writer<'u> {
         out.push(format!("{own} = 0;"));
         for &destination in &destinations {
             out.push(format!("if ({first} == {}) {{", number(destination)));
-            self.go_to(destination, out);
+            if number(destination) <= agreed {
+                self.gather(out);
+                self.go_to(destination, out);
+            } else {
+                self.go_alone(destination, out);
+            }
             out.push("}".to_owned());
         }
     }

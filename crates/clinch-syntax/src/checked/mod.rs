@@ -11,6 +11,7 @@ mod copy;
 mod entry;
 mod function;
 mod image;
+mod join;
 mod jump;
 mod names;
 mod object;

@@ -7,7 +7,7 @@ use super::place::Use;
 use super::pointer::Pointer;
 use super::writer::Writer;
 use crate::BinaryOp;
-use crate::flow::can_spin;
+use crate::flow::{Destination, can_spin};
 use crate::tree::{Asm, ExprId, ExprKind, Loop, LoopForm, Node, StmtId, StmtKind, TyKind, VarId};
 
 /// Lines of OpenCL C, which [`indent`] lays out by their braces.
@@ -33,14 +33,14 @@ impl Writer<'_> {
         self.frame.blocks += 1;
         match &self.tree[stmt].kind {
             StmtKind::Block(items) if self.segment(stmt).is_none() => {
-                items.iter().for_each(|&item| self.statement(item, out));
+                self.items(items, out);
             }
             _ => self.statement(stmt, out),
         }
         self.frame.blocks -= 1;
     }
 
-    fn statement(&mut self, stmt: StmtId, out: &mut Lines) {
+    pub fn statement(&mut self, stmt: StmtId, out: &mut Lines) {
         let outer = self.frame.statement.replace(stmt);
         match self.segment(stmt) {
             Some(segment) => self.voted_segment(stmt, segment, out),
@@ -58,7 +58,7 @@ impl Writer<'_> {
             StmtKind::Block(items) => {
                 out.push("{".to_owned());
                 self.frame.blocks += 1;
-                items.iter().for_each(|&item| self.statement(item, out));
+                self.items(items, out);
                 self.frame.blocks -= 1;
                 out.push("}".to_owned());
             }
@@ -70,26 +70,27 @@ impl Writer<'_> {
                     let ty = self.types.value(tree[value].ty, "");
                     code = self.vote_on(value, code).cast(&ty);
                 }
-                out.push(format!("switch ({}) {{", code.at(COMMA)));
+                out.push(format!("switch ({}) {{", self.decision(value, code, false).at(COMMA)));
                 self.frame.switches += 1;
-                self.contents(body, out);
+                let mut after = self.arm(body, Some(Destination::After(stmt)), out);
                 self.frame.switches -= 1;
                 out.push("}".to_owned());
+                self.join(body, &mut after, out);
             }
             &StmtKind::Case { value, body } => {
                 let was_static = std::mem::replace(&mut self.is_static, true);
                 out.push(format!("case {}:;", self.value(value).at(ASSIGN)));
                 self.is_static = was_static;
-                self.statement(body, out);
+                self.labelled(body, out);
             }
             &StmtKind::Default(body) => {
                 out.push("default:;".to_owned());
-                self.statement(body, out);
+                self.labelled(body, out);
             }
             &StmtKind::Label(label, body) => {
                 self.frame.passed_labels.insert(label);
                 out.push(format!("{}:;", self.label(label)));
-                self.statement(body, out);
+                self.labelled(body, out);
             }
             StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) => {
                 self.jump(stmt, out);
@@ -101,24 +102,34 @@ impl Writer<'_> {
         }
     }
 
+    fn labelled(&mut self, body: StmtId, out: &mut Lines) {
+        out.append(&mut self.frame.after_label);
+        self.statement(body, out);
+    }
+
     fn branches(&mut self, first: StmtId, out: &mut Lines) {
-        let (mut next, mut keyword) = (Some(first), "if");
+        let (mut next, mut keyword, mut after) = (Some(first), "if", Lines::new());
+        let mut first_arm = None;
         while let Some(stmt) = next.take() {
             match self.tree[stmt].kind {
                 StmtKind::If { condition, then, otherwise }
-                    if stmt == first || self.segment(stmt).is_none() =>
+                    if stmt == first || self.segment(stmt).is_none() && !self.is_closed(stmt) =>
                 {
-                    out.push(format!("{keyword} ({}) {{", self.condition(condition).at(COMMA)));
-                    self.contents(then, out);
+                    let test = self.condition(condition);
+                    let test = self.decision(condition, test, true).at(COMMA);
+                    out.push(format!("{keyword} ({test}) {{"));
+                    first_arm.get_or_insert(then);
+                    after.extend(self.arm(then, None, out));
                     (next, keyword) = (otherwise, "} else if");
                 }
                 _ => {
                     out.push("} else {".to_owned());
-                    self.contents(stmt, out);
+                    after.extend(self.arm(stmt, None, out));
                 }
             }
         }
         out.push("}".to_owned());
+        self.join(first_arm.unwrap_or(first), &mut after, out);
     }
 
     fn repeat(&mut self, stmt: StmtId, repeated: &Loop, out: &mut Lines) {
@@ -155,7 +166,7 @@ impl Writer<'_> {
             LoopForm::While => format!("while ({condition}) {{"),
             LoopForm::DoWhile => "do {".to_owned(),
         });
-        self.contents(repeated.body, out);
+        self.arm(repeated.body, Some(Destination::NextRound(stmt)), out);
         out.push(match repeated.form {
             LoopForm::DoWhile => format!("}} while ({condition});"),
             LoopForm::For | LoopForm::While => "}".to_owned(),

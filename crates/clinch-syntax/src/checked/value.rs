@@ -139,7 +139,7 @@ impl Writer<'_> {
             }
             ExprKind::Unary(op, operand) => self.value(operand).prefix(op.text()),
             ExprKind::Binary(op, left, right) if op.is_logical() => {
-                self.condition(left).binary(op, self.value(right))
+                self.condition(left).binary(op, self.operand(right))
             }
             ExprKind::Binary(op, left, right) => self.binary(expr, op, left, right),
             ExprKind::Step { target, is_increment, is_prefix } => {
@@ -150,11 +150,11 @@ impl Writer<'_> {
                 self.compound_assign(expr, op, [target, value], within)
             }
             ExprKind::Conditional { condition, yes: Some(yes), no } => {
-                self.condition(condition).choose(self.value(yes), self.value(no))
+                self.condition(condition).choose(self.operand(yes), self.operand(no))
             }
             ExprKind::Conditional { condition, yes: None, no } => {
                 self.refuse_vote(condition);
-                let (first, no) = (self.value(condition), self.value(no));
+                let (first, no) = (self.value(condition), self.operand(no));
                 let text = format!("{} ?: {}", first.at(CONDITIONAL + 1), no.at(CONDITIONAL));
                 Code::new(text, CONDITIONAL)
             }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::code::{ASSIGN, Code};
+use super::join::Branch;
 use super::jump;
 use super::names::{Namer, Naming};
 use super::object::Objects;
@@ -59,14 +60,14 @@ pub(super) struct Writer<'u> {
     pub effects: usize,
     /// Whether a constant initializer is being written, which can hold no check.
     pub is_static: bool,
-    pub frame: Frame,
+    pub frame: Frame<'u>,
     /// The first reason why the kernel cannot be written.
     pub refusal: Option<Diagnostic>,
 }
 
 /// The function that is being written.
 #[derive(Default)]
-pub(super) struct Frame {
+pub(super) struct Frame<'u> {
     pub is_entry: bool,
     pub result: Option<TyId>,
     pub has_barrier: bool,
@@ -85,6 +86,10 @@ pub(super) struct Frame {
     pub switches: usize,
     /// What stands for each jump that waits for a vote.
     pub put_off: HashMap<StmtId, String>,
+    /// The branches around the statement in hand that end with a barrier.
+    pub branches: Vec<Branch<'u>>,
+    /// The jumps that waited for the join which the next label is.
+    pub after_label: Vec<String>,
     pub kept_result: Option<jump::Result>,
     pub passed_labels: HashSet<Symbol>,
 }

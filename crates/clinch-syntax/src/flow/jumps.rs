@@ -96,6 +96,11 @@ impl<'t> Outline<'t> {
         }
     }
 
+    /// Whether it holds a barrier, or a jump that its group must agree on.
+    pub fn holds_meeting(&self, stmt: StmtId) -> bool {
+        self.synchronizes(self.span(stmt))
+    }
+
     /// The first barrier in a statement, or else the next one after it.
     pub fn barrier_from(&self, stmt: StmtId) -> Option<ExprId> {
         let start = self.span(stmt).start;
@@ -175,7 +180,10 @@ impl<'t> Outline<'t> {
         // Jumps within a statement that has no barrier are over by its end.
         let is_free = |&stmt: &StmtId| !self.has_barrier(Node::Stmt(stmt));
         let segment = self.ancestors(jump).take_while(is_free).last().unwrap_or(jump);
+        let is_case_end = |switch: StmtId| matches!(self.tree[switch].kind, StmtKind::Switch { body, .. } if self.parent(jump) == Some(body));
         match self.destination(jump) {
+            // All that get this far take it.
+            Some(Destination::After(switch)) if is_case_end(switch) => false,
             Some(destination) if !self.leaves(segment, destination) => false,
             Some(Destination::Label(label)) => {
                 self.labels.get(&label).is_none_or(|&label| self.goto_skips(segment, label))

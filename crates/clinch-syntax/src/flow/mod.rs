@@ -3,6 +3,7 @@
 
 mod calls;
 mod intervals;
+mod joins;
 mod jumps;
 mod loops;
 mod uniform;
@@ -11,6 +12,7 @@ mod warnings;
 
 pub use calls::{reachable, role_of};
 pub use intervals::{IntervalSet, Intervals};
+pub use joins::{Exits, Joins, runs};
 pub use jumps::Destination;
 pub use loops::can_spin;
 pub use uniform::{Segment, Votes, votes};

@@ -8,6 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::calls::{self, callee, reachable, role_of};
+use super::joins::Joins;
 use super::jumps::{Destination, Outline};
 use super::loops::can_spin;
 use super::variables::{address_taken, root_variable};
@@ -33,6 +34,7 @@ pub struct Votes {
     pub loops: HashSet<StmtId>,
     /// The functions that hold or call one.
     pub functions: HashSet<FuncId>,
+    pub joins: Joins,
     /// False if a work-item can be sent along a path that the source does not have.
     pub keeps_proofs: bool,
 }
@@ -81,10 +83,12 @@ pub fn votes(unit: &Unit, kernel: FuncId) -> Votes {
     for &function in reached.functions.iter().rev().filter(|id| with_barriers.contains(id)) {
         let Body::Block(body) = tree[function].body else { continue };
         let varying = tree[function].params.iter().filter(|id| parameters.contains(*id));
+        let outline = &Outline::new(tree, body, &|expr| is_barrier(unit, &with_barriers, expr));
+        votes.joins.add(tree, outline, body);
         let mut walk = Walk {
             tree,
             sources: &sources,
-            outline: &Outline::new(tree, body, &|expr| is_barrier(unit, &with_barriers, expr)),
+            outline,
             varying: varying.copied().collect(),
             votes: &mut votes,
             parameters: &mut parameters,

@@ -54,3 +54,32 @@ fn work_items_may_part_where_no_barrier_is_passed_by() {
     assert_eq!(run(&kernel, 4, 0, 2).unwrap(), expected);
     assert_fault(run(&kernel, 4, 1, 2), body, "only part of a group");
 }
+
+/// As written, PoCL 3.1 runs most of these as if each work-item were the first of its group.
+#[test]
+fn conditions_hold_after_a_barrier_that_a_whole_group_may_pass_by() {
+    let bodies = [
+        "if (at) { STEP(1) SYNC; if (me < 2) STEP(2) } STEP(3)",
+        "if (at) { STEP(1) SYNC; if (me == 2) return; STEP(2) } STEP(3)",
+        "if (at) { STEP(1) SYNC; if (me == 0) STEP(2) } else { STEP(3) SYNC; if (me == 1) STEP(4) }",
+        "for (int i = 0; i < 2; i++) { if (i == at) continue; STEP(1) SYNC; if (me == 1) continue; STEP(2) }",
+        "switch (at) { case 0: if (me > 1) return; STEP(1) break; case 1: STEP(2) SYNC; if (me == 1) break; case 2: STEP(3) }",
+        "if (at) goto last; STEP(1) SYNC; if (me & 1) STEP(2) last: STEP(3)",
+        "if (at && wait(me) == 0) STEP(1) if (me == 3) STEP(2)",
+    ];
+    let prelude = |sync| {
+        format!(
+            "#define SYNC {sync}
+            #define STEP(n) out[in[me]] = out[in[me]] * 3 + n;
+            int wait(int me) {{ SYNC; return me == 1 ? 0 : 8 / (me + 1); }}"
+        )
+    };
+    for body in bodies {
+        // No work-item needs another, so the barriers change nothing.
+        let [with, without] = ["barrier(CLK_LOCAL_MEM_FENCE)", ""]
+            .map(|sync| checked(&source(&prelude(sync), body), &BuildOptions::new()));
+        for at in 0..2 {
+            assert_eq!(run(&with, 4, 0, at).unwrap(), run(&without, 4, 0, at).unwrap(), "{body}");
+        }
+    }
+}
