@@ -68,7 +68,7 @@ impl Joins {
                 self.conditions.extend(outline.holds_meeting(stmt).then_some(condition));
             }
             match &tree[stmt].kind {
-                _ if !outline.has_barrier(node) => {}
+                _ if !outline.governs_barrier(stmt) => {}
                 &StmtKind::If { then, otherwise, .. } => {
                     arms.extend([then].into_iter().chain(otherwise));
                 }

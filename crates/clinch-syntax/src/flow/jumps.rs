@@ -101,6 +101,18 @@ impl<'t> Outline<'t> {
         self.synchronizes(self.span(stmt))
     }
 
+    /// As `has_barrier`, but not for one in the condition of branches that have no meeting.
+    pub fn governs_barrier(&self, stmt: StmtId) -> bool {
+        let governs = match self.tree[stmt].kind {
+            StmtKind::If { then, otherwise, .. } => {
+                [then].into_iter().chain(otherwise).any(|arm| self.holds_meeting(arm))
+            }
+            StmtKind::Switch { body, .. } => self.holds_meeting(body),
+            _ => true,
+        };
+        governs && self.has_barrier(Node::Stmt(stmt))
+    }
+
     /// The first barrier in a statement, or else the next one after it.
     pub fn barrier_from(&self, stmt: StmtId) -> Option<ExprId> {
         let start = self.span(stmt).start;

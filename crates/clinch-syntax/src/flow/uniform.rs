@@ -211,13 +211,13 @@ impl Walk<'_> {
         is_divergent || self.needs_vote || self.has_varying_goto || !self.parted.is_empty()
     }
 
-    fn has_barrier(&self, stmt: StmtId) -> bool {
-        self.outline.has_barrier(Node::Stmt(stmt))
+    fn governs(&self, stmt: StmtId) -> bool {
+        self.outline.governs_barrier(stmt)
     }
 
     fn statement(&mut self, stmt: StmtId, is_divergent: bool) {
         self.statement_kind(stmt, is_divergent);
-        let is_segment = self.outline.parent(stmt).is_some_and(|parent| self.has_barrier(parent));
+        let is_segment = self.outline.parent(stmt).is_some_and(|parent| self.governs(parent));
         if is_segment && std::mem::take(&mut self.needs_vote) {
             self.vote_after(stmt);
         }
@@ -274,7 +274,7 @@ impl Walk<'_> {
 
     fn repeat(&mut self, stmt: StmtId, repeated: &Loop, is_divergent: bool) {
         repeated.start.into_iter().for_each(|start| self.statement(start, is_divergent));
-        let (has_barrier, outer) = (self.has_barrier(stmt), self.open_loop);
+        let (has_barrier, outer) = (self.governs(stmt), self.open_loop);
         let can_spin = can_spin(self.tree, stmt);
         let is_open = has_barrier && can_spin;
         self.open_loop = if is_open { Some(stmt) } else { outer };
@@ -327,7 +327,7 @@ impl Walk<'_> {
         if let Destination::After(target) | Destination::NextRound(target) = destination {
             self.carry(target);
         }
-        let is_segment = self.outline.parent(stmt).is_some_and(|parent| self.has_barrier(parent));
+        let is_segment = self.outline.parent(stmt).is_some_and(|parent| self.governs(parent));
         if is_segment {
             // All who are still here take it, and so join those who went ahead.
             self.parted.retain(|&ahead| ahead != destination);
@@ -373,10 +373,10 @@ impl Walk<'_> {
     /// Evaluates a condition, and says whether what it governs is divergent.
     fn decide(&mut self, condition: ExprId, stmt: StmtId, is_divergent: bool) -> bool {
         let varies = self.value(condition, is_divergent);
-        if varies && self.has_barrier(stmt) {
+        if varies && self.governs(stmt) {
             self.vote_on(condition, self.outline.barrier_from(stmt));
         }
-        is_divergent || varies && !self.has_barrier(stmt)
+        is_divergent || varies && !self.governs(stmt)
     }
 
     fn vote_on(&mut self, condition: ExprId, barrier: Option<ExprId>) {

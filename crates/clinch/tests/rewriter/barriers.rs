@@ -65,6 +65,7 @@ fn conditions_hold_after_a_barrier_that_a_whole_group_may_pass_by() {
         "for (int i = 0; i < 2; i++) { if (i == at) continue; STEP(1) SYNC; if (me == 1) continue; STEP(2) }",
         "switch (at) { case 0: if (me > 1) return; STEP(1) break; case 1: STEP(2) SYNC; if (me == 1) break; case 2: STEP(3) }",
         "if (at) goto last; STEP(1) SYNC; if (me & 1) STEP(2) last: STEP(3)",
+        "if (wait(me) > 2) return; STEP(1)",
         "if (at && wait(me) == 0) STEP(1) if (me == 3) STEP(2)",
     ];
     let prelude = |sync| {
