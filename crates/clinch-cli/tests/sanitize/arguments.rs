@@ -79,6 +79,7 @@ fn a_buffer_that_may_not_be_written() {
     finds("read-only", Some("out"), "created read-only", "CL_MEM_READ_WRITE");
     finds("mapped", Some("out"), "has it mapped", "clEnqueueUnmapMemObject");
     finds("restrict", Some("in"), "`in` is `restrict`, but overlaps `out`", "its own memory");
+    finds("shifted", Some("in"), "`in` is `restrict`, but overlaps `out`", "its own memory");
 }
 
 #[test]
@@ -102,6 +103,12 @@ fn an_array_shorter_than_the_launch_is_one_fault_under_either_check() {
 }
 
 #[test]
+fn a_short_array_of_structs_is_told_the_devices_layout() {
+    let fix = sanitize("-- programs structs").fault()["fix"].to_string();
+    assert!(fix.contains("16 bytes with `cl_int id` at 0, `cl_int2 place` at 8"), "{fix}");
+}
+
+#[test]
 fn an_integer_for_a_float_is_only_a_warning() {
     let run = sanitize("-- arguments integer-for-float");
     run.is_clean();
@@ -114,7 +121,6 @@ fn restrict_parameters_may_have_two_parts_of_one_buffer() {
     let run = sanitize("-- arguments halves");
     run.printed("8 10 12\n");
     assert_eq!(run.err, "clinch: 1 of 1 launch checked; no faults\n");
-    assert_eq!(sanitize("-- arguments shifted").report["warnings"][0]["array"], "in");
 }
 
 #[test]

@@ -28,17 +28,21 @@ fn host_type(ty: &Type) -> String {
 pub(super) fn pass_value(ty: &Type, slot: usize) -> String {
     let name = host_type(ty);
     let call = call(slot, &format!("sizeof({name}), &value"));
+    match match_layout(ty) {
+        None => format!("keep the value in a `{name}`, and {call}"),
+        Some(advice) => format!("{advice}, and {call}"),
+    }
+}
+
+/// `None` unless it is a struct.
+fn match_layout(ty: &Type) -> Option<String> {
     let field = |field: &clinch_check::Field| {
         format!("`{} {}` at {}", host_type(field.ty), field.name, field.offset)
     };
-    match &ty.fields()[..] {
-        [] => format!("keep the value in a `{name}`, and {call}"),
-        fields => format!(
-            "give the host's `{name}` the device's layout, {} with {}, and {call}",
-            counted(ty.size, "byte"),
-            Vec::from_iter(fields.iter().map(field)).join(", ")
-        ),
-    }
+    let fields = Vec::from_iter(ty.fields().iter().map(field)).join(", ");
+    let (name, size) = (host_type(ty), counted(ty.size, "byte"));
+    (!fields.is_empty())
+        .then(|| format!("give the host's `{name}` the device's layout, {size} with {fields}"))
 }
 
 fn pass(parameter: &Parameter, slot: usize) -> String {
@@ -63,7 +67,9 @@ pub(super) fn lengthen(parameter: &Parameter, violation: &Violation) -> Option<S
     let size = format!("{} * sizeof({})", violation.needed?, host_type(parameter.ty()));
     let function =
         if parameter.kind() == ParameterKind::Local { "clSetKernelArg" } else { "clCreateBuffer" };
-    Some(format!("give `{function}` a size of at least `{size}`, or guard the access"))
+    // A struct that is smaller on the host makes an array of it too short.
+    let layout = match_layout(parameter.ty()).map(|advice| advice + "; ").unwrap_or_default();
+    Some(format!("{layout}give `{function}` a size of at least `{size}`, or guard the access"))
 }
 
 pub(super) fn fix(refusal: &Refusal, slot: Option<usize>) -> String {

@@ -1,5 +1,7 @@
 //! Memory that a launch must not write: what is read-only, mapped, or promised to be `restrict`.
 
+use std::ops::Range;
+
 use clinch_check::{Given, GivenBuffer, Grid};
 use opencl_sys::CL_MEM_READ_ONLY;
 
@@ -7,7 +9,6 @@ use super::{Mistake, is_on, report_refusal};
 use crate::kernel::Argument;
 use crate::memory::Memory;
 use crate::program::Model;
-use crate::report::Problem;
 
 /// `words` are those that the rules read.
 pub(crate) fn check_writes(model: &Model, arguments: &[Argument], grid: &Grid, words: &[u64]) {
@@ -55,35 +56,41 @@ fn report_locked(model: &Model, slot: usize, memory: &Memory, is_read_only: bool
 }
 
 /// `restrict` forbids sharing an element, not a buffer: libraries pass one buffer with two offsets.
-/// So it is a fault if the launch is seen to share one, and a warning if their ranges are seen to cross.
+/// So that is a fault only if the launch is seen to share one.
 fn check_restrict(model: &Model, arguments: &[Argument], grid: &Grid, words: &[u64]) {
     let bounds = model.rules.bounds();
-    let bytes = |slot: usize, memory: &Memory| {
+    let certain_bytes = |slot: usize| {
         let size = model.rules.parameters()[slot].ty().size as i128;
-        let samples = bounds.samples(slot, grid, words).into_iter();
-        Vec::from_iter(samples.map(|index| memory.range.start as i128 + index * size))
+        let runs = runs(bounds.samples(slot, grid, words), grid).into_iter();
+        Vec::from_iter(runs.map(|run| run.start * size..run.end * size))
     };
-    let clash = |test: fn(&[i128], &[i128]) -> bool| {
-        let conflict = |a, b| bounds.is_written(a) && bounds.is_accessed(b);
-        model.rules.check_restrict(|a, b| {
-            arguments[a].memory().zip(arguments[b].memory()).is_some_and(|(first, second)| {
-                first.overlaps(second)
-                    && (conflict(a, b) || conflict(b, a))
-                    && test(&bytes(a, first), &bytes(b, second))
-            })
+    let shares = |a, b| {
+        let theirs = certain_bytes(b);
+        let meets = |a: &Range<i128>| theirs.iter().any(|b| a.start < b.end && b.start < a.end);
+        certain_bytes(a).iter().any(meets)
+    };
+    let conflict = |a, b| bounds.is_written(a) && bounds.is_accessed(b);
+    let clash = |a: usize, b: usize| {
+        arguments[a].memory().zip(arguments[b].memory()).is_some_and(|(first, second)| {
+            first.overlaps(second)
+                && (conflict(a, b) || conflict(b, a))
+                && (first.range != second.range || shares(a, b))
         })
     };
-    let cross = |a: &[i128], b: &[i128]| {
-        !a.is_empty() && a.iter().min() <= b.iter().max() && b.iter().min() <= a.iter().max()
-    };
-    let Err(doubt) = clash(cross) else { return };
-    match clash(|a, b| a.iter().any(|byte| b.contains(byte))) {
-        Err(refusal) => report_refusal(model, &refusal),
-        Ok(()) => {
-            let mistake = Mistake::at_launch(model, &doubt);
-            let fix = "see that they use different elements of it, or drop `restrict`".to_owned();
-            let problem = mistake.problem("restrict", doubt.to_string(), fix);
-            mistake.send(Problem { is_warning: true, ..problem });
-        }
+    model.rules.check_restrict(clash).err().inspect(|refusal| report_refusal(model, refusal));
+}
+
+/// The elements that are accessed, given those of the work-items at the launch's corners. If they are
+/// neighbours there, and no more than the work-items, that is all between them too.
+fn runs(mut samples: Vec<i128>, grid: &Grid) -> Vec<Range<i128>> {
+    samples.sort();
+    samples.dedup();
+    if let [first, second, .., last] = samples[..]
+        && second == first + 1
+        && grid.dimensions == 1
+        && last - first < grid.global[0] as i128
+    {
+        return Vec::from_iter(std::iter::once(first..last + 1));
     }
+    samples.into_iter().map(|index| index..index + 1).collect()
 }

@@ -92,6 +92,11 @@ int main(int argc, char** argv) {
         run(gather, first);
     }
     CASE("pasted") run(build("#line 40 \"kernels/gather.cl\"\n" GATHER, "", "gather"), first);
+    CASE("structs") {
+        run(build("typedef struct { int id; int2 place; } Item;\n"
+                  "kernel void gather(global const Item* table, global const int* ids, global int* out) {\n"
+                  "    out[get_global_id(0)] = table[get_global_id(0)].id; }", "", "gather"), first);
+    }
     CASE("hostile") {
         run(build(SIGNATURE "{ int i = get_global_id(0); out[i] = table[ids[i]]; } // \x1b[2J\a \"}], \xff\n", "", "gather"), first);
     }
