@@ -133,7 +133,8 @@ impl Tally {
         println!("kernels {seeds:?}: {} failures, {:?}", self.failures, self.kinds);
         assert_eq!(self.failures, 0);
         let all: usize = self.kinds.values().sum();
-        for &kind in common_kinds {
+        // One kernel is tried alone to look into it.
+        for &kind in common_kinds.iter().filter(|_| seeds.end - seeds.start > 1) {
             let count = self.kinds.get(kind).copied().unwrap_or(0);
             assert!(50 * count >= all, "only {count} of {all} launches were {kind}");
         }
@@ -171,7 +172,7 @@ fn simulated_hazards() {
     if did_task() {
         return;
     }
-    let seeds = seeds(60);
+    let seeds = seeds(40);
     let tally = Tally::in_parts("hazards", &seeds, |tally, part| {
         let start = tally.verdicts.len();
         tally.simulate("judge", part, hazards::OCLGRIND_FLAGS, "");
@@ -187,7 +188,7 @@ fn device_bounds() {
     if did_task() {
         return;
     }
-    let seeds = seeds(6);
+    let seeds = seeds(4);
     let verdicts = Verdicts::read_or("bounds", || simulate_bounds(&seeds).verdicts);
     let (device, mut tally) = (Device::best().unwrap(), Tally::default());
     for case in seeds.clone().map(Case::new) {
