@@ -256,7 +256,7 @@ def test_one_source_serves_both_precisions(real: Any) -> None:
 def test_a_kernel_that_cannot_be_checked_is_refused_by_name() -> None:
     program = clinch.build(
         """
-        kernel void bad(global int* x) { printf("%s", x[0]); }
+        kernel void bad(global int* x) { printf("%f", x[0]); }
         kernel void good(global int* x) { x[0] = 1; }""",
         compiler_options="-w",
     )

@@ -23,6 +23,8 @@ state = clinch.zeros(1, np.uint32)
 ENDLESS = 2**62
 """
 
+IS_LLVMPIPE = "llvmpipe" in clinch.Device().name
+
 
 def python(*args: str, **environment: str) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, *args]
@@ -82,6 +84,7 @@ def test_an_argument_may_call_back_into_clinch(k: clinch.Program) -> None:
 @pytest.mark.parametrize(
     ("wait", "check"), [("k.spin(1, state, ENDLESS); state.numpy()", "0"), ("k.spin(1, state, ENDLESS)", "1")]
 )
+@pytest.mark.skipif(IS_LLVMPIPE, reason="llvmpipe cuts long loops short")
 def test_ctrl_c_interrupts_a_wait_that_has_released_the_gil(wait: str, check: str) -> None:
     # Only a thread that gets the GIL during the wait can send the signal.
     ended = script(
@@ -150,6 +153,7 @@ def test_a_forked_child_is_told_and_the_parent_goes_on() -> None:
     assert ended.stdout == 'start processes with `multiprocessing.get_context("spawn")`\n0 1013904223\n'
 
 
+@pytest.mark.skipif("cl_khr_int64_base_atomics" not in clinch.Device().extensions, reason="no race check")
 def test_clinch_check_checks_an_unchecked_load_at_its_launch() -> None:
     ended = script(
         """
@@ -164,6 +168,7 @@ def test_clinch_check_checks_an_unchecked_load_at_its_launch() -> None:
     assert ended.stdout == "races\n", ended.stderr
 
 
+@pytest.mark.skipif(IS_LLVMPIPE, reason="llvmpipe takes minutes to build a large private array")
 def test_a_group_cannot_overflow_the_drivers_stack() -> None:
     ended = script("""
         deep = clinch.build('''kernel void f(global int* x, int n) {
