@@ -13,7 +13,13 @@ impl Writer<'_> {
             let pointer = self.pointer(expr, &mut steps);
             return self.address_in(&pointer, self.tree[expr].ty).after(steps);
         }
-        self.plain_value(expr)
+        match (self.plain_value(expr), self.tree.kind_of(expr)) {
+            // A guard must not change which overload of `max` or `clz` is called.
+            (code, TyKind::Scalar(scalar)) if scalar.size() < 4 && !scalar.is_float() => {
+                code.unpromoted(scalar.name())
+            }
+            (code, _) => code,
+        }
     }
 
     /// Whether the expression is a pointer, in a kernel whose pointers carry bounds.
@@ -57,7 +63,7 @@ impl Writer<'_> {
             ExprKind::Step { target, is_increment, .. } => {
                 self.step(expr, target, is_increment, true).into_steps()
             }
-            _ => self.value(expr).into_steps(),
+            _ => self.plain_value(expr).into_steps(),
         }
     }
 

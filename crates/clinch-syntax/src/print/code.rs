@@ -84,6 +84,15 @@ impl Code {
         Self::new(format!("{condition} ? {yes} : {no}"), CONDITIONAL)
     }
 
+    /// Undoes the promotion to `int` that `?:` makes, if this is one.
+    pub fn unpromoted(self, ty: &str) -> Self {
+        if self.level != CONDITIONAL {
+            return self;
+        }
+        let mut steps = Vec::new();
+        self.hoist(&mut steps).cast(ty).after(steps)
+    }
+
     /// This if every guard holds, which are tested in order, and else `otherwise`.
     pub fn unless(self, guards: &[String], otherwise: Self) -> Self {
         match guards {

@@ -39,6 +39,15 @@ fn nothing_is_unset() {
 }
 
 #[test]
+fn a_guard_keeps_a_narrow_type() {
+    let body = "uchar own[4] = {1, 2, 3, 4}, two = 2; global const short* halves = (global const short*)in;
+        out[0] = clz(own[at]), out[1] = max(own[at], two), out[2] = clz(halves[2 * at]);
+        out[3] = clz(own[at] += 4), out[4] = as_char(own[at]++), out[5] = ((uchar2)(1) + own[at]).y;";
+    let kernel = checked(&source("", body), &BuildOptions::new());
+    assert_eq!(run(&kernel, 4, 0, 3).unwrap()[..6], [5, 4, 14, 4, 8, 10]);
+}
+
+#[test]
 fn true_fills_a_vector_as_it_does_unchecked() {
     let body = "bool on = at; int2 assigned = on;
         out[0] = assigned.x, out[1] = ((int2)on).x, out[2] = ((int2)(on)).x, out[3] = (assigned * on).x;
