@@ -26,6 +26,8 @@ pub(crate) struct Driver {
     pub api: Api,
     /// Whether a thread of the layer's may call it while the program does. Oclgrind would crash.
     pub is_thread_safe: bool,
+    /// Whether it has called back by the time that it frees a memory object. NVIDIA's calls later.
+    pub announces_destruction: bool,
 }
 
 impl Driver {
@@ -66,9 +68,15 @@ impl Driver {
             };
             let driver = Self::with_table(own as usize).or_else(|| {
                 let api = up_to(table_length(&text(CL_PLATFORM_VERSION)));
-                let is_thread_safe = text(CL_PLATFORM_NAME) != "Oclgrind";
+                let name = text(CL_PLATFORM_NAME);
+                let driver = Self {
+                    table: own as usize,
+                    api,
+                    is_thread_safe: name != "Oclgrind",
+                    announces_destruction: !name.starts_with("NVIDIA"),
+                };
                 let free = DRIVERS.iter().find(|place| place.get().is_none())?;
-                Some(free.get_or_init(|| Self { table: own as usize, api, is_thread_safe }))
+                Some(free.get_or_init(|| driver))
             });
             let Some(driver) = driver else { return };
             for table in [own].into_iter().chain(loaders) {

@@ -9,7 +9,7 @@ use super::{items, text};
 use crate::driver::{Handle, Opaque};
 use crate::program::binaries::{self, Fallback};
 use crate::program::{PROGRAMS, Part, Program, Reason, Recipe};
-use crate::report;
+use crate::{records, report};
 
 const NO_SOURCE: &str = "its program was made from a binary, and its source was never seen";
 
@@ -64,7 +64,9 @@ pub(super) unsafe extern "C" fn clCreateProgramWithBinary(
         let binary = items(start, length);
         let mut recipe = binaries::recall(binary);
         if recipe.is_none() && report::checks() != Default::default() {
-            recipe = match fallback.get_or_insert_with(binaries::ask_a_copy) {
+            recipe = match fallback
+                .get_or_insert_with(|| records::while_resting(binaries::ask_a_copy))
+            {
                 Fallback::Refuse => return refuse(),
                 Fallback::Builds(recipe) => recipe.clone(),
             };

@@ -98,9 +98,12 @@ impl Memory {
         memory.is_released.store(true, Ordering::Release);
         lock(&memory.contents).filled = None;
         let data = Arc::into_raw(memory.clone()).cast_mut().cast();
+        let calls_back = handle.driver().is_some_and(|driver| driver.announces_destruction);
         // SAFETY: the driver has yet to see the release. If it will not call back, nobody else does.
         unsafe {
-            if handle.api().clSetMemObjectDestructorCallback(handle, destroyed, data) != CL_SUCCESS
+            if !calls_back
+                || handle.api().clSetMemObjectDestructorCallback(handle, destroyed, data)
+                    != CL_SUCCESS
             {
                 destroyed(handle, data);
             }

@@ -9,12 +9,13 @@
 use std::io::{self, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use super::{Recipe, sandbox, store};
 
 const KIND: &[u8] = b"recipe";
-/// How long the copy may take. It hangs if it needs a lock that another thread held.
-const PATIENCE_SECONDS: u32 = 5;
+/// How long each copy may take. One hangs if it needs a lock that another thread held at the fork.
+const PATIENCE_SECONDS: [u32; 4] = [1, 1, 2, 5];
 
 /// In the copy, where its answer goes.
 static ANSWER: OnceLock<PipeWriter> = OnceLock::new();
@@ -42,11 +43,22 @@ pub(crate) fn is_the_copy() -> bool {
 }
 
 pub(crate) fn ask_a_copy() -> Fallback {
+    for seconds in PATIENCE_SECONDS {
+        let start = Instant::now();
+        match ask_within(seconds) {
+            Fallback::Builds(None) if start.elapsed().as_secs() >= seconds.into() => {}
+            answer => return answer,
+        }
+    }
+    Fallback::Builds(None)
+}
+
+fn ask_within(seconds: u32) -> Fallback {
     let Ok((mut reader, writer)) = io::pipe() else { return Fallback::Builds(None) };
     // SAFETY: whatever the copy does wrong stays within it, and it ends in time.
     match unsafe { libc::fork() } {
         0 => {
-            if sandbox::enter(writer.as_raw_fd(), PATIENCE_SECONDS).is_err() {
+            if sandbox::enter(writer.as_raw_fd(), seconds).is_err() {
                 end();
             }
             // The sandbox has closed it.

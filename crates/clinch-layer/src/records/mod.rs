@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 use block::{Block, RECORDS};
 use clinch_check::{Fault, FaultKind};
 use opencl_sys::*;
+pub(crate) use watcher::while_resting;
 
 use crate::call_site::CallSite;
 use crate::driver::{Handle, Owned, Status, check};

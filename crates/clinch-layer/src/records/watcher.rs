@@ -43,6 +43,12 @@ pub(super) fn forget_idle(queue: Arc<Queue>) {
     }
 }
 
+/// Runs `work` while the watcher holds no lock of a driver's, which a forked copy would wait for.
+pub(crate) fn while_resting<T>(work: impl FnOnce() -> T) -> T {
+    let _resting = lock(&IS_EXITING);
+    work()
+}
+
 /// Whether every record of the queue has come back.
 fn poll(queue: &Arc<Queue>) -> bool {
     queue.start_reading().is_none() || {
