@@ -26,7 +26,8 @@ from ._program import Program
 _NAMES = "abcdefgh"
 # The elements that one work-item combines in turn, which bounds a float sum's rounding error.
 _RUN = 16
-_SCAN_RUN = 16
+# A scan's runs are of neighbours, so short ones keep a GPU's accesses together.
+_SCAN_RUN = 4
 
 _MAP = """
 kernel void clinch_map(global CLINCH_T* clinch_out CLINCH_INPUTS) {
