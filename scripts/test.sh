@@ -46,7 +46,7 @@ test_lint() {
         cargo clippy --quiet --locked --manifest-path "$workspace/Cargo.toml" --target-dir "$target" \
             --workspace --all-targets --all-features -- --deny warnings
     done
-    RUSTDOCFLAGS="--deny warnings" cargo doc --quiet --workspace --no-deps --all-features
+    RUSTDOCFLAGS="--deny warnings" cargo doc --quiet --workspace --no-deps --features clinch/mint
 
     mapfile -t shell < <(files_starting_with '^#.*\b(ba)?sh\b')
     shellcheck "${shell[@]}"

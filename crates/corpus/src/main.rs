@@ -43,12 +43,14 @@ fn main() -> Result<()> {
             let mut macros = DeviceMacros::default();
             macros.learn(fs::read(compiler_macros)?);
             let defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
-            print(
-                &file,
-                &Options { defines, device: Some(macros), ..Options::default() },
-                &folder,
-                seed,
-            )
+            // clang compiles the functions that nothing calls too.
+            let options = Options {
+                defines,
+                device: Some(macros),
+                reads_every_body: true,
+                ..Options::default()
+            };
+            print(&file, &options, &folder, seed)
         }
         Task::Reach { device, most_builds, unoptimized } => {
             let mut options =
