@@ -12,7 +12,7 @@ use clinch_syntax::checked::{CheckedOptions, CheckedSource, Checks, Hidden, reco
 use crate::case::{Case, Run};
 use crate::oclgrind::{Simulator, between, tell};
 use crate::scope::{DEFINITIONS, as_defined};
-use crate::verdict::{Kind, Outcome, Verdict, describe};
+use crate::verdict::{Kind, Outcome, Verdict, WRAPPED, describe};
 
 /// Oclgrind takes longer over each report in a larger program.
 const KERNELS_PER_PROGRAM: usize = 20;
@@ -45,6 +45,11 @@ pub fn compare(seeds: Range<u64>) {
                     (Some(report), ..) => Err(format!("in the rewritten kernel: {report}")),
                     (_, None, _) => Err(format!("{outcome:?}, but {verdict:?}")),
                     (_, _, Err(refusal)) if is_confirmed(&refusal, &reports) => Ok("refused"),
+                    (_, _, Err(refusal))
+                        if refusal.index.is_some_and(|index| index.abs() >= 1 << 61) =>
+                    {
+                        Ok(WRAPPED)
+                    }
                     (_, _, Err(refusal)) => Err(format!("Oclgrind did not see that {refusal}")),
                     (_, Some("clean"), _) if !source.hidden.contains(&Hidden::Record) => {
                         Ok("proved")
@@ -111,9 +116,11 @@ fn launch(
         &record.to_vec().unwrap()[record::WORDS..].try_into().unwrap(),
     ) {
         None => Outcome::Results(results),
-        Some(fault) => {
-            Outcome::Fault(Kind::found_by(&fault.check().to_string()), case.line_at(fault.location))
-        }
+        Some(fault) => Outcome::Fault {
+            kind: Kind::found_by(&fault.check().to_string()),
+            line: case.line_at(fault.location),
+            index: fault.index_and_length().map(|(index, _)| index),
+        },
     }
 }
 

@@ -5,6 +5,8 @@ use std::fmt;
 
 use clinch::ErrorKind;
 
+pub const WRAPPED: &str = "so far out that Oclgrind's address wraps";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Access,
@@ -49,8 +51,13 @@ pub struct Verdict {
 pub enum Outcome {
     Results(u64),
     Refused,
-    /// With its line.
-    Fault(Kind, usize),
+    /// The device takes no such offset.
+    NotLaunched,
+    Fault {
+        kind: Kind,
+        line: usize,
+        index: Option<i128>,
+    },
 }
 
 impl Outcome {
@@ -59,9 +66,13 @@ impl Outcome {
         match launched {
             Ok(results) => Some(Self::Results(*results)),
             Err(error) if error.kind() == ErrorKind::Contract => Some(Self::Refused),
+            Err(error) if error.to_string().contains("takes offsets up to") => {
+                Some(Self::NotLaunched)
+            }
             Err(error) => {
                 let details = error.details();
-                Some(Self::Fault(Kind::found_by(details.check.as_ref()?), details.line? as usize))
+                let kind = Kind::found_by(details.check.as_ref()?);
+                Some(Self::Fault { kind, line: details.line? as usize, index: details.index })
             }
         }
     }
@@ -100,16 +111,25 @@ impl Verdict {
         match *outcome {
             Outcome::Results(results) => (is_clean && results == self.results).then_some("clean"),
             Outcome::Refused => (!is_clean).then_some("refused"),
-            Outcome::Fault(kind, line) if self.faults.contains(&(kind, line)) => Some(kind.check()),
+            Outcome::NotLaunched => Some("not launched"),
+            Outcome::Fault { kind, line, .. } if self.faults.contains(&(kind, line)) => {
+                Some(kind.check())
+            }
             // Once a group has parted, the two send its work-items different ways.
-            Outcome::Fault(..) if self.has(Kind::Barrier) => Some("barriers"),
-            Outcome::Fault(Kind::Barrier, _) if !is_clean => Some("barriers"),
+            Outcome::Fault { .. } if self.has(Kind::Barrier) => Some("barriers"),
+            Outcome::Fault { kind: Kind::Barrier, .. } if !is_clean => Some("barriers"),
             // A group votes where it parts ways. Oclgrind looks only at the barriers that are reached.
-            Outcome::Fault(Kind::Barrier, _) => Some("parted before a barrier, unseen by Oclgrind"),
+            Outcome::Fault { kind: Kind::Barrier, .. } => {
+                Some("parted before a barrier, unseen by Oclgrind")
+            }
             // Oclgrind keeps one access of each kind for a byte, so it may name another pair. And
             // what is still unset depends on who wins a race.
-            Outcome::Fault(Kind::Race | Kind::Unset, _) if self.has(Kind::Race) => Some("races"),
-            Outcome::Fault(..) => None,
+            Outcome::Fault { kind: Kind::Race | Kind::Unset, .. } if self.has(Kind::Race) => {
+                Some("races")
+            }
+            // A private address that is 4 GiB out is one of another variable to Oclgrind.
+            Outcome::Fault { index: Some(index), .. } if index.abs() >= 1 << 29 => Some(WRAPPED),
+            Outcome::Fault { .. } => None,
         }
     }
 }
