@@ -1,8 +1,9 @@
 //! What checks cost in twelve kinds of kernel, as time over the same kernel as it is written.
 //!
-//! The arguments are the lists of checks to measure. `--small` takes sizes that Oclgrind can run.
+//! The arguments are the lists of checks to measure, or `oclgrind` for the comparison with that.
 
 mod jobs;
+mod oclgrind;
 
 use std::cell::RefCell;
 
@@ -44,49 +45,59 @@ fn targets(checks: &str, is_gpu: bool) -> [Target; 2] {
 fn main() -> Result {
     let device = Device::best()?;
     let is_gpu = device.info().kind() == DeviceKind::Gpu;
-    let (flags, mut lists): (Vec<String>, Vec<String>) =
-        std::env::args().skip(1).partition(|arg| arg == "--small");
-    if lists.is_empty() && flags.is_empty() {
-        lists = ["bounds,barriers", "races", "uninitialized"].map(String::from).to_vec();
+    let lists = Vec::from_iter(std::env::args().skip(1));
+    match &Vec::from_iter(lists.iter().map(String::as_str))[..] {
+        [] if is_gpu => measure(&device, &["bounds,barriers", "races", "uninitialized"]),
+        [] => measure(&device, &["bounds,barriers"]).and_then(|()| oclgrind::compare(&device)),
+        ["oclgrind"] => oclgrind::compare(&device),
+        [oclgrind::CHILD, name] => oclgrind::simulate(&device, name),
+        lists => measure(&device, lists),
     }
-    let (scale, rounds) = match (flags.is_empty(), is_gpu) {
-        (false, _) => (Scale { elements: 1 << 16, side: 64 }, 1),
-        (true, true) => (Scale { elements: 1 << 26, side: 2048 }, 11),
-        (true, false) => (Scale { elements: 1 << 22, side: 256 }, 11),
-    };
+}
+
+fn as_written(device: &Device) -> Result<Program> {
     // SAFETY: every index in the data is made to be within its array.
-    let mut programs = vec![unsafe { Program::build(&device, SOURCE) }?];
-    for checks in &lists {
-        programs.push(Program::build_checked_with(
-            &device,
-            SOURCE,
-            &BuildOptions::new().checks(checks),
-        )?);
+    Ok(unsafe { Program::build(device, SOURCE) }?)
+}
+
+fn checked(device: &Device, checks: &str) -> Result<Program> {
+    Ok(Program::build_checked_with(device, SOURCE, &BuildOptions::new().checks(checks))?)
+}
+
+fn measure(device: &Device, lists: &[&str]) -> Result {
+    let is_gpu = device.info().kind() == DeviceKind::Gpu;
+    let scale = match is_gpu {
+        true => Scale { elements: 1 << 26, side: 2048 },
+        false => Scale { elements: 1 << 22, side: 256 },
+    };
+    let mut programs = vec![as_written(device)?];
+    for checks in lists {
+        programs.push(checked(device, checks)?);
     }
 
     let mut times = Vec::new();
     for name in NAMES {
-        let job = RefCell::new(jobs::job(&device, name, scale)?);
+        let job = RefCell::new(jobs::job(device, name, scale)?);
         let kernels: Vec<Kernel> =
             programs.iter().map(|program| program.kernel(name)).collect::<clinch::Result<_>>()?;
-        let expected = result(&kernels[0], &device, &mut job.borrow_mut())?;
-        let mut race = Race::new(rounds);
+        let expected = result(&kernels[0], device, &mut job.borrow_mut())?;
+        let mut race = Race::new(11);
         for kernel in &kernels {
-            check(name, &result(kernel, &device, &mut job.borrow_mut())?, &expected)?;
+            check(name, &result(kernel, device, &mut job.borrow_mut())?, &expected)?;
             // Enough launches to take about 10 ms, so that the wait does not count.
             let batch =
-                (0.01 / run(kernel, &device, &mut job.borrow_mut(), 1)?).clamp(1.0, 50.0) as usize;
-            let (job, device) = (&job, &device);
+                (0.01 / run(kernel, device, &mut job.borrow_mut(), 1)?).clamp(1.0, 50.0) as usize;
+            let job = &job;
             race = race.self_timed(move || run(kernel, device, &mut job.borrow_mut(), batch));
         }
         times.push(race.run()?);
     }
 
-    let mut table = Table::new("Twelve kernels as written", &device);
+    let mut table = Table::new("Twelve kernels as written", device);
     NAMES.iter().zip(&times).for_each(|(name, times)| table.figure(name, seconds(times[0])));
     table.print();
     for (checks, column) in lists.iter().zip(1..) {
-        let mut table = Table::new(format!("Twelve kernels with `{checks}`"), &device);
+        let mut table = Table::new(format!("Twelve kernels with `{checks}`"), device);
         let ratios: Vec<f64> = times.iter().map(|times| times[column] / times[0]).collect();
         for ((name, times), &ratio) in NAMES.iter().zip(&times).zip(&ratios) {
             table.ratio(name, seconds(times[column]), ratio, Target::None);
