@@ -45,7 +45,7 @@ mod system {
     pub fn explain_crashes() {
         extern "C" fn explain(_: libc::c_int) {
             const MESSAGE: &str = "error: the kernel or its driver crashed, most likely on an index out of bounds\n\
-                 hint: run it again without `--checks none`, or under `oclgrind`, to find the access\n";
+                 hint: to find the access, drop any `--checks none`, or run this under `oclgrind`\n";
             // SAFETY: a signal handler may call both, and the text is static.
             unsafe {
                 libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());

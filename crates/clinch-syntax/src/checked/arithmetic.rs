@@ -9,7 +9,7 @@ use super::writer::Writer;
 use super::{Checks, SiteKind};
 use crate::analysis::ObligationKind;
 use crate::tree::{AddressSpace, Conversion, ExprId, ExprKind, TyId, TyKind};
-use crate::{BinaryOp, Number, Scalar, arithmetic};
+use crate::{BinaryOp, Number, Scalar, UnaryOp, arithmetic};
 
 /// The name of a scalar or a vector.
 pub(super) fn type_name(scalar: Scalar, lanes: Option<u8>) -> String {
@@ -144,20 +144,16 @@ impl Writer<'_> {
     ) -> Code {
         let (tree, ty) = (self.tree, self.tree[target].ty);
         self.effects += 1;
-        let place = self.place(target, Use::Update);
+        let place = self.updated(target);
         let is_float = |ty| self.number(ty).is_some_and(|(scalar, _)| scalar.is_float());
         let narrows = is_float(within) && !is_float(ty);
         let is_undefined = self.is_undefined(expr, op, within, value);
         let mut steps = Vec::new();
-        let operand = match tree[value].kind {
+        let operand = match tree.kind_of(value) {
             _ if place.guards.is_empty() && place.steps.is_empty() && !narrows && !is_undefined => {
                 self.value(value).hoist(&mut steps)
             }
-            // The product stays beside the sum, so that it is fused as it would have been.
-            ExprKind::Binary(BinaryOp::Mul, left, right) if is_float(within) => {
-                self.once(left, &mut steps).binary(BinaryOp::Mul, self.once(right, &mut steps))
-            }
-            _ if matches!(tree.kind_of(value), TyKind::Unknown) => {
+            TyKind::Unknown => {
                 self.refuse(
                     "clinch does not know this value's type",
                     tree[value].location,
@@ -165,6 +161,7 @@ impl Writer<'_> {
                 );
                 Code::atom("0")
             }
+            _ if is_float(within) => self.fusable(value, &mut steps),
             _ => self.once(value, &mut steps),
         };
         steps.extend(place.steps);
@@ -181,6 +178,29 @@ impl Writer<'_> {
         code.unless(&place.guards, zero).after(steps)
     }
 
+    /// As [`once`](Self::once), but a product stays beside its sum, to be fused as it would have been.
+    fn fusable(&mut self, value: ExprId, steps: &mut Vec<String>) -> Code {
+        let tree = self.tree;
+        match tree[value].kind {
+            ExprKind::Binary(BinaryOp::Mul, left, right) => {
+                self.once(left, steps).binary(BinaryOp::Mul, self.once(right, steps))
+            }
+            ExprKind::Cast(_, inner) | ExprKind::Implicit(Conversion::Arithmetic, inner)
+                if tree.kind_of(inner) == tree.kind_of(value) =>
+            {
+                self.fusable(inner, steps)
+            }
+            ExprKind::Unary(op @ (UnaryOp::Plus | UnaryOp::Minus), inner) => {
+                self.fusable(inner, steps).prefix(op.text())
+            }
+            ExprKind::Comma(first, second) => {
+                steps.append(&mut self.effects_of(first));
+                self.fusable(second, steps)
+            }
+            _ => self.once(value, steps),
+        }
+    }
+
     pub fn step(
         &mut self,
         expr: ExprId,
@@ -190,7 +210,7 @@ impl Writer<'_> {
     ) -> Code {
         let ty = self.tree[target].ty;
         self.effects += 1;
-        let place = self.place(target, Use::Update);
+        let place = self.updated(target);
         let (op, sign) = if is_increment { (BinaryOp::Add, "++") } else { (BinaryOp::Sub, "--") };
         let code = if self.may_overflow(expr, ty) {
             let one = Code::atom("1").cast(&self.types.value(ty, ""));

@@ -4,7 +4,7 @@ use super::arithmetic::type_name;
 use super::code::{ASSIGN, Code, UNARY, string_literal};
 use super::place::Use;
 use super::pointer::Pointer;
-use super::survey::{align_of, pointee};
+use super::survey::{align_of, assumed_alignment, pointee};
 use super::track::Event;
 use super::writer::Writer;
 use super::{SiteKind, printf};
@@ -33,7 +33,7 @@ impl Writer<'_> {
                 | Role::ImageQuery
         );
         self.effects += usize::from(!is_pure);
-        let is_proved = self.is_proved(call, ObligationKind::Access) && !self.tracks();
+        let is_proved = self.is_proved_call(call) && !self.tracks();
         let guarded = match (role, arguments) {
             (Role::Convert { saturates: false }, &[operand]) => {
                 return self.conversion(call, name, operand);
@@ -83,6 +83,13 @@ impl Writer<'_> {
         };
         let zero = self.zero(self.tree[call].ty);
         Code::call(name, arguments).unless(&guards, zero).after(steps)
+    }
+
+    /// Proofs take a pointer to be as aligned as its type, which a built-in may find too little.
+    pub fn is_proved_call(&self, call: ExprId) -> bool {
+        let ExprKind::Call(_, arguments) = &self.tree[call].kind else { return false };
+        self.is_proved(call, ObligationKind::Access)
+            && arguments.iter().all(|&argument| assumed_alignment(self.tree, argument).is_none())
     }
 
     /// Evaluates those of some arguments that have effects.

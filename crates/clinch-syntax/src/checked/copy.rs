@@ -8,7 +8,6 @@ use super::pointer::Pointer;
 use super::statement::{Lines, indent};
 use super::track::Event;
 use super::writer::Writer;
-use crate::analysis::ObligationKind;
 use crate::tree::{AddressSpace, ExprId};
 
 const FENCES: &str = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
@@ -35,7 +34,7 @@ impl Writer<'_> {
         for (side, pointer, usage) in &sides {
             let stride = if pointer.space == AddressSpace::Local { "1" } else { &stride };
             let bytes = format!("{}({count}, {stride}, {size})", self.support.span());
-            if !self.is_proved(call, ObligationKind::Access) {
+            if !self.is_proved_call(call) {
                 guards.push(self.span([call, *side], pointer, &bytes, size, *usage));
             }
             let own = pointer.clone().plus(&format!("clinch_at * {stride} * {size}"));
@@ -54,8 +53,12 @@ impl Writer<'_> {
             format!("if ({}) {{", guards.join(" && ")),
             "size_t clinch_items = get_local_size(0) * get_local_size(1) * get_local_size(2);".to_owned(),
             "ulong clinch_at = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);".to_owned(),
-            format!("for (; clinch_at < {count}; clinch_at += clinch_items) {{"),
         ];
+        if self.finds_races() {
+            // A copy is not ordered after a work-item's own access, so another moves that element.
+            lines.push("clinch_at = (clinch_at + 1) % clinch_items;".to_owned());
+        }
+        lines.push(format!("for (; clinch_at < {count}; clinch_at += clinch_items) {{"));
         lines.extend(touches.into_iter().map(|touch| touch + ";"));
         lines.extend([elements.join(" = ") + ";", "}".to_owned(), "}".to_owned()]);
         lines.push(

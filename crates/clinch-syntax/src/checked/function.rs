@@ -7,7 +7,9 @@ use super::pointer::Pointer;
 use super::statement::{Lines, indent, push_steps};
 use super::writer::{Frame, Writer};
 use crate::flow::Destination;
-use crate::tree::{Body, ExprId, FuncId, Linkage, Node, StmtId, StmtKind, TyId, TyKind, VarId};
+use crate::tree::{
+    Body, ExprId, ExprKind, FuncId, Linkage, Node, StmtId, StmtKind, TyId, TyKind, VarId,
+};
 
 pub(super) const STATE: &str = "private clinch_state* clinch";
 
@@ -120,11 +122,25 @@ impl Writer<'_> {
                 "make them agree",
             );
         }
-        for (&argument, &param) in arguments.iter().zip(&function.params) {
-            if self.has.bounds && matches!(tree[tree[param].ty].kind, TyKind::Pointer(_)) {
+        let has_bounds = self.has.bounds;
+        let is_split =
+            |&param: &VarId| has_bounds && matches!(tree[tree[param].ty].kind, TyKind::Pointer(_));
+        // Pointers are worked out ahead of the call, and clang goes from left to right.
+        let mut nested =
+            arguments.iter().flat_map(|&argument| tree.descendants(Node::Expr(argument)));
+        let has_effects = nested.any(|node| {
+            matches!(node, Node::Expr(expr) if matches!(tree[expr].kind, ExprKind::Call(..)))
+        });
+        let ahead = function.params.iter().rposition(is_split).filter(|_| has_effects).unwrap_or(0);
+        for (index, (&argument, &param)) in arguments.iter().zip(&function.params).enumerate() {
+            if is_split(&param) {
                 list.extend(self.pointer(argument, &mut steps).parts().map(Code::atom));
             } else {
-                list.push(self.value(argument));
+                list.push(if index < ahead {
+                    self.once(argument, &mut steps)
+                } else {
+                    self.value(argument)
+                });
                 if self.is_sampler(tree[param].ty) {
                     list.push(self.sampler_mode(argument));
                 }

@@ -16,6 +16,7 @@ mod jump;
 mod names;
 mod object;
 mod output;
+mod padding;
 mod place;
 mod pointer;
 mod printf;

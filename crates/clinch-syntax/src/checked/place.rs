@@ -63,14 +63,8 @@ impl Writer<'_> {
     pub fn read(&mut self, lvalue: ExprId) -> Code {
         let ty = self.tree[lvalue].ty;
         let Place { steps, guards, mut text, space, .. } = self.place(lvalue, Use::Read);
-        // A compiler assumes that a `bool` is 0 or 1, but its byte may have been stored as another type.
-        let is_own = matches!(self.tree[lvalue].kind, ExprKind::Variable(id) if !self.survey.address_taken.contains(&id));
-        if self.tree[ty].kind == TyKind::Scalar(Scalar::Bool)
-            && !is_own
-            && self.tree[ty].space.is_some()
-        {
-            let byte = format!("{}const uchar*", super::types::keyword(space));
-            text = text.prefix("&").cast(&byte).prefix("*").cast("bool");
+        if let Some(byte) = self.byte_of_bool(lvalue, &text, space) {
+            text = byte.cast("bool");
         }
         self.effects += usize::from(self.tree[ty].is_volatile);
         if guards.is_empty() {
@@ -78,6 +72,28 @@ impl Writer<'_> {
         }
         let zero = self.zero(ty);
         text.unless(&guards, zero).after(steps)
+    }
+
+    /// A compiler assumes that a `bool` is 0 or 1, but its byte may have been stored as another type.
+    fn byte_of_bool(&self, lvalue: ExprId, text: &Code, space: AddressSpace) -> Option<Code> {
+        let is_own = matches!(self.tree[lvalue].kind, ExprKind::Variable(id) if !self.survey.address_taken.contains(&id));
+        let is_in_memory = self.tree[self.tree[lvalue].ty].space.is_some()
+            || matches!(self.tree[lvalue].kind, ExprKind::Member { .. });
+        (self.tree.kind_of(lvalue) == &TyKind::Scalar(Scalar::Bool) && is_in_memory && !is_own)
+            .then(|| {
+                let byte = format!("{}volatile uchar*", super::types::keyword(space));
+                text.clone().prefix("&").cast(&byte).prefix("*")
+            })
+    }
+
+    /// A place that is read and then written.
+    pub fn updated(&mut self, lvalue: ExprId) -> Place {
+        let mut place = self.place(lvalue, Use::Update);
+        if let Some(byte) = self.byte_of_bool(lvalue, &place.text, place.space) {
+            let stored = byte.clone().assign("=", byte.cast("bool")).at(COMMA);
+            place.guards.push(format!("({stored}, true)"));
+        }
+        place
     }
 
     pub fn place(&mut self, lvalue: ExprId, usage: Use) -> Place {
@@ -98,7 +114,26 @@ impl Writer<'_> {
     fn whole(&mut self, lvalue: ExprId, usage: Use) -> Place {
         let mut place = self.part(lvalue, usage);
         self.test_pending(&mut place, self.tree[lvalue].ty, usage);
+        if !matches!(usage, Use::Address | Use::Write) && self.may_be_padding(lvalue, place.space) {
+            let target = self.types.pointer_to(self.tree[lvalue].ty, place.space);
+            place.text = place.text.prefix("&").cast(&format!("volatile {target}")).prefix("*");
+        }
         place
+    }
+
+    fn may_be_padding(&self, lvalue: ExprId, space: AddressSpace) -> bool {
+        let (tree, survey) = (self.tree, self.survey);
+        let has_address = match tree[lvalue].kind {
+            ExprKind::Variable(id) => survey.address_taken.contains(&id),
+            ExprKind::Deref(_) => true,
+            // The cast would claim an alignment that a packed member lacks.
+            ExprKind::Index { .. } | ExprKind::Member { .. } => !survey.has_packed,
+            _ => false,
+        };
+        survey.exposed_padding.contains(&space)
+            && has_address
+            && !self.is_static
+            && self.number(tree[lvalue].ty).is_some()
     }
 
     /// Adds the pending test, for an access of the type `ty`.
@@ -167,6 +202,10 @@ impl Writer<'_> {
                 }
                 let has_padding =
                     matches!(tree.kind_of(vector), TyKind::Vector(_, 3)) && lanes.contains(&3);
+                if has_padding && usage == Use::Update {
+                    let problem = "it updates the fourth lane of a vector of three";
+                    self.refuse(problem, tree[expr].location, "name the lanes, as in `.z`");
+                }
                 let text = match (has_padding && usage == Use::Read, self.unit.names.text(name)) {
                     // The fourth lane of three is undefined, so the third stands in for it.
                     (true, "hi") => ".zz",
@@ -196,7 +235,10 @@ impl Writer<'_> {
                 let text = self.object_text(Object::String(expr));
                 Place::new(text, Vec::new(), Some(AddressSpace::Constant))
             }
-            ExprKind::Compound(_) => {
+            // A struct that is only a value gets an address, by which its members can be read.
+            _ if matches!(tree[expr].kind, ExprKind::Compound(_))
+                || matches!(tree.kind_of(expr), TyKind::Record(_)) && !self.is_static =>
+            {
                 let mut steps = Vec::new();
                 let object = self.materialize(expr, &mut steps);
                 Place::new(self.object_text(object), steps, None)

@@ -10,7 +10,7 @@ use crate::tree::{
     AddressSpace, Body, Callee, Conversion, ExprId, ExprKind, FuncId, Node, StmtKind, Storage,
     Tree, TyId, TyKind, VarId,
 };
-use crate::{BinaryOp, Diagnostic, Unit};
+use crate::{BinaryOp, Diagnostic, Location, Unit};
 
 /// More than a GPU gives a work-item, and enough to overflow a CPU driver's stack.
 const PRIVATE_BYTES: u64 = 512 << 10;
@@ -30,6 +30,10 @@ pub(super) struct Survey {
     pub foreign_names: Vec<String>,
     /// The widest alignment that a pointer may claim without having it; 0 if none can.
     pub widest_cast: u64,
+    /// Whether a member is less aligned than its type.
+    pub has_packed: bool,
+    /// The spaces in which padding can be read as data.
+    pub exposed_padding: BTreeSet<AddressSpace>,
     /// Whether a pointer to private memory can outlive the function that it points into.
     pub private_escapes: bool,
     /// Whether a pointer is read from `global` memory, or made from an integer.
@@ -91,7 +95,8 @@ impl Survey {
             survey.assigned.extend(target.and_then(|target| flow::root_variable(tree, target)));
             target.into_iter().for_each(|target| survey.note_stored_pointer(tree, target, target));
         }
-        survey.check_variables(unit)?;
+        survey.check_sizes(tree, &nodes)?;
+        survey.exposed_padding = super::padding::exposed_spaces(tree, &nodes);
         survey.address_taken = flow::address_taken(tree, nodes.iter().copied());
         for &id in &survey.address_taken {
             // A pointer variable whose address is taken is in memory too.
@@ -137,6 +142,11 @@ impl Survey {
     fn note_expression(&mut self, unit: &Unit, expr: ExprId) -> Result<(), Diagnostic> {
         let (tree, location) = (&unit.tree, unit.tree[expr].location);
         let is_unknown = |id: ExprId| matches!(tree.kind_of(id), TyKind::Unknown);
+        if let ExprKind::Call(Callee::Builtin(_), arguments) = &tree[expr].kind {
+            let assumed =
+                arguments.iter().filter_map(|&argument| assumed_alignment(tree, argument));
+            self.widest_cast = assumed.fold(self.widest_cast, u64::max);
+        }
         match tree[expr].kind {
             ExprKind::UnknownName(name) => self.foreign_names.push(unit.names.text(name).into()),
             ExprKind::Call(Callee::Unknown(name), ref arguments) => {
@@ -176,6 +186,7 @@ impl Survey {
                     let outer = tree.layout(tree[record].ty).map_or(1, |layout| layout.align);
                     if member.align.min(outer) < natural {
                         self.widest_cast = self.widest_cast.max(natural);
+                        self.has_packed = true;
                     }
                 }
                 self.note_stored_pointer(tree, expr, expr);
@@ -214,9 +225,27 @@ impl Survey {
         }
     }
 
-    fn check_variables(&mut self, unit: &Unit) -> Result<(), Diagnostic> {
-        let tree = &unit.tree;
-        for &id in &self.variables {
+    fn check_sizes(&mut self, tree: &Tree, nodes: &[Node]) -> Result<(), Diagnostic> {
+        // A literal is a variable with no name, and a struct that is a value may be copied into one.
+        let mut largest = 0;
+        for &node in nodes {
+            let Node::Expr(expr) = node else { continue };
+            let size = || tree.layout(tree[expr].ty).map_or(0, |layout| layout.size);
+            let more = match (&tree[expr].kind, tree.kind_of(expr)) {
+                (ExprKind::Compound(_), _) => size(),
+                (
+                    ExprKind::Call(..) | ExprKind::Implicit(Conversion::Load, _),
+                    TyKind::Record(_),
+                ) => {
+                    let more = size().saturating_sub(largest);
+                    largest += more;
+                    more
+                }
+                _ => continue,
+            };
+            self.add_private(more, tree[expr].location)?;
+        }
+        for id in self.variables.clone() {
             let (variable, ty) = (&tree[id], &tree[tree[id].ty]);
             let is_opaque = matches!(ty.kind, TyKind::Opaque(_));
             if ty.space == Some(AddressSpace::Global) && !ty.is_const && !is_opaque {
@@ -224,15 +253,29 @@ impl Survey {
                 return Err(refusal(problem, variable.location, "pass a buffer instead"));
             }
             if ty.space == Some(AddressSpace::Private) {
-                self.private_bytes += tree.layout(variable.ty).map_or(0, |layout| layout.size);
-            }
-            if self.private_bytes > PRIVATE_BYTES {
-                let problem = format!("its variables take more than {} KiB", PRIVATE_BYTES >> 10);
-                return Err(refusal(problem, variable.location, "keep large arrays in a buffer"));
+                let size = tree.layout(variable.ty).map_or(0, |layout| layout.size);
+                self.add_private(size, variable.location)?;
             }
         }
         Ok(())
     }
+
+    fn add_private(&mut self, bytes: u64, location: Location) -> Result<(), Diagnostic> {
+        self.private_bytes = self.private_bytes.saturating_add(bytes);
+        if self.private_bytes <= PRIVATE_BYTES {
+            return Ok(());
+        }
+        let problem = format!("its variables take more than {} KiB", PRIVATE_BYTES >> 10);
+        Err(refusal(problem, location, "keep large arrays in a buffer"))
+    }
+}
+
+/// The alignment that a built-in assumes of a pointer, if a typedef lets the pointer have less.
+pub(super) fn assumed_alignment(tree: &Tree, pointer: ExprId) -> Option<u64> {
+    let target = pointee(tree, tree[pointer].ty)?;
+    let is_number = matches!(tree[target].kind, TyKind::Scalar(_) | TyKind::Vector(..));
+    let size = tree.layout(target)?.size;
+    (is_number && align_of(tree, target) < size).then_some(size)
 }
 
 pub(super) fn pointee(tree: &Tree, ty: TyId) -> Option<TyId> {

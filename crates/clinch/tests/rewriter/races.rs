@@ -74,6 +74,14 @@ fn a_write_after_many_reads_names_one_of_the_others() {
 }
 
 #[test]
+fn an_asynchronous_copy_needs_a_barrier_before_it() {
+    let body = "scratch[own] = me; barrier(at ? GLOBAL : LOCAL);
+        event_t copied = async_work_group_copy(out + me / 4 * 4, scratch, 4, 0);
+        wait_group_events(1, &copied);";
+    assert_race(body, "has a race…`scratch[");
+}
+
+#[test]
 fn sub_group_barriers_count() {
     let has = device().info().extensions().iter().any(|name| name.ends_with("_subgroups"));
     if skips(!has, "no sub-groups") || lacks_wide_atomics() {

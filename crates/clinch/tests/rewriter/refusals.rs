@@ -11,6 +11,10 @@ fn each_has_its_reason() {
         kernel void wrong_type(float x) { printf("%d\n", x); }
         kernel void not_text(global char* p) { printf("%s\n", p); }
         kernel void huge(global int* p) { int own[1 << 18]; own[p[0]] = 1; p[0] = own[p[1]]; }
+        typedef struct { int a[1 << 18]; } Big;
+        kernel void literal(global int* p) { p[0] = ((Big){{1, p[1]}}).a[p[0]]; }
+        kernel void copy(global Big* p) { p[p->a[0]] = p[p->a[1]]; }
+        kernel void lane(global int3* p) { p->hi += 1; }
         kernel void fine(global int* p) {
             if (p[0] < 0) printf("%5.2f%% %ld %v2hld %s\n", 1.0f, 2L, (int2)3, "four");
             p[0] = 7;
@@ -21,6 +25,9 @@ fn each_has_its_reason() {
         ("wrong_type", "`%d` in its `printf` does not match"),
         ("not_text", "`%s` in its `printf` does not match"),
         ("huge", "more than 512 KiB"),
+        ("literal", "more than 512 KiB"),
+        ("copy", "more than 512 KiB"),
+        ("lane", "the fourth lane of a vector of three"),
     ] {
         let error = program.kernel(name).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);

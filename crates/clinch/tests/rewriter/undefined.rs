@@ -86,3 +86,47 @@ fn division_is_reported_when_asked() {
         ],
     );
 }
+
+#[test]
+fn padding_that_is_read_has_some_value() {
+    let body = "
+        union { int3 v; int a[4]; } both;
+        both.v = (int3)(at, at, at);
+        int3 own = at;
+        int lane = both.a[3], other = ((int*)&own)[3];
+        if (lane) out[0] = 1; else out[0] = 1 + in[which];
+        if (other) out[1] = 2; else out[1] = 2 + in[which];
+        out[2] = both.a[2];";
+    let kernel = checked(&source("", body), &BuildOptions::new());
+    assert_eq!(run(&kernel, 4, 0, 9).unwrap()[..3], [1, 2, 9]);
+}
+
+#[test]
+fn a_bool_is_0_or_1_whatever_its_byte() {
+    let prelude =
+        "typedef struct { bool on; } Flag; Flag get(global int* p) { return *(global Flag*)p; }";
+    let body = "if (me) return;
+        out[8] = out[9] = out[10] = at;
+        out[0] = in[((global bool*)(out + 8))[0]++];
+        out[1] = in[*(global bool*)(out + 9) &= 1];
+        out[2] = in[get(out + 10).on];";
+    let kernel = checked(&source(prelude, body), &BuildOptions::new());
+    assert_eq!(run(&kernel, 4, 0, 6).unwrap()[..3], [1, 1, 1]);
+}
+
+#[test]
+fn a_typedef_does_not_lower_what_a_built_in_needs() {
+    let prelude = "typedef int __attribute__((aligned(1))) Loose;";
+    let case = ("atomic_inc((global Loose*)((global char*)out + at));", 4, 5, "aligned");
+    assert_cases(prelude, &BuildOptions::new(), 4, &[case]);
+}
+
+#[test]
+fn order_and_fusion_are_those_of_the_kernel_as_written() {
+    let prelude = "int next(int* n) { return ++*n; } int use(int a, global const int* p) { return 100 * a + *p; }";
+    let fused = "global float* f = (global float*)out; float a = 1.1f * in[1];
+        f[0] = f[1] = 1.21f; f[which] -= (float)(a * a); f[at] -= (at, a * a);";
+    let order = "int n = at; out[0] = use(next(&n), in + next(&n));";
+    let cases = [(fused, 1, 16, "`out[16]`"), (order, 0, 14, "`in[16]`")];
+    assert_cases(prelude, &BuildOptions::new(), 4, &cases);
+}
