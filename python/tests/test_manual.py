@@ -9,11 +9,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "python/README.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "python/README.md"])
 def test_the_examples_of_a_page_run(page: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     text = (ROOT / page).read_text()
     monkeypatch.chdir(tmp_path)
     for name, source in re.findall(r"```c\n// (\S+\.cl)\n(.*?)```", text, re.DOTALL):
+        Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(source)
     examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     assert any("assert" in example for example in examples)

@@ -12,6 +12,7 @@ macro_rules! pages {
 pages! {
     Readme: "README.md",
     Guide: "docs/guide.md",
+    Checked: "docs/checked.md",
     Memory: "docs/memory.md",
     Algorithms: "docs/algorithms.md",
     Tuning: "docs/tuning.md",

@@ -56,7 +56,9 @@ impl Writer<'_> {
             | ExprKind::Implicit(Conversion::Discard, operand) => self.effects_of(operand),
             ExprKind::Variable(_) => Vec::new(),
             // `(void)x` only quiets a warning, and may name what is unset.
-            _ if self.tree.loaded_variable(expr).is_some_and(|id| self.may_be_unset(id)) => Vec::new(),
+            _ if self.tree.loaded_variable(expr).is_some_and(|id| self.may_be_unset(id)) => {
+                Vec::new()
+            }
             _ if self.carries_bounds(expr) => {
                 let mut steps = Vec::new();
                 self.pointer(expr, &mut steps);

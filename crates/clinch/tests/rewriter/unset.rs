@@ -15,6 +15,7 @@ fn assert_unset(cases: &[(&str, &str)]) {
 fn variables_and_arrays() {
     assert_unset(&[
         ("int x; if (at) x = 3; out[0] = x;", "read `x`, which is uninitialized"),
+        ("int unused, y; (void)unused; if (at) y = 3; out[0] = y;", "read `y`"),
         ("int a[3]; a[at] = 3; a[1] += 1; out[0] = a[1];", "read `a[1]`"),
         ("int a[3]; fill(a, 2 + at); out[0] = a[2];", "read `a[2]`"),
         ("for (int i = 0; i < 2; i++) { int x; if (at || !i) x = i; out[i] = x; }", "read `x`"),
