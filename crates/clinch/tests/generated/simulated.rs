@@ -12,7 +12,7 @@ use clinch_syntax::checked::{CheckedOptions, CheckedSource, Checks, Hidden, reco
 use crate::case::{Case, Run};
 use crate::oclgrind::{Simulator, between, tell};
 use crate::scope::{DEFINITIONS, as_defined};
-use crate::verdict::{Kind, Outcome, Verdict, WRAPPED, describe};
+use crate::verdict::{Kind, Outcome, Verdict, WRAPPED, describe, may_wrap};
 
 /// Oclgrind takes longer over each report in a larger program.
 const KERNELS_PER_PROGRAM: usize = 20;
@@ -45,11 +45,7 @@ pub fn compare(seeds: Range<u64>) {
                     (Some(report), ..) => Err(format!("in the rewritten kernel: {report}")),
                     (_, None, _) => Err(format!("{outcome:?}, but {verdict:?}")),
                     (_, _, Err(refusal)) if is_confirmed(&refusal, &reports) => Ok("refused"),
-                    (_, _, Err(refusal))
-                        if refusal.index.is_some_and(|index| index.abs() >= 1 << 61) =>
-                    {
-                        Ok(WRAPPED)
-                    }
+                    (_, _, Err(refusal)) if refusal.index.is_some_and(may_wrap) => Ok(WRAPPED),
                     (_, _, Err(refusal)) => Err(format!("Oclgrind did not see that {refusal}")),
                     (_, Some("clean"), _) if !source.hidden.contains(&Hidden::Record) => {
                         Ok("proved")

@@ -127,8 +127,7 @@ impl Verdict {
             Outcome::Fault { kind: Kind::Race | Kind::Unset, .. } if self.has(Kind::Race) => {
                 Some("races")
             }
-            // A private address that is 4 GiB out is one of another variable to Oclgrind.
-            Outcome::Fault { index: Some(index), .. } if index.abs() >= 1 << 29 => Some(WRAPPED),
+            Outcome::Fault { index: Some(index), .. } if may_wrap(index) => Some(WRAPPED),
             Outcome::Fault { .. } => None,
         }
     }
@@ -139,6 +138,12 @@ impl fmt::Display for Verdict {
         write!(f, "{}", self.results)?;
         self.faults.iter().try_for_each(|(kind, line)| write!(f, " {}:{line}", kind.check()))
     }
+}
+
+/// To Oclgrind, a private address that is 4 GiB out is one of another variable.
+/// No element has over 24 bytes.
+pub fn may_wrap(index: i128) -> bool {
+    index.abs() >= (1 << 32) / 24
 }
 
 /// A disagreement, with all that it takes to look into it.
