@@ -8,7 +8,9 @@ use super::pointer::Pointer;
 use super::writer::Writer;
 use crate::BinaryOp;
 use crate::flow::{Destination, can_spin};
-use crate::tree::{Asm, ExprId, ExprKind, Loop, LoopForm, Node, StmtId, StmtKind, TyKind, VarId};
+use crate::tree::{
+    AddressSpace, Asm, ExprId, ExprKind, Loop, LoopForm, Node, StmtId, StmtKind, TyKind, VarId,
+};
 
 /// Lines of OpenCL C, which [`indent`] lays out by their braces.
 pub(super) type Lines = Vec<String>;
@@ -217,7 +219,17 @@ impl Writer<'_> {
                     let declaration = self.blank(object);
                     self.frame.hoisted.push(declaration);
                 }
-                push_steps(out, init.map(|init| self.initialize(object, init)).unwrap_or_default());
+                let steps = match init {
+                    Some(init) => self.initialize(object, init),
+                    // In a loop it would keep its last value.
+                    None if self.zero_initializer(ty) == " = 0"
+                        && self.space_of(object) == AddressSpace::Private =>
+                    {
+                        self.object_text(object).assign("=", Code::atom("0")).into_steps()
+                    }
+                    None => Vec::new(),
+                };
+                push_steps(out, steps);
             }
         }
     }
@@ -239,7 +251,7 @@ impl Writer<'_> {
         }
         self.frame.hoisted.extend(declarations);
         let mut steps = Vec::new();
-        value.into_iter().for_each(|value| variable.assign(&value, &mut steps));
+        variable.assign(&value.unwrap_or(null), &mut steps);
         push_steps(out, steps);
     }
 

@@ -110,6 +110,7 @@ impl Survey {
         if options.checks.contains(Checks::RACES) {
             survey.intervals = Intervals::of(unit, &reached.functions);
         }
+        survey.votes.functions.iter().try_for_each(|&function| check_jumps(tree, function))?;
         survey.functions = reached.functions;
         Ok(survey)
     }
@@ -226,21 +227,17 @@ impl Survey {
     }
 
     fn check_sizes(&mut self, tree: &Tree, nodes: &[Node]) -> Result<(), Diagnostic> {
-        // A literal is a variable with no name, and a struct that is a value may be copied into one.
-        let mut largest = 0;
+        // A literal is a variable with no name. A struct that is a value may be copied into one, and
+        // has a zero beside it. Small ones stay in registers.
         for &node in nodes {
             let Node::Expr(expr) = node else { continue };
-            let size = || tree.layout(tree[expr].ty).map_or(0, |layout| layout.size);
+            let size = tree.layout(tree[expr].ty).map_or(0, |layout| layout.size);
             let more = match (&tree[expr].kind, tree.kind_of(expr)) {
-                (ExprKind::Compound(_), _) => size(),
+                (ExprKind::Compound(_), _) => size,
                 (
                     ExprKind::Call(..) | ExprKind::Implicit(Conversion::Load, _),
                     TyKind::Record(_),
-                ) => {
-                    let more = size().saturating_sub(largest);
-                    largest += more;
-                    more
-                }
+                ) if size > 256 => size.saturating_mul(2),
                 _ => continue,
             };
             self.add_private(more, tree[expr].location)?;
@@ -268,6 +265,23 @@ impl Survey {
         let problem = format!("its variables take more than {} KiB", PRIVATE_BYTES >> 10);
         Err(refusal(problem, location, "keep large arrays in a buffer"))
     }
+}
+
+/// In a function with a barrier, no vote can be placed for a jump in the middle of an expression.
+fn check_jumps(tree: &Tree, function: FuncId) -> Result<(), Diagnostic> {
+    let Body::Block(body) = tree[function].body else { return Ok(()) };
+    let mut pending = vec![(Node::Stmt(body), false)];
+    while let Some((node, is_in_expression)) = pending.pop() {
+        if let (Node::Stmt(stmt), true) = (node, is_in_expression)
+            && matches!(tree[stmt].kind, StmtKind::Return(_) | StmtKind::Goto(_))
+        {
+            let problem = "it jumps out of a statement expression, and has a barrier";
+            return Err(refusal(problem, tree[stmt].location, "write the jump as a statement"));
+        }
+        let is_within = is_in_expression || matches!(node, Node::Expr(_));
+        tree.for_each_child(node, |child| pending.push((child, is_within)));
+    }
+    Ok(())
 }
 
 /// The alignment that a built-in assumes of a pointer, if a typedef lets the pointer have less.

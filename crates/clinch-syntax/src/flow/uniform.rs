@@ -15,8 +15,8 @@ use super::variables::{address_taken, root_variable};
 use crate::Unit;
 use crate::builtins::{Group, Role, WorkItem};
 use crate::tree::{
-    AddressSpace, Body, Callee, Conversion, ExprId, ExprKind, FuncId, Loop, Node, StmtId, StmtKind,
-    Tree, TyKind, VarId,
+    AddressSpace, Body, Callee, Conversion, ExprId, ExprKind, FuncId, Loop, LoopForm, Node, StmtId,
+    StmtKind, Tree, TyKind, VarId,
 };
 
 /// Where one kernel's groups vote.
@@ -285,12 +285,9 @@ impl Walk<'_> {
             self.arrive(stmt);
             self.carry(stmt);
             let before = (self.varying.len(), self.is_apart(is_divergent));
-            if let Some(condition) = repeated.condition {
-                is_divergent = self.decide(condition, stmt, is_divergent);
-                self.carry(stmt);
-                if is_open && self.votes.conditions.contains(&condition) {
-                    self.votes.exits.insert(condition, false);
-                }
+            let is_tested_last = repeated.form == LoopForm::DoWhile;
+            if let Some(condition) = repeated.condition.filter(|_| !is_tested_last) {
+                is_divergent = self.test_round(condition, stmt, is_open, is_divergent);
             }
             self.statement(repeated.body, is_divergent);
             self.arrive(stmt);
@@ -300,6 +297,9 @@ impl Walk<'_> {
             if let Some(step) = repeated.step {
                 self.value(step, is_divergent);
             }
+            if let Some(condition) = repeated.condition.filter(|_| is_tested_last) {
+                is_divergent = self.test_round(condition, stmt, is_open, is_divergent);
+            }
             self.arrive(stmt);
             if before == (self.varying.len(), self.is_apart(is_divergent)) {
                 break;
@@ -307,6 +307,16 @@ impl Walk<'_> {
         }
         self.parted.retain(|&destination| self.outline.leaves(stmt, destination));
         self.open_loop = outer;
+    }
+
+    /// As `decide`, for a loop's condition.
+    fn test_round(&mut self, condition: ExprId, stmt: StmtId, is_open: bool, outer: bool) -> bool {
+        let is_divergent = self.decide(condition, stmt, outer);
+        self.carry(stmt);
+        if is_open && self.votes.conditions.contains(&condition) {
+            self.votes.exits.insert(condition, false);
+        }
+        is_divergent
     }
 
     fn carry(&mut self, target: StmtId) {
@@ -431,6 +441,10 @@ impl Walk<'_> {
                     }
                 }
                 varies
+            }
+            // It is dropped, with what it would assign.
+            ExprKind::Call(..) if role_of(self.sources.unit, expr) == Some(Role::Assumption) => {
+                false
             }
             ExprKind::Index { .. } | ExprKind::Deref(_) => {
                 self.operands(expr, is_divergent) || self.open_loop.is_some()

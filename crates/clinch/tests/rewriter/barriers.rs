@@ -33,6 +33,11 @@ fn a_loop() {
 }
 
 #[test]
+fn a_do_loop_whose_condition_assigns() {
+    assert_divergent("int on = me < at; do { if (on) { out[me]++; SYNC; } } while ((on = 0));");
+}
+
+#[test]
 fn a_nested_break() {
     assert_divergent(
         "for (int i = 0; i < 3; i++) { if (me > 1) { out[me]++; if (me + i > at + 1) break; } SYNC; }",

@@ -15,6 +15,7 @@ fn each_has_its_reason() {
         kernel void literal(global int* p) { p[0] = ((Big){{1, p[1]}}).a[p[0]]; }
         kernel void copy(global Big* p) { p[p->a[0]] = p[p->a[1]]; }
         kernel void lane(global int3* p) { p->hi += 1; }
+        kernel void leaves(global int* p) { p[0] = ({ if (p[1]) return; 1; }); barrier(CLK_LOCAL_MEM_FENCE); }
         kernel void fine(global int* p) {
             if (p[0] < 0) printf("%5.2f%% %ld %v2hld %s\n", 1.0f, 2L, (int2)3, "four");
             p[0] = 7;
@@ -27,6 +28,7 @@ fn each_has_its_reason() {
         ("huge", "more than 512 KiB"),
         ("literal", "more than 512 KiB"),
         ("copy", "more than 512 KiB"),
+        ("leaves", "jumps out of a statement expression"),
         ("lane", "the fourth lane of a vector of three"),
     ] {
         let error = program.kernel(name).unwrap_err();

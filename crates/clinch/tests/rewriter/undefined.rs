@@ -33,7 +33,8 @@ fn nothing_is_unset() {
         if (at) goto past;
         int skipped = 9;
         past: out[me] = in[i] + in[many[me]] + in[own] + in[sometimes(which)] + in[skipped] + two[pun.flag];
-        switch (at) { int early = 3; case 200: out[4 + me] = early; }";
+        switch (at) { int early = 3; case 200: out[4 + me] = early; }
+        for (int round = 0; round < 2; round++) { int fresh; out[4 + me] += fresh; fresh = 7; }";
     let kernel = checked(&source(prelude, body), &BuildOptions::new());
     assert_eq!(run(&kernel, 4, 0, 200).unwrap()[..8], [7, 7, 7, 7, 0, 0, 0, 0]);
 }
