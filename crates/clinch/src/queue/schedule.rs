@@ -107,6 +107,18 @@ impl QueueRef<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> DriverResult,
     ) -> Result<()> {
+        self.context.schedule.faults.note(&uses);
+        self.enqueue_unnoted(work, uses, command)
+    }
+
+    /// As `enqueue`, for a caller that passes the taint of `uses` on by itself.
+    #[inline(always)]
+    pub(super) fn enqueue_unnoted<'u>(
+        self,
+        work: Work<'_>,
+        uses: impl IntoIterator<Item = Use<'u>> + Clone,
+        command: impl FnOnce(Command<'_>) -> DriverResult,
+    ) -> Result<()> {
         self.context.submit(self.state, work, Until::Enqueued, uses, command).map(drop)
     }
 
@@ -117,6 +129,7 @@ impl QueueRef<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> DriverResult,
     ) -> Result<Arc<Submission>> {
+        self.context.schedule.faults.note(&uses);
         let submission = self.context.submit(self.state, work, Until::Submitted, uses, command)?;
         submission.ok_or_else(|| self.context.missing_event(self.state))
     }
@@ -129,6 +142,7 @@ impl QueueRef<'_> {
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
         command: impl FnOnce(Command<'_>) -> DriverResult,
     ) -> Result<()> {
+        self.context.schedule.faults.note(&uses);
         match self.context.submit(self.state, work, Until::Done, uses, command)? {
             Some(submission) => self.context.wait(&submission),
             None => Ok(()),
@@ -154,7 +168,6 @@ impl Context {
     ) -> Result<Option<Arc<Submission>>> {
         let schedule = &self.schedule;
         schedule.health.check()?;
-        schedule.faults.note(&uses);
         let queues = schedule.queues();
         let ordered = !queues.open.is_empty();
         if !ordered && until != Until::Submitted && schedule.tracer.is_none() {

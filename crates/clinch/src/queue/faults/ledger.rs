@@ -79,7 +79,7 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// The entry for a launch by this thread. Launches share one if they write the same memory.
-    #[inline]
+    #[inline(always)]
     pub fn entry(
         &mut self,
         bits: &Bits,

@@ -48,8 +48,13 @@ impl Faults {
     #[inline(always)]
     pub fn note<'u>(&self, uses: &(impl IntoIterator<Item = Use<'u>> + Clone)) {
         if !self.is_idle() {
-            self.bits.spread(uses.clone(), 0);
+            self.spread(uses.clone());
         }
+    }
+
+    #[inline(never)]
+    fn spread<'u>(&self, uses: impl IntoIterator<Item = Use<'u>> + Clone) {
+        self.bits.spread(uses, 0);
     }
 
     /// The count to [`examine`](Self::examine) once a command that is enqueued after this has run.
@@ -131,13 +136,18 @@ impl QueueRef<'_> {
             uses.clone().into_iter().filter(|used| used.writes).fold(0u64, |hash, used| {
                 hash.rotate_left(23) ^ std::ptr::from_ref(used.order).addr() as u64
             });
-        self.enqueue(work, uses.clone(), |command| {
-            let mut ledger = lock(&faults.ledger);
-            let entry = ledger.entry(&faults.bits, self, reader, written)?;
-            launch(command, entry.record.argument()?)?;
-            faults.bits.spread(uses, entry.origin.bit);
-            Ok(())
-        })
+        self.enqueue_unnoted(
+            work,
+            uses.clone(),
+            #[inline(always)]
+            |command| {
+                let mut ledger = lock(&faults.ledger);
+                let entry = ledger.entry(&faults.bits, self, reader, written)?;
+                launch(command, entry.record.argument()?)?;
+                faults.bits.spread(uses, entry.origin.bit);
+                Ok(())
+            },
+        )
     }
 
     /// Lets the records arrive along with a command that is enqueued next, and then waited for.

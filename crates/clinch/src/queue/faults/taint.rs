@@ -92,7 +92,7 @@ impl Bits {
     }
 
     /// Notes that what a command writes depends on all that it uses, and on the records in `own`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn spread<'u>(&self, uses: impl IntoIterator<Item = Use<'u>> + Clone, own: u64) {
         // Taken first, so that a bit that is given out again meanwhile is out of date.
         let time = self.time.load(Ordering::Acquire);
