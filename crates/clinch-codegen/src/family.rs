@@ -65,12 +65,12 @@ impl<'a> Families<'a> {
         });
         let mut families = Self { generic: vec![false; records.len()], instances, records, enums };
         // A bundle may point to itself, so neither answer is found by recursion.
-        while families.instances.len() > 1 && families.settle_records() {}
+        while families.instances.len() > 1 && families.refine_records() {}
         families
     }
 
     /// Looks at each record's members once more, and says whether that changed an answer.
-    fn settle_records(&mut self) -> bool {
+    fn refine_records(&mut self) -> bool {
         let mut has_changed = false;
         for index in 0..self.records.len() {
             let Some(types) = &self.records[index] else { continue };

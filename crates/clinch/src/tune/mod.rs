@@ -179,7 +179,7 @@ impl Tuner {
     /// Builds the next candidate, unless all are tried or the budget is spent.
     ///
     /// One that does not build is no error: its trial records that. Errors are what no other
-    /// candidate would mend, such as a missing file or a macro that the source defines itself.
+    /// candidate would fix, such as a missing file or a macro that the source defines itself.
     pub fn next_trial(&mut self) -> Result<Option<Trial<'_>>> {
         self.space.require_usable()?;
         if let Some(tolerance) =

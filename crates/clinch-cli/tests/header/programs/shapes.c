@@ -68,7 +68,7 @@ int main(int count, char **words) {
     run(unordered ? unordered : queue, (clinch_launch){.global = {4099}, .offset = {7}});
     run(queue, (clinch_launch){.global = {521, 3}, .offset = {0, 2}});
     run(queue, (clinch_launch){{5, 7, 131}});
-    /* rusticl vouches only for groups of 32. */
+    /* rusticl states a limit of groups of 32. */
     int has_room = k.entries[1].safe_group >= 128;
     REQUIRE(chosen_group(1024, 100) == (has_room ? 64 : 32));
     REQUIRE(chosen_group(2 * 101, 150) == (has_room ? 101 : 2));

@@ -22,15 +22,15 @@ pub(super) fn function(effects: &mut Effects<'_>, body: StmtId, depth: usize) {
         _ => std::slice::from_ref(&body),
     };
     // No jump can skip or repeat the statements before the first with a label or a `goto`.
-    let mut settled = 0;
+    let mut handled = 0;
     for &item in items {
         scan.statement(item);
         if scan.jumps.gotos + scan.jumps.labels == 0 {
-            settled = scan.log.len();
+            handled = scan.log.len();
         }
     }
     if scan.jumps.gotos > 0 {
-        let changed = scan.changes(&[(settled, scan.log.len(), false, true)], true);
+        let changed = scan.changes(&[(handled, scan.log.len(), false, true)], true);
         scan.effects.extents.insert(body, Rc::new(Extent { changed, ..Extent::default() }));
     }
 }
