@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clinch::{BuildOptions, Kernel, Program};
 
-use crate::support::{buffer, device};
+use crate::support::{assert_mentions, buffer, build_on, device};
 
 clinch::kernels!(mod computed = "tests/build/macros/computed_include/k.cl");
 
@@ -44,7 +44,16 @@ fn bindings_follow_a_computed_include_too() {
 
 #[test]
 fn a_built_in_may_be_a_macro() {
-    assert_gives("builtin_macro.cl", 2, [1, 1]);
+    // Compilers differ in this, and a kernel as written shows what this one does.
+    let source = "kernel void k(global int* p) {\n#ifdef as_float\n*p = 1;\n#endif\n}";
+    let (asking, mut answer) = (build_on(&device(), source, &BuildOptions::new()), buffer(&[0]));
+    asking.unwrap().kernel("k").unwrap().launch(1, &mut answer).unwrap();
+    if answer.to_vec().unwrap() == [1] {
+        return assert_gives("builtin_macro.cl", 2, [1, 1]);
+    }
+    for kernel in both_ways("builtin_macro.cl") {
+        assert_mentions(&kernel.launch(2, &mut buffer(&[0; 2])).unwrap_err(), &["needs 101"]);
+    }
 }
 
 #[test]

@@ -43,16 +43,16 @@ fn a_failed_allocation_names_the_size_the_use_and_the_limit() {
 
 #[test]
 fn the_scratch_of_a_sort_gives_way_to_an_allocation() {
-    // Room for the keys and for any device's scratch.
-    let device = device().with_options(&DeviceOptions::new().memory_limit(100_000));
-    let mut keys = Buffer::from_slice(&device, &Vec::from_iter((0..1000u32).rev())).unwrap();
+    // Room for the keys and for any device's scratch. A GPU sorts fewer with none.
+    let device = device().with_options(&DeviceOptions::new().memory_limit(400_000));
+    let mut keys = Buffer::from_slice(&device, &Vec::from_iter((0..20_000u32).rev())).unwrap();
     algo::sort(&mut keys).unwrap();
-    assert!(device.memory_usage().in_use >= 8000);
-    let rest = Buffer::<u8>::filled(&device, 96_000, 7).unwrap();
-    assert_eq!(device.memory_usage().in_use, 100_000);
+    assert!(device.memory_usage().in_use >= 160_000);
+    let rest = Buffer::<u8>::filled(&device, 320_000, 7).unwrap();
+    assert_eq!(device.memory_usage().in_use, 400_000);
     assert_eq!(algo::sort(&mut keys).unwrap_err().kind(), ErrorKind::OutOfMemory);
-    assert_eq!(keys.to_vec().unwrap(), Vec::from_iter(0..1000));
-    assert_eq!(rest.to_vec().unwrap(), [7; 96_000]);
+    assert_eq!(keys.to_vec().unwrap(), Vec::from_iter(0..20_000));
+    assert_eq!(rest.to_vec().unwrap(), [7; 320_000]);
 }
 
 #[test]
