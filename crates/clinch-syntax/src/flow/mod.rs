@@ -8,6 +8,7 @@ mod jumps;
 mod loops;
 mod uniform;
 mod variables;
+mod varying;
 mod warnings;
 
 pub use calls::{reachable, role_of};
