@@ -1,6 +1,7 @@
 //! Kernels that cannot be made safe are refused by name, and the rest of their file works.
 
 use clinch::{Buffer, ErrorKind, Program};
+use test_support::skips;
 
 use crate::support::{assert_mentions, device};
 
@@ -9,7 +10,6 @@ fn each_has_its_reason() {
     let source = r#"
         kernel void too_few(int n) { printf("%d %d\n", n); }
         kernel void wrong_type(float x) { printf("%d\n", x); }
-        kernel void not_text(global char* p) { printf("%s\n", p); }
         kernel void huge(global int* p) { int own[1 << 18]; own[p[0]] = 1; p[0] = own[p[1]]; }
         typedef struct { int a[1 << 18]; } Big;
         kernel void literal(global int* p) { p[0] = ((Big){{1, p[1]}}).a[p[0]]; }
@@ -24,7 +24,6 @@ fn each_has_its_reason() {
     for (name, reason) in [
         ("too_few", "has no argument for `%d`"),
         ("wrong_type", "`%d` in its `printf` does not match"),
-        ("not_text", "`%s` in its `printf` does not match"),
         ("huge", "more than 512 KiB"),
         ("literal", "more than 512 KiB"),
         ("copy", "more than 512 KiB"),
@@ -38,4 +37,14 @@ fn each_has_its_reason() {
     let mut p = Buffer::<i32>::zeroed(&device(), 1).unwrap();
     program.kernel("fine").unwrap().launch(1, (&mut p,)).unwrap();
     assert_eq!(p.to_vec().unwrap(), [7]);
+}
+
+#[test]
+fn only_a_literal_is_printed_as_text() {
+    if skips(device().info().platform() == "rusticl", "its compiler aborts on such a `printf`") {
+        return;
+    }
+    let source = r#"kernel void k(global char* p) { printf("%s", p); }"#;
+    let error = Program::build_checked(&device(), source).unwrap().kernel("k").unwrap_err();
+    assert_mentions(&error, &["cannot be made safe", "`%s` in its `printf` does not match"]);
 }

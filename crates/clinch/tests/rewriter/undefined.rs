@@ -41,7 +41,8 @@ fn nothing_is_unset() {
 
 #[test]
 fn a_guard_keeps_a_narrow_type() {
-    let body = "uchar own[4] = {1, 2, 3, 4}, two = 2; global const short* halves = (global const short*)in;
+    let body = "if (me) return; global uchar* own = (global uchar*)(out + 8); own[3] = 4;
+        uchar two = 2; global const short* halves = (global const short*)in;
         out[0] = clz(own[at]), out[1] = max(own[at], two), out[2] = clz(halves[2 * at]);
         out[3] = clz(own[at] += 4), out[4] = as_char(own[at]++), out[5] = ((uchar2)(1) + own[at]).y;";
     let kernel = checked(&source("", body), &BuildOptions::new());

@@ -9,7 +9,7 @@ const POKE: &str = "kernel void poke(global int* x, global const int* at) { x[at
 
 #[test]
 fn a_kernel_that_cannot_be_made_safe_leaves_the_others() {
-    let source = format!("{POKE}\nkernel void say(int n) {{\n printf(\"%s\", n); }}");
+    let source = format!("{POKE}\nkernel void say(int n) {{\n printf(\"%f\", n); }}");
     let program = Program::build_checked(&DEVICE, &source).unwrap();
     let error = program.kernel("say").unwrap_err();
     assert_eq!((error.kind(), error.details().line), (ErrorKind::Unsupported, Some(3)), "{error}");
