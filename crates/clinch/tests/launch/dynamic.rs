@@ -1,9 +1,9 @@
 //! Types, arrays and errors as a tool or another language sees them.
 
 use clinch::dynamic::{self, Array, Fix, Format, Image, ImageKind, ParameterKind, Scalar, Type};
-use clinch::{ErrorKind, Launch};
+use clinch::{BuildOptions, ErrorKind, Launch};
 
-use crate::support::{assert_mentions, build, device, kernel};
+use crate::support::{assert_mentions, build, build_on, device, is_simulated, kernel};
 
 const SOURCE: &str = "
     typedef struct { int id; union { float weight; uint bits; }; float3 at; } Atom;
@@ -74,10 +74,15 @@ fn a_type_made_at_run_time_is_matched_by_its_layout() {
 
 #[test]
 fn slices_share_their_memory_and_only_restrict_forbids_an_overlap() {
-    let program = build(
-        "kernel void copy(global const int* from, global int* to) { to[0] = from[1]; }
-         kernel void apart(global const int* restrict from, global int* to) { to[0] = from[1]; }",
-    );
+    let source = "kernel void copy(global const int* from, global int* to) { to[0] = from[1]; }
+        kernel void apart(global const int* restrict from, global int* to) { to[0] = from[1]; }";
+    // Oclgrind cannot run a function with a `restrict` parameter once it is inlined.
+    let program = match is_simulated() {
+        true => {
+            build_on(&device(), source, &BuildOptions::new().compiler_option("-cl-opt-disable"))
+        }
+        false => build(source),
+    };
     let [copy, apart] =
         ["copy", "apart"].map(|name| program.as_ref().unwrap().kernel(name).unwrap());
     let whole = ints(&[1, 2, 3, 4]);
