@@ -11,9 +11,6 @@ fn each_has_its_reason() {
         kernel void too_few(int n) { printf("%d %d\n", n); }
         kernel void wrong_type(float x) { printf("%d\n", x); }
         kernel void huge(global int* p) { int own[1 << 18]; own[p[0]] = 1; p[0] = own[p[1]]; }
-        typedef struct { int a[1 << 18]; } Big;
-        kernel void literal(global int* p) { p[0] = ((Big){{1, p[1]}}).a[p[0]]; }
-        kernel void copy(global Big* p) { p[p->a[0]] = p[p->a[1]]; }
         kernel void lane(global int3* p) { p->hi += 1; }
         kernel void leaves(global int* p) { p[0] = ({ if (p[1]) return; 1; }); barrier(CLK_LOCAL_MEM_FENCE); }
         kernel void fine(global int* p) {
@@ -25,8 +22,6 @@ fn each_has_its_reason() {
         ("too_few", "has no argument for `%d`"),
         ("wrong_type", "`%d` in its `printf` does not match"),
         ("huge", "more than 512 KiB"),
-        ("literal", "more than 512 KiB"),
-        ("copy", "more than 512 KiB"),
         ("leaves", "jumps out of a statement expression"),
         ("lane", "the fourth lane of a vector of three"),
     ] {
@@ -47,4 +42,18 @@ fn only_a_literal_is_printed_as_text() {
     let source = r#"kernel void k(global char* p) { printf("%s", p); }"#;
     let error = Program::build_checked(&device(), source).unwrap().kernel("k").unwrap_err();
     assert_mentions(&error, &["cannot be made safe", "`%s` in its `printf` does not match"]);
+}
+
+#[test]
+fn structs_that_are_only_values_count_as_private_memory() {
+    if skips(device().info().platform() == "rusticl", "it takes minutes to compile a large copy") {
+        return;
+    }
+    let source = "typedef struct { int a[1 << 18]; } Big;
+        kernel void literal(global int* p) { p[0] = ((Big){{1, p[1]}}).a[p[0]]; }
+        kernel void copy(global Big* p) { p[p->a[0]] = p[p->a[1]]; }";
+    let program = Program::build_checked(&device(), source).unwrap();
+    for name in ["literal", "copy"] {
+        assert_mentions(&program.kernel(name).unwrap_err(), &[name, "more than 512 KiB"]);
+    }
 }
