@@ -188,9 +188,12 @@ fn generic_pointers() {
         &[
             ("out[0] = get(in, at);", 15, 16, "read `in[16]`"),
             ("int own[2] = {1, 2}; out[0] = get(own, at);", 1, 2, "read `own[2]`"),
-            ("int* p = at ? (int*)scratch : (int*)out; *(global int*)p = 1;", 0, 1, "null"),
         ],
     );
+    if !skips(!extensions.contains("cl_nv_"), "its address spaces are one, so any cast is valid") {
+        let cast = "int* p = at ? (int*)scratch : (int*)out; *(global int*)p = 1;";
+        assert_cases("", &options, 4, &[(cast, 0, 1, "null")]);
+    }
 }
 
 #[test]
