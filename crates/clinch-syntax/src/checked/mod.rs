@@ -15,6 +15,7 @@ mod join;
 mod jump;
 mod names;
 mod object;
+mod order;
 mod output;
 mod padding;
 mod place;

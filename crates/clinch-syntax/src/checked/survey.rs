@@ -110,7 +110,9 @@ impl Survey {
         if options.checks.contains(Checks::RACES) {
             survey.intervals = Intervals::of(unit, &reached.functions);
         }
-        survey.votes.functions.iter().try_for_each(|&function| check_jumps(tree, function))?;
+        for &function in &reached.functions {
+            super::order::check(tree, function, survey.votes.functions.contains(&function))?;
+        }
         survey.functions = reached.functions;
         Ok(survey)
     }
@@ -265,23 +267,6 @@ impl Survey {
         let problem = format!("its variables take more than {} KiB", PRIVATE_BYTES >> 10);
         Err(refusal(problem, location, "keep large arrays in a buffer"))
     }
-}
-
-/// In a function with a barrier, no vote can be placed for a jump in the middle of an expression.
-fn check_jumps(tree: &Tree, function: FuncId) -> Result<(), Diagnostic> {
-    let Body::Block(body) = tree[function].body else { return Ok(()) };
-    let mut pending = vec![(Node::Stmt(body), false)];
-    while let Some((node, is_in_expression)) = pending.pop() {
-        if let (Node::Stmt(stmt), true) = (node, is_in_expression)
-            && matches!(tree[stmt].kind, StmtKind::Return(_) | StmtKind::Goto(_))
-        {
-            let problem = "it jumps out of a statement expression, and has a barrier";
-            return Err(refusal(problem, tree[stmt].location, "write the jump as a statement"));
-        }
-        let is_within = is_in_expression || matches!(node, Node::Expr(_));
-        tree.for_each_child(node, |child| pending.push((child, is_within)));
-    }
-    Ok(())
 }
 
 /// The alignment that a built-in assumes of a pointer, if a typedef lets the pointer have less.

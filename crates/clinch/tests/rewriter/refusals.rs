@@ -13,6 +13,8 @@ fn each_has_its_reason() {
         kernel void huge(global int* p) { int own[1 << 18]; own[p[0]] = 1; p[0] = own[p[1]]; }
         kernel void lane(global int3* p) { p->hi += 1; }
         kernel void leaves(global int* p) { p[0] = ({ if (p[1]) return; 1; }); barrier(CLK_LOCAL_MEM_FENCE); }
+        kernel void head(global int* p, int n) { do { switch (({ if (n) break; 0; })) {} n = 0; } while (0); p[n] = 1; }
+        kernel void twice(global int* p, int n) { int a[2] = {[0] = (n = 0), [0] = 1}; p[n] = a[0]; }
         kernel void fine(global int* p) {
             if (p[0] < 0) printf("%5.2f%% %ld %v2hld %s\n", 1.0f, 2L, (int2)3, "four");
             p[0] = 7;
@@ -23,6 +25,8 @@ fn each_has_its_reason() {
         ("wrong_type", "`%d` in its `printf` does not match"),
         ("huge", "more than 512 KiB"),
         ("leaves", "jumps out of a statement expression"),
+        ("head", "jumps out of a statement expression"),
+        ("twice", "an initializer with designators assigns"),
         ("lane", "the fourth lane of a vector of three"),
     ] {
         let error = program.kernel(name).unwrap_err();
