@@ -1,6 +1,5 @@
 //! Writes statements.
 
-use super::Checks;
 use super::code::{ASSIGN, COMMA, Code};
 use super::object::{Home, Object};
 use super::place::Use;
@@ -154,9 +153,7 @@ impl Writer<'_> {
             out.append(&mut start);
         }
         // A check of the shadow makes a body so long that unrolling it takes minutes to compile.
-        let has_shadow =
-            [Checks::RACES, Checks::UNINITIALIZED].map(|it| self.options.checks.contains(it));
-        let hints = repeated.hints.iter().filter(|_| !has_shadow.contains(&true)).filter(|hint| {
+        let hints = repeated.hints.iter().filter(|_| !self.tracks()).filter(|hint| {
             hint.strip_prefix("#pragma").is_none_or(|text| is_harmless_pragma(text.trim_start()))
         });
         out.extend(hints.cloned());
