@@ -6,13 +6,14 @@ use clinch::{Device, Program};
 use clinch_syntax::Unit;
 
 use crate::failure::Result;
+use crate::front_end;
 use crate::output::{self, counted};
 use crate::target::Target;
 use crate::usage::Check;
 
 pub fn check(request: &Check) -> Result {
     let source = &request.source;
-    let unit = source.read()?;
+    let unit = front_end::read(source)?;
     for warning in unit.likely_faults() {
         output::note(format_args!("{}\n", unit.render(&warning, true)));
     }

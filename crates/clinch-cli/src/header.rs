@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use clinch_codegen::header::{Prefix, header as generate};
 
 use crate::failure::{Failure, Result};
+use crate::front_end;
 use crate::output;
 use crate::target::Target;
 use crate::usage::Header;
 
 pub fn header(request: &Header) -> Result {
     let source = &request.source;
-    let unit = source.read()?;
+    let unit = front_end::read(source)?;
     let stem = source.path.file_stem().unwrap_or_default().to_string_lossy();
     let prefix = request.prefix.clone().unwrap_or_else(|| Prefix::for_file(&stem));
-    let header = generate(&unit, &source.path, &source.options(), &prefix);
+    let header = generate(&unit, &source.path, &front_end::options(source), &prefix);
     header.left_out.iter().for_each(output::warn);
     let Some(path) = &request.output else {
         return Ok(output::print(header.text)?);

@@ -7,14 +7,15 @@ mod text;
 use clinch_syntax::{Field, Interface, Record, SlotKind, Type};
 
 use crate::failure::{Failure, Result};
+use crate::front_end;
 use crate::output;
 use crate::usage::Inspect;
 
 pub fn inspect(request: &Inspect) -> Result {
     let source = &request.source;
-    let unit = source.read()?;
+    let unit = front_end::read(source)?;
     let text = if request.rust {
-        let tokens = clinch_codegen::bindings(&unit, &source.path, &source.options());
+        let tokens = clinch_codegen::bindings(&unit, &source.path, &front_end::options(source));
         let file = syn::parse2(tokens)
             .map_err(|error| Failure::new(format_args!("cannot format the bindings: {error}")))?;
         prettyplease::unparse(&file)

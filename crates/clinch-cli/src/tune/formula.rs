@@ -1,16 +1,10 @@
 //! Sizes and numbers on the command line that depend on the candidate.
 
-use std::io;
-use std::path::Path;
-
 use clinch::tune::Choice;
-use clinch_syntax::{Files, Number, Options};
 
+use crate::expression::{Number, evaluate, split, words};
 use crate::output::excerpt;
 use crate::usage::Named;
-
-/// The macro that the front end is given an expression as.
-const RESULT: &str = "clinch_formula";
 
 pub struct Fault {
     pub message: String,
@@ -19,54 +13,28 @@ pub struct Fault {
 }
 
 /// Works out C expressions, with the macros of one candidate.
-pub struct Formulas(Options);
-
-struct EmptyFile;
-
-impl Files for EmptyFile {
-    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
-        Ok(Vec::new())
-    }
-}
-
-/// The names in `text`.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
-}
-
-/// The parts of `text` between the commas that are outside brackets.
-pub fn split(text: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let parts = text.split(|c| {
-        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-        c == ',' && depth == 0
-    });
-    parts.map(str::trim).collect()
+pub struct Formulas {
+    defines: Vec<(String, String)>,
 }
 
 impl Formulas {
-    pub fn new(given: Options, choice: &Choice) -> Self {
-        let others = given.defines.into_iter().filter(|(name, _)| choice.get(name).is_none());
+    pub fn new(given: Vec<(String, String)>, choice: &Choice) -> Self {
+        let others = given.into_iter().filter(|(name, _)| choice.get(name).is_none());
         let tried = choice.defines().map(|(name, value)| (name.to_owned(), value.to_owned()));
-        Self(Options { defines: others.chain(tried).collect(), ..Options::default() })
+        Self { defines: others.chain(tried).collect() }
     }
 
     pub fn set_local(&mut self, sides: &[usize]) {
         let items = sides.iter().copied().fold(1, usize::saturating_mul);
-        self.0.defines.push(("local".to_owned(), items.to_string()));
+        self.defines.push(("local".to_owned(), items.to_string()));
     }
 
     fn is_macro(&self, word: &str) -> bool {
-        self.0.defines.iter().any(|(name, _)| name == word)
+        self.defines.iter().any(|(name, _)| name == word)
     }
 
     fn number(&self, what: &str, text: &str) -> Result<Number, Fault> {
-        let mut options = self.0.clone();
-        options.defines.push((RESULT.to_owned(), format!("({text})")));
-        let unit = clinch_syntax::parse(Path::new("formula"), &options, &EmptyFile);
-        let result = unit.interface.constants.iter().find(|constant| constant.name == RESULT);
-        result.map(|constant| constant.value).ok_or_else(|| {
+        evaluate(text, &self.defines).ok_or_else(|| {
             let (problem, is_malformed) = match words(text).find(|word| !self.is_macro(word)) {
                 Some("local") => ("but no size of a group is given or tried".to_owned(), true),
                 Some(word) => (format!("but `{word}` is neither tried nor given with -D"), true),

@@ -2,20 +2,19 @@
 
 mod formula;
 mod report;
-pub mod usage;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clinch::tune::{Candidate, Trial, Tuner};
-use clinch::{Device, Launch};
+use clinch::{Device, Launch, Program};
 use formula::Formulas;
 use report::{Ending, Report};
-use usage::{Tried, Tune};
 
+use crate::expression::words;
 use crate::failure::{Failure, Result};
 use crate::output;
 use crate::run::{self, Input, failure, process};
-use crate::usage::Named;
+use crate::usage::{Named, Tried, Tune};
 
 pub fn tune(request: &Tune) -> Result {
     // This comes before the driver starts threads, which must not take the signal.
@@ -87,6 +86,22 @@ fn tuner(request: &Tune, device: &Device) -> Result<Tuner> {
     })
 }
 
+/// The tried macros that neither the source nor the command line name, which are likely misspelt.
+fn unused_macros<'a>(request: &'a Tune, program: &Program) -> impl Iterator<Item = &'a str> {
+    let files = program.files().into_iter().filter_map(|file| std::fs::read(file).ok());
+    // Without its zeros, a name is the same bytes in every encoding that a source may have.
+    let mut texts =
+        Vec::from_iter(files.map(|bytes| String::from_utf8_lossy(&bytes).replace('\0', "")));
+    texts.extend(request.values.iter().map(|given| given.value.to_string_lossy().into_owned()));
+    texts.extend(request.source.defines().into_iter().map(|(_, value)| value));
+    texts.extend([request.global.clone()].into_iter().chain(request.local.clone()));
+    let names = request.tries.iter().filter_map(|tried| match tried {
+        Tried::Macro(name, _) => Some(name.as_str()),
+        Tried::Local(_) => None,
+    });
+    names.filter(move |name| !texts.iter().flat_map(|text| words(text)).any(|word| word == *name))
+}
+
 /// A kernel's signature, and the values given for it.
 type InputKey = (String, Vec<Named>);
 
@@ -122,7 +137,7 @@ impl Launcher<'_> {
             },
         };
         if is_first {
-            self.request.unused_macros().for_each(|name| {
+            unused_macros(self.request, kernel.program()).for_each(|name| {
                 output::warn(format_args!("nothing uses `{name}`, so its values are all alike"));
             });
         }
@@ -136,7 +151,7 @@ impl Launcher<'_> {
         trial: &Trial<'_>,
     ) -> std::result::Result<(Launch, Vec<Named>), formula::Fault> {
         let (request, choice) = (self.request, trial.choice());
-        let mut formulas = Formulas::new(request.source.options(), choice);
+        let mut formulas = Formulas::new(request.source.defines(), choice);
         let given =
             request.local.as_ref().map(|text| formulas.sides("--local", text)).transpose()?;
         let local = choice.local().or(given.as_deref());

@@ -86,6 +86,20 @@ fn mistakes_that_all_candidates_share_end_it_at_once() {
     assert!(none.err.contains("nothing uses `ECH`") && none.err.contains("every candidate"));
 }
 
+#[test]
+fn a_macro_that_a_utf16_file_uses_is_not_called_unused() {
+    let folder = Folder::new();
+    let text = "kernel void k(global int* x) { x[0] = 1 + 0 * EACH; }";
+    folder.write("k.cl", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    let tuned = folder.run("tune k.cl k --global 1 x=zeros:1 --try EACH=1 --repeat 1");
+    assert_eq!(
+        (tuned.status, tuned.err.contains("nothing uses")),
+        (Some(0), false),
+        "{}",
+        tuned.err
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_keeps_what_was_measured() {

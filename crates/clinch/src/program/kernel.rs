@@ -20,6 +20,11 @@ impl Kernel {
         Self { program, index }
     }
 
+    /// The program that it is in.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     fn declaration(&self) -> &clinch_syntax::Kernel {
         &self.program.declared().interface.kernels[self.index]
     }

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use clap::Args;
-use clinch_syntax::DiskFiles;
 
-use super::formula::{split, words};
+use super::{Named, named};
+use crate::expression::{split, words};
 use crate::source::Source;
-use crate::usage::{Named, named};
 
 pub const EXAMPLES: &str = "\
 Values are as for `clinch run`. A size or a number may be a C expression of the tried macros, and of
@@ -60,26 +59,6 @@ pub struct Tune {
     /// Let `constant` buffers exceed the limits that the device states
     #[arg(long)]
     pub allow_large_constants: bool,
-}
-
-impl Tune {
-    /// The tried macros that neither the source nor the command line name, which are likely misspelt.
-    pub fn unused_macros(&self) -> impl Iterator<Item = &str> {
-        let unit =
-            clinch_syntax::parse(&self.source.path, &self.source.options(), &DiskFiles::default());
-        let files = unit.paths().into_iter().filter_map(|file| std::fs::read(file).ok());
-        let mut texts = Vec::from_iter(files.map(|bytes| String::from_utf8_lossy(&bytes).into()));
-        texts.extend(self.values.iter().map(|given| given.value.to_string_lossy().into_owned()));
-        texts.extend(self.source.options().defines.into_iter().map(|(_, value)| value));
-        texts.extend([self.global.clone()].into_iter().chain(self.local.clone()));
-        let names = self.tries.iter().filter_map(|tried| match tried {
-            Tried::Macro(name, _) => Some(name.as_str()),
-            Tried::Local(_) => None,
-        });
-        names.filter(move |name| {
-            !texts.iter().flat_map(|text| words(text)).any(|word| word == *name)
-        })
-    }
 }
 
 #[derive(Clone)]

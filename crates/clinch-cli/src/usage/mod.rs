@@ -1,5 +1,7 @@
 //! The forms of the command line, and their help. All that the help shows is permanent.
 
+mod tune;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -8,9 +10,9 @@ use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 use clap_lex::OsStrExt;
 use clinch_codegen::header::Prefix;
+pub use tune::{Tried, Tune};
 
 use crate::source::Source;
-use crate::tune::usage::{EXAMPLES as TUNE_EXAMPLES, Tune};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -96,7 +98,7 @@ pub enum Command {
     #[command(after_help = RUN_EXAMPLES)]
     Run(Run),
     /// Find the macros and the group size with which a kernel is fastest
-    #[command(after_help = TUNE_EXAMPLES)]
+    #[command(after_help = tune::EXAMPLES)]
     Tune(Tune),
     /// Run any OpenCL program, unchanged, and report the faults of its kernels and arguments
     #[command(after_help = SANITIZE_EXAMPLES)]
