@@ -132,6 +132,14 @@ pub(super) fn segmented_sum<T: Number, I: Index>(
         let mut firsts = scratch.offsets.reserve::<u64>(job.device(), chunks.count + 1)?;
         let mut firsts = firsts.cast_mut::<u64>()?;
         let is_invalid = scratch.counter.reserve(job.device(), 1)?;
+        // The second launch trusts what the first one checked, and an alias could write in between.
+        let (mut copy, mut starts) = (None, starts.slice(..)?);
+        if starts.region().aliased {
+            let copy = copy.insert(scratch.table.reserve::<I>(job.device(), starts.len())?);
+            job.queue.copy(&starts, &mut *copy.cast_mut::<I>()?)?;
+            starts = copy.cast::<I>()?;
+        }
+        let starts = &*starts;
 
         let searches = if tiling.group == 1 { 1 } else { chunks.count / tiling.group + 1 };
         let groups = searches.max(tiling.chunks(starts.len()).count);

@@ -1,8 +1,11 @@
 //! `sum_by_key` and `segmented_sum`, against loops on the host.
 
 use std::fmt::Debug;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clinch::algo::{self, Number};
+use clinch::bytemuck::bytes_of;
+use clinch::dynamic::{Array, type_of};
 use clinch::types::{Long16, Short4};
 use clinch::{Buffer, ErrorKind, Result};
 
@@ -177,5 +180,31 @@ fn an_output_may_not_be_an_input() -> Result<()> {
     assert_eq!(by_key.unwrap_err().kind(), ErrorKind::Argument);
     let by_starts = algo::segmented_sum(&input, &starts, &mut output);
     assert_eq!(by_starts.unwrap_err().kind(), ErrorKind::Argument);
+    Ok(())
+}
+
+#[test]
+fn starts_that_another_thread_spoils_are_summed_or_refused() -> Result<()> {
+    let device = device();
+    let values = Buffer::from_slice(device, &[1u32; 64])?;
+    let (good, bad) = ([0u64, 16, 64], [0, 1 << 40, 1 << 41]);
+    let starts = Array::from_bytes(device, type_of::<u64>(), bytes_of(&good))?;
+    let (mut sums, is_done) = (Buffer::<u32>::zeroed(device, 2)?, AtomicBool::new(false));
+    let mut sum = || match algo::segmented_sum(&values, &*starts.view().cast::<u64>()?, &mut sums) {
+        Ok(()) => Ok(sums.to_vec()? == [16, 48]),
+        Err(error) => Ok(matches!(error.kind(), ErrorKind::Range | ErrorKind::Argument)),
+    };
+    let outcomes: Result<Vec<bool>> = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for each in [bad, good].iter().cycle().take_while(|_| !is_done.load(Ordering::Relaxed))
+            {
+                starts.write(bytes_of(each)).unwrap();
+            }
+        });
+        let outcomes = (0..300).map(|_| sum()).collect();
+        is_done.store(true, Ordering::Relaxed);
+        outcomes
+    });
+    assert!(!outcomes?.contains(&false));
     Ok(())
 }
