@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::device::{Device, Work};
 use crate::error::{OrRaise, refusal};
-use crate::process::Held;
+use crate::process::Handle;
 use crate::types::Type;
 
 /// Host memory that Python can neither free nor resize while this lives.
@@ -45,13 +45,13 @@ impl Host {
 pub struct Array {
     /// Its bytes as elements of its dtype, then as other types that a kernel may declare, such as
     /// rows of four for a `float4`.
-    readings: Held<Vec<dynamic::Array>>,
+    readings: Handle<Vec<dynamic::Array>>,
     pub device: Py<Device>,
 }
 
 impl Array {
     fn of(inner: dynamic::Array, device: Py<Device>) -> Self {
-        Self { readings: Held::new(vec![inner]), device }
+        Self { readings: Handle::new(vec![inner]), device }
     }
 
     pub fn inner(&self) -> &dynamic::Array {
@@ -86,7 +86,7 @@ impl Array {
             memory.inner().cast(byte()).and_then(|all| all.slice(start..end)).or_raise(py)?;
         let mut readings = vec![bytes.cast(element.0).or_raise(py)?];
         readings.extend(others.iter().filter_map(|other| bytes.cast(other.0).ok()));
-        Ok(Self { readings: Held::new(readings), device: memory.device.clone_ref(py) })
+        Ok(Self { readings: Handle::new(readings), device: memory.device.clone_ref(py) })
     }
 
     #[staticmethod]

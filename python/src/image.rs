@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use crate::array::Host;
 use crate::device::{Device, Work};
 use crate::error::refusal;
-use crate::process::Held;
+use crate::process::Handle;
 use crate::types::Type;
 
 const KINDS: [(ImageKind, &str); 5] = [
@@ -34,7 +34,7 @@ fn chosen<T: Copy>(py: Python<'_>, what: &str, name: &str, all: &[(T, &str)]) ->
 
 #[pyclass(frozen, module = "clinch._native")]
 pub struct Image {
-    pub inner: Held<dynamic::Image>,
+    pub inner: Handle<dynamic::Image>,
     device: Py<Device>,
 }
 
@@ -59,7 +59,7 @@ impl Image {
         let format = Format::new(number, channels);
         let (format, on) = (if is_normalized { format.normalized() } else { format }, device.get());
         let make = || dynamic::Image::new(&on.inner, kind, format, &size, Some(host.bytes()));
-        Ok(Self { inner: Held::new(on.run(py, Work::Wait, make)?), device })
+        Ok(Self { inner: Handle::new(on.run(py, Work::Wait, make)?), device })
     }
 
     fn read(&self, py: Python<'_>, host: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -75,7 +75,7 @@ impl Image {
 }
 
 #[pyclass(frozen, module = "clinch._native")]
-pub struct Sampler(pub Held<clinch::Sampler>);
+pub struct Sampler(pub Handle<clinch::Sampler>);
 
 #[pymethods]
 impl Sampler {
@@ -100,6 +100,6 @@ impl Sampler {
         let coordinates = if normalized { Coordinates::Normalized } else { Coordinates::Pixels };
         device
             .aside(py, |device| clinch::Sampler::new(device, coordinates, addressing, filter))
-            .map(|sampler| Self(Held::new(sampler)))
+            .map(|sampler| Self(Handle::new(sampler)))
     }
 }

@@ -10,7 +10,7 @@ use pyo3::types::{PyBytes, PyDict, PyFloat, PyString, PyTuple, PyType};
 use crate::array::Array;
 use crate::device::{Device, Work};
 use crate::image::{Image, Sampler, kind_name};
-use crate::process::Held;
+use crate::process::Handle;
 use crate::shape::{Local, shape_of};
 use crate::types::Type;
 
@@ -18,7 +18,7 @@ type Given<'a, 'py> = Borrowed<'a, 'py, PyAny>;
 
 #[pyclass(frozen, subclass, module = "clinch._native")]
 pub struct Kernel {
-    inner: Held<clinch::Kernel>,
+    inner: Handle<clinch::Kernel>,
     device: Py<Device>,
     /// A bundle is one argument for several parameters.
     has_bundles: bool,
@@ -98,7 +98,7 @@ pub fn prepared_list<'a>(
 impl Kernel {
     pub fn of(inner: clinch::Kernel, device: Py<Device>) -> Self {
         let has_bundles = inner.parameters().iter().any(|each| each.name().contains(['.', '[']));
-        Self { inner: Held::new(inner), device, has_bundles }
+        Self { inner: Handle::new(inner), device, has_bundles }
     }
 
     #[inline]

@@ -90,15 +90,15 @@ pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyR
 }
 
 /// One of the library's objects. Freeing it can wait for the device, so that is a call too.
-pub struct Held<T: Send>(ManuallyDrop<T>);
+pub struct Handle<T: Send>(ManuallyDrop<T>);
 
-impl<T: Send> Held<T> {
+impl<T: Send> Handle<T> {
     pub fn new(value: T) -> Self {
         Self(ManuallyDrop::new(value))
     }
 }
 
-impl<T: Send> Deref for Held<T> {
+impl<T: Send> Deref for Handle<T> {
     type Target = T;
 
     #[inline]
@@ -107,7 +107,7 @@ impl<T: Send> Deref for Held<T> {
     }
 }
 
-impl<T: Send> Drop for Held<T> {
+impl<T: Send> Drop for Handle<T> {
     fn drop(&mut self) {
         if !IS_FORKED.load(Ordering::Relaxed) && !is_exiting() {
             // SAFETY: the field is not used again.

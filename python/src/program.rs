@@ -9,7 +9,7 @@ use pyo3::types::PyDict;
 
 use crate::device::Device;
 use crate::kernel::Kernel;
-use crate::process::Held;
+use crate::process::Handle;
 use crate::types::Type;
 
 #[derive(FromPyObject)]
@@ -39,7 +39,7 @@ impl Options {
 
 #[pyclass(frozen, module = "clinch._native")]
 pub struct Program {
-    inner: Held<clinch::Program>,
+    inner: Handle<clinch::Program>,
     device: Py<Device>,
 }
 
@@ -52,7 +52,7 @@ impl Program {
             // SAFETY: `checked=False` is the caller's promise that the kernels stay in bounds.
             false => unsafe { clinch::Program::open(device, path, &options.for_library()) },
         })?;
-        Ok(Self { inner: Held::new(inner), device })
+        Ok(Self { inner: Handle::new(inner), device })
     }
 
     #[staticmethod]
@@ -62,7 +62,7 @@ impl Program {
             // SAFETY: as above.
             false => unsafe { clinch::Program::build_with(device, source, &options.for_library()) },
         })?;
-        Ok(Self { inner: Held::new(inner), device })
+        Ok(Self { inner: Handle::new(inner), device })
     }
 
     fn kernel(&self, py: Python<'_>, name: &str) -> PyResult<Kernel> {

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use crate::device::{Device, Work};
 use crate::error::{OrRaise, message, translate};
 use crate::kernel::{Kernel, prepared_list};
-use crate::process::{Held, detached};
+use crate::process::{Handle, detached};
 use crate::program::Options;
 use crate::shape::{shape_of, with_extent};
 
@@ -39,7 +39,7 @@ fn outcome(py: Python<'_>, candidate: &Candidate) -> PyResult<Outcome> {
 
 #[pyclass(frozen, module = "clinch._native")]
 pub struct Tuner {
-    inner: Held<Mutex<tune::Tuner>>,
+    inner: Handle<Mutex<tune::Tuner>>,
     device: Py<Device>,
 }
 
@@ -67,7 +67,7 @@ impl Tuner {
             tuner = tuner.budget(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         }
         tuner = search.tolerance.into_iter().fold(tuner, tune::Tuner::tolerance);
-        Self { inner: Held::new(Mutex::new(tuner)), device }
+        Self { inner: Handle::new(Mutex::new(tuner)), device }
     }
 
     /// Tries the next candidate, if there is one.

@@ -26,7 +26,7 @@ pub enum Precision {
 impl Precision {
     /// Refuses what the device could not hold, or would get wrong without a sign.
     fn check(self, device: &Device, system: &System, potential: &Potential) -> Result<()> {
-        let (bytes, spacing, least, other_mend) = match self {
+        let (bytes, spacing, least, other_fix) = match self {
             Self::Double => (8, f64::EPSILON, f64::MIN_POSITIVE, ""),
             Self::Single => {
                 (4, f32::EPSILON.into(), f32::MIN_POSITIVE.into(), ", or --precision double")
@@ -48,12 +48,12 @@ impl Precision {
         ensure!(
             side * spacing <= RESOLUTION * potential.smallest_sigma(),
             "in a box {side:?} long this precision cannot place an atom to {RESOLUTION} of the sigma {:?}; \
-             use a smaller box{other_mend}",
+             use a smaller box{other_fix}",
             potential.smallest_sigma()
         );
         ensure!(
             potential.smallest_coefficient() >= least,
-            "epsilon times sigma^12 is too small for this precision; use units that make both nearer to 1{other_mend}"
+            "epsilon times sigma^12 is too small for this precision; use units that make both nearer to 1{other_fix}"
         );
         Ok(())
     }

@@ -5,12 +5,12 @@ use std::process::Command;
 use crate::support::{Folder, Outcome, all_devices};
 
 /// Without it `doctor` would rightly report that driver's fault.
-const POCL_7_MEND: (&str, &str) = ("POCL_WORK_GROUP_METHOD", "cbs");
+const POCL_7_FIX: (&str, &str) = ("POCL_WORK_GROUP_METHOD", "cbs");
 
 /// Oclgrind takes the loader's place when it runs the tests, and these are about the loader.
 fn doctor(folder: &Folder) -> Outcome {
     let mut command = folder.command("doctor");
-    Outcome::of(command.env_remove("LD_PRELOAD").env_remove("CLINCH_DEVICE").envs([POCL_7_MEND]))
+    Outcome::of(command.env_remove("LD_PRELOAD").env_remove("CLINCH_DEVICE").envs([POCL_7_FIX]))
 }
 
 /// Builds a shared library from C, and gives its path.
@@ -41,7 +41,7 @@ fn assert_problems(outcome: &Outcome, parts: &[&str]) {
 
 #[test]
 fn every_device_runs_the_test_kernel() {
-    let shown = Folder::with("").env(POCL_7_MEND.0, POCL_7_MEND.1).out("doctor");
+    let shown = Folder::with("").env(POCL_7_FIX.0, POCL_7_FIX.1).out("doctor");
     for device in all_devices() {
         let line = format!("  ok       {}: {device}: ran a test kernel\n", device.index());
         assert!(shown.contains(&line), "{shown}");

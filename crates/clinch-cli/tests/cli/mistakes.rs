@@ -147,7 +147,7 @@ fn lengths_and_sizes_that_do_not_suit_the_launch() {
 }
 
 #[test]
-fn group_sizes_are_mended_with_options() {
+fn group_sizes_are_fixed_with_options() {
     let folder = Folder::with(
         "__attribute__((reqd_work_group_size(4, 2, 1))) kernel void tiled(global int* x) {}\n\
          /// @clinch local_size == 3\n\

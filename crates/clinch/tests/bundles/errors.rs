@@ -51,7 +51,7 @@ fn a_pointer_to_a_bundle_cannot_be_handed_on() {
 }
 
 #[test]
-fn too_many_bytes_of_parameters_are_refused_with_a_mend() {
+fn too_many_bytes_of_parameters_are_refused_with_a_fix() {
     let bundle = |fields: &str| format!("typedef struct {{ {fields} }} S; kernel void k(S s) {{}}");
     let limit = device().info().max_parameter_size();
     let error = refusal(&bundle(&format!("global int* row; char table[{limit}];")));
