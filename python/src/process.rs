@@ -13,6 +13,10 @@ use pyo3::prelude::*;
 
 use crate::error::refusal;
 
+/// A driver's compiler recurses on its caller's stack, and `threading.stack_size` goes down to 32 KiB.
+const LEAST_STACK: usize = 1 << 20;
+const SPARE_STACK: usize = 16 << 20;
+
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 static HAS_CALLED: AtomicBool = AtomicBool::new(false);
@@ -65,7 +69,7 @@ impl Call {
         CALLS.fetch_add(1, Ordering::Relaxed);
         py.detach(|| {
             let _counted = Self;
-            work()
+            stacker::maybe_grow(LEAST_STACK, SPARE_STACK, work)
         })
     }
 }

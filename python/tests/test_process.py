@@ -37,6 +37,24 @@ def script(text: str, **environment: str) -> subprocess.CompletedProcess[str]:
     return python("-c", START + dedent(text), **environment)
 
 
+def test_a_thread_with_a_small_stack_builds_and_launches() -> None:
+    done = script(
+        """
+        def work():
+            # The number keeps it out of the driver's cache.
+            terms = "(x[0] + " * 100 + f"(float){time.time_ns()} * 0" + ")" * 100
+            deep = clinch.build(f"kernel void deep(global float* x) {{ x[0] = {terms}; }}")
+            x = clinch.full(1, 1, np.float32)
+            deep.deep(1, x)
+            print(clinch.sum(x))
+
+        threading.stack_size(128 * 1024)
+        threading.Thread(target=work).start()
+        """
+    )
+    assert (done.returncode, done.stdout) == (0, "100.0\n"), done.stderr
+
+
 def test_threads_share_kernels_and_see_only_their_own_faults(k: clinch.Program) -> None:
     table = clinch.array(floats(0, 1, 2, 3))
 

@@ -1,7 +1,6 @@
 //! The Python literals of a `.npy` header, read in linear time and bounded depth.
 //!
-//! `py_literal`, on which the `.npy` crates rest, takes exponential time on nested structs, and
-//! `npyz` refuses the titled fields of PyOpenCL's vectors.
+//! The `.npy` crates rest on `py_literal`, which takes exponential time on nested structs.
 
 use std::iter::Peekable;
 use std::str::Chars;
