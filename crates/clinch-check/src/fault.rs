@@ -48,6 +48,8 @@ pub enum FaultKind {
     Race { element: Option<u64>, access: Access, other: Box<OtherAccess> },
     /// A read of an element that nothing wrote. A variable that is no array has no index.
     Unset { element: Option<u64> },
+    /// A read of an element that holds a copy of such a one.
+    UnsetCopy { element: Option<u64> },
     /// An access to an element that an asynchronous copy may still be writing.
     PendingCopy { element: u64 },
     /// An asynchronous copy that was never waited for.
@@ -127,7 +129,9 @@ impl Fault {
             .checked_sub(1)
             .and_then(|index| legend.arrays.get(index));
         let origin = origin.filter(|_| !matches!(site.kind, SiteKind::Pixel { .. }));
-        let element = at / origin.map_or(1, |origin| origin.element_size.max(1));
+        let is_copy = site.kind == SiteKind::Unset && at >> 63 == 1;
+        let element =
+            (at ^ u64::from(is_copy) << 63) / origin.map_or(1, |origin| origin.element_size.max(1));
         let index = origin.is_some_and(|origin| origin.is_array).then_some(element);
         let array = origin.map(|origin| origin.name.clone()).or_else(|| site.subject.clone());
         let kind = match site.kind {
@@ -170,6 +174,7 @@ impl Fault {
                 access,
                 other: Box::new(OtherAccess::read(legend, words)),
             },
+            SiteKind::Unset if is_copy => FaultKind::UnsetCopy { element: index },
             SiteKind::Unset => FaultKind::Unset { element: index },
             SiteKind::PendingCopy => FaultKind::PendingCopy { element },
             SiteKind::NoWait => FaultKind::NoWait,
@@ -194,9 +199,10 @@ impl Fault {
             FaultKind::DivergentBarrier { .. } => Checks::BARRIERS,
             FaultKind::DivisionByZero | FaultKind::DivisionOverflow => Checks::DIVISION,
             FaultKind::Race { .. } | FaultKind::NoRoom => Checks::RACES,
-            FaultKind::Unset { .. } | FaultKind::PendingCopy { .. } | FaultKind::NoWait => {
-                Checks::UNINITIALIZED
-            }
+            FaultKind::Unset { .. }
+            | FaultKind::UnsetCopy { .. }
+            | FaultKind::PendingCopy { .. }
+            | FaultKind::NoWait => Checks::UNINITIALIZED,
             _ => Checks::BOUNDS,
         }
     }
@@ -227,6 +233,7 @@ impl Fault {
             FaultKind::DivisionByZero | FaultKind::DivisionOverflow => "test the divisor first",
             FaultKind::Race { access, ref other, .. } => race_fix(access, other),
             FaultKind::Unset { .. } => "give it a value first",
+            FaultKind::UnsetCopy { .. } => "give a value to what is copied there",
             FaultKind::PendingCopy { .. } | FaultKind::NoWait => {
                 "call `wait_group_events` on the copy's event"
             }
@@ -287,6 +294,7 @@ None => write!(f, " of {group} group accessed it too"),
 }
 }
 FaultKind::Unset { element } => write!(f, "read {}, which is uninitialized: nothing wrote it", part(element)),
+FaultKind::UnsetCopy { element } => write!(f, "read {}, which is a copy of uninitialized memory", part(element)),
 FaultKind::PendingCopy { element } => write!(f, "used {} before waiting for the asynchronous copy that writes it", part(Some(element))),
 FaultKind::NoWait => write!(f, "ended without waiting for this asynchronous copy of {array}"),
 FaultKind::NoRoom => f.write_str("has more work-items and barriers than the race check can count, so the rest of it was not checked"),

@@ -8,3 +8,4 @@ mod command;
 mod process;
 mod programs;
 mod support;
+mod unset;

@@ -201,6 +201,7 @@ impl Writer<'_> {
                             usage,
                             location: self.tree[call].location,
                             value: None,
+                            mark: None,
                         };
                         let touches = self
                             .track_pointer(&pointer, align)
@@ -265,6 +266,7 @@ impl Writer<'_> {
             usage,
             location: self.tree[call].location,
             value: value.as_deref(),
+            mark: None,
         };
         guarded.guards.extend(self.touch_through(&pointer, event, bytes));
         guarded.arguments.extend(

@@ -44,7 +44,7 @@ impl Writer<'_> {
             }
             touches.extend(self.touch_through(
                 &own,
-                Event { ty: element, usage: *usage, location, value: None },
+                Event { ty: element, usage: *usage, location, value: None, mark: None },
                 size,
             ));
             elements.push(self.address_of(&own, element).prefix("*").at(UNARY));

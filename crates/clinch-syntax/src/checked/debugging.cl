@@ -3,6 +3,22 @@ INLINE void clinch_warn(STATE, uint site, ulong at, uint array) {
     if (!clinch->site) clinch->site = site, clinch->at = at, clinch->array = array, clinch->spins = -(1 << 26);
 }
 
+// A copy of what is unset gets a mark that stands for the read's site. Its use is reported as that
+// read if this work-item still knows of it, and else where it is, with the top bit of `at`.
+INLINE void clinch_meet_unset(STATE, uint site, ulong at, uint array, uint mark, bool is_copied) {
+    bool is_known = clinch->copied_site && mark == 1 + clinch->copied_site % 254;
+    if (is_copied && !mark) clinch->copied_site = site, clinch->copied_at = at, clinch->copied_array = array;
+    if (is_copied) clinch->mark = mark ? mark : 1 + site % 254;
+    else if (is_known) clinch_warn(clinch, clinch->copied_site, clinch->copied_at, clinch->copied_array);
+    else clinch_warn(clinch, site, mark ? at | 1UL << 63 : at, array);
+}
+
+INLINE uint clinch_take_mark(STATE) {
+    uint mark = clinch->mark;
+    clinch->mark = 0;
+    return mark;
+}
+
 INLINE ulong clinch_group(void) {
     return (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
 }

@@ -215,7 +215,8 @@ impl Writer<'_> {
             let copy = "struct { uint event, site, array, local_array; ulong start, end; }";
             self.support.fields.extend([
                 format!("{copy} copies[{}]", self.survey.copies.max(1)),
-                "uint events".to_owned(),
+                "uint events, mark, copied_site, copied_array".to_owned(),
+                "ulong copied_at".to_owned(),
             ]);
         }
         if self.support.votes {

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod builtin;
+mod carry;
 mod checks;
 mod copy;
 mod entry;

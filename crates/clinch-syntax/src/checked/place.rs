@@ -105,7 +105,9 @@ impl Writer<'_> {
         let (ty, location) = (self.tree[lvalue].ty, self.tree[lvalue].location);
         let mut place = self.whole(lvalue, usage);
         if let Some(track) = place.track.take().filter(|_| usage != Use::Address) {
-            place.guards.extend(self.touch(&track, Event { ty, usage, location, value }));
+            let mark = self.marks.get(&lvalue).cloned();
+            let event = Event { ty, usage, location, value, mark: mark.as_deref() };
+            place.guards.extend(self.touch(&track, event));
         }
         place
     }

@@ -21,6 +21,11 @@ pub(super) enum Flags {
     Any,
 }
 
+impl Flags {
+    /// Added for a read that is only copied.
+    pub const COPIED: u8 = 4;
+}
+
 /// What the accesses to an array have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
@@ -388,7 +393,10 @@ impl Writer<'_> {
             self.shadows.unset.iter().map(|&space| home(space)).collect();
         self.shadows.flags.extend(homes);
         for space in &self.shadows.flags {
-            text += &include_str!("flags.cl").replace("SPACE", space.name());
+            let carries = self.options.is_foreign.to_string();
+            text += &include_str!("flags.cl")
+                .replace("SPACE", space.name())
+                .replace("CARRIES", &carries);
         }
         for &space in &self.shadows.unset {
             let (name, home, cases) = (space.name(), home(space).name(), case(&cases.unset, space));

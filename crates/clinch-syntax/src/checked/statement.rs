@@ -190,7 +190,7 @@ impl Writer<'_> {
         if !is_opaque {
             self.size_of(ty, tree[id].location);
         }
-        self.forget(id, out);
+        let filled = self.forget(id, out);
         match self.home(object) {
             Home::File => {}
             Home::Function if self.has.bounds && self.is_split(id) => {
@@ -229,6 +229,7 @@ impl Writer<'_> {
                 push_steps(out, steps);
             }
         }
+        out.extend(filled);
     }
 
     pub fn declare_split(

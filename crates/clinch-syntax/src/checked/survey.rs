@@ -26,6 +26,8 @@ pub(super) struct Survey {
     pub variables: BTreeSet<VarId>,
     pub address_taken: HashSet<VarId>,
     pub assigned: HashSet<VarId>,
+    /// The variables to which a copy may pass an unset value on.
+    pub copy_targets: HashSet<VarId>,
     /// Names that the device may know, which no variable may hide.
     pub foreign_names: Vec<String>,
     /// The widest alignment that a pointer may claim without having it; 0 if none can.
@@ -106,6 +108,9 @@ impl Survey {
             }
         }
         survey.bare_indices = bare_indices(unit, &nodes, &survey.assigned);
+        if options.is_foreign {
+            survey.copy_targets = super::carry::copy_targets(tree, &nodes);
+        }
         survey.votes = flow::votes(unit, kernel);
         if options.checks.contains(Checks::RACES) {
             survey.intervals = Intervals::of(unit, &reached.functions);

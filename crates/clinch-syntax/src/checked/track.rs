@@ -9,7 +9,7 @@ use super::object::{Home, Object};
 use super::place::Use;
 use super::pointer::Pointer;
 use super::shadow::{Flags, Touch};
-use super::statement::Lines;
+use super::statement::{Lines, push_steps};
 use super::survey::align_of;
 use super::types::{is_event, size_of};
 use super::writer::Writer;
@@ -63,6 +63,8 @@ pub(super) struct Event<'a> {
     pub location: Location,
     /// The variable that holds what is written.
     pub value: Option<&'a str>,
+    /// If it is one side of a [copy](super::carry), the variable with the mark.
+    pub mark: Option<&'a str>,
 }
 
 impl Writer<'_> {
@@ -84,7 +86,7 @@ impl Writer<'_> {
         let element = &tree[tree.without_arrays(variable.ty)];
         self.finds_unset()
             && (variable.storage, element.space) == (Storage::Block, Some(AddressSpace::Private))
-            && variable.init.is_none()
+            && (variable.init.is_none() || self.survey.copy_targets.contains(&id))
             && !matches!(element.kind, TyKind::Pointer(_))
             && !is_event(tree, variable.ty)
     }
@@ -258,6 +260,8 @@ impl Writer<'_> {
             _ => {}
         }
         let site = if is_store { 0 } else { self.site(SiteKind::Unset, event.location, None) };
+        let site = event.mark.filter(|_| is_store).map_or(site.to_string(), str::to_owned);
+        let copied = event.mark.filter(|_| !is_store);
         for (offset, bytes, flags) in spans {
             let flags = if is_store { Flags::Set } else { flags };
             self.shadows.note(
@@ -269,7 +273,7 @@ impl Writer<'_> {
                 "clinch, {site}, {}, {}, {bytes}, {}",
                 track.array,
                 track.offset(offset),
-                flags as u8
+                flags as u8 + copied.map_or(0, |_| Flags::COPIED)
             );
             match track.object.and_then(|object| self.own_flags(object)) {
                 Some((name, shift)) => guards.push(format!(
@@ -281,6 +285,7 @@ impl Writer<'_> {
                 ),
             }
         }
+        guards.extend(copied.map(|mark| format!("({mark} = clinch_take_mark(clinch), true)")));
         if self.survey.copies > 0 && track.space != AddressSpace::Private {
             let (site, bytes) = (
                 self.site(SiteKind::PendingCopy, event.location, None),
@@ -308,11 +313,11 @@ impl Writer<'_> {
         ))
     }
 
-    /// At a variable's declaration, marks all of it unset.
-    pub fn forget(&mut self, id: VarId, out: &mut Lines) {
+    /// At a variable's declaration, marks all of it unset. Gives the line to follow its initializer.
+    pub fn forget(&mut self, id: VarId, out: &mut Lines) -> Option<String> {
         let object = Object::Variable(id);
         if !self.may_be_unset(id) || self.home(object) == Home::File {
-            return;
+            return None;
         }
         let size = size_of(self.tree, self.tree[id].ty).unwrap_or(0);
         let (flags, count) = match self.own_flags(object) {
@@ -327,9 +332,14 @@ impl Writer<'_> {
                 (format!("clinch->set_{array}"), size)
             }
         };
-        out.push(format!(
-            "for (uint clinch_at = 0; clinch_at < {count}; clinch_at++) {flags}[clinch_at] = 0;"
-        ));
+        let each = format!(
+            "for (uint clinch_at = 0; clinch_at < {count}; clinch_at++) {flags}[clinch_at]"
+        );
+        out.push(format!("{each} = 0;"));
+        let mut steps = Vec::new();
+        let mark = self.carry_from(self.tree[id].init?, &mut steps);
+        push_steps(out, steps);
+        Some(format!("{each} = 1 + {};", mark.as_deref().unwrap_or("0")))
     }
 
     /// What follows a barrier with these flags, which has no effects.

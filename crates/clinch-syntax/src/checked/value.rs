@@ -64,6 +64,7 @@ impl Writer<'_> {
                 self.pointer(expr, &mut steps);
                 steps
             }
+            ExprKind::Assign { target, value } => self.copy_or_assign(target, value),
             ExprKind::Step { target, is_increment, .. } => {
                 self.step(expr, target, is_increment, true).into_steps()
             }

@@ -52,6 +52,8 @@ pub(super) struct Writer<'u> {
     pub copies: usize,
     /// Whether the struct that is being read is on its way to `global` memory.
     pub is_stored_globally: bool,
+    /// For each side of a copy, the variable that carries its mark.
+    pub marks: HashMap<ExprId, String>,
     pub legend: Legend,
     /// For each slot, the sites whose length is that slot's.
     pub sites_of_slot: BTreeMap<usize, Vec<usize>>,
@@ -120,6 +122,7 @@ impl<'u> Writer<'u> {
             local_writes: LocalWrites::default(),
             copies: 0,
             is_stored_globally: false,
+            marks: HashMap::new(),
             legend: Legend::default(),
             sites_of_slot: BTreeMap::new(),
             hidden: BTreeSet::new(),
