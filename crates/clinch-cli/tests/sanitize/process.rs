@@ -98,6 +98,11 @@ fn a_launch_behind_a_user_event_holds_up_no_other_wait() {
 }
 
 #[test]
+fn a_callback_may_release_a_queue_that_has_launches_left() {
+    assert_eq!(sanitize("-- process callback 5").checked(3).overran(3, 2).status, Some(1));
+}
+
+#[test]
 fn other_queues_contexts_and_tasks() {
     sanitize("-- process out-of-order 5").checked(1).printed(ONE_PAST).overran(3, 1);
     sanitize("-- process contexts").checked(2).printed(&GOOD.repeat(2)).is_clean();

@@ -82,7 +82,11 @@ impl Memory {
 
     /// A query can hand the program an object that it had released, such as a sub-buffer's parent.
     pub fn retained(handle: Handle) {
-        if !LIVE.retain(handle) {
+        let is_it = |old: &Arc<Self>| old.handle == handle && !old.is_destroyed();
+        // One that an extension made has references that were not seen, so its count is unknown.
+        if !LIVE.retain(handle)
+            && (!MAY_BE_UNSEEN.load(Ordering::Relaxed) || lock(&RELEASED).iter().any(is_it))
+        {
             Self::created(handle);
         }
     }

@@ -91,7 +91,9 @@ impl Queue {
 
     pub fn released(handle: Handle) {
         if let Some(queue) = QUEUES.release(handle) {
-            queue.start_reading().inspect(|pending| pending.finish());
+            // A callback may release a queue, and must not wait. The watcher collects, where it may.
+            let pending = queue.start_reading().filter(|_| !queue.is_thread_safe);
+            pending.inspect(|pending| pending.finish());
             watcher::forget_idle(queue);
         }
     }

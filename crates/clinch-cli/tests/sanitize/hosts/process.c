@@ -2,6 +2,7 @@
 
 #include "host.h"
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -15,6 +16,11 @@ static void* in_thread(void* program) {
     OK(clFinish(own));
     OK(clReleaseCommandQueue(own));
     return NULL;
+}
+
+static void CL_CALLBACK release_queue(cl_event event, cl_int status, void* done) {
+    OK(clReleaseCommandQueue(queue));
+    sem_post(done);
 }
 
 static long peak_kib(void) {
@@ -78,6 +84,23 @@ int main(int argc, char** argv) {
         OK(clWaitForEvents(1, &event));
         OK(clSetUserEventStatus(gate, CL_COMPLETE));
         show(out, 4);
+    }
+    CASE("callback") {
+        cl_kernel slow = build("kernel void slow(global uint* x) {\n"
+                               "    uint r = *x;\n"
+                               "    for (int i = 0; i < 20000000; i++) r = r * r + i;\n"
+                               "    *x = r;\n"
+                               "}\n", "", "slow");
+        static sem_t done;
+        sem_init(&done, 0, 0);
+        SET(slow, 0, out);
+        run(gather, first);
+        OK(clEnqueueTask(queue, slow, 0, NULL, &event));
+        OK(launch(queue, gather, 4));
+        OK(clFlush(queue));
+        alarm(60);
+        OK(clSetEventCallback(event, CL_COMPLETE, release_queue, &done));
+        sem_wait(&done);
     }
     CASE("out-of-order") {
         cl_command_queue any = clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
