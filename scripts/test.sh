@@ -61,7 +61,7 @@ test_suite() {
     has clang || want clang
     has oclgrind || want oclgrind
     has_driver pocl || want pocl
-    has addr2line || want binutils
+    has strip || want binutils
     need_c_tools
     need_device
     cargo test --locked --workspace --features clinch/mint

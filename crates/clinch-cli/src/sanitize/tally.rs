@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use clinch_layer::{Counter, Event, Finding, Key, Session};
 use serde_json::{Value, json};
 
-use super::host;
+use super::host::Symbols;
 use crate::output::{self, BAD, DOUBTFUL, GOOD, counted};
 
 /// More findings, or more skipped kernels, than this are left to the JSON.
@@ -27,6 +27,7 @@ pub struct Tally<'a> {
     /// By kernel and reason.
     skipped: BTreeMap<(String, String), Vec<Counter>>,
     processes: BTreeSet<u32>,
+    symbols: Symbols,
 }
 
 /// Text from the program must not steer the terminal, nor pass for a line of ours.
@@ -52,6 +53,7 @@ impl<'a> Tally<'a> {
             by_key: BTreeMap::new(),
             skipped: BTreeMap::new(),
             processes: BTreeSet::new(),
+            symbols: Symbols::default(),
         }
     }
 
@@ -75,7 +77,7 @@ impl<'a> Tally<'a> {
         if let Some(known) = self.found.get_mut(index) {
             return known.counters.push(counter);
         }
-        let host = host::describe(&finding.frames);
+        let host = self.symbols.describe(&finding.frames);
         if index < MOST_SHOWN {
             let first = if finding.is_launch { "launched from" } else { "set from" };
             let labels = [first].into_iter().chain(std::iter::repeat("called from"));

@@ -20,6 +20,7 @@ error: `gather` read `table[8]`, but `table` has 8 elements (work-item 3)
 3 |     out[i] = table[ids[i]];
   |              ^^^^^";
     assert!(run.err.starts_with(expected) && run.err.contains("launched from launch ("));
+    assert!(run.fault()["host"][0].as_str().unwrap().contains("/host.h:"));
     assert!(run.fault()["file"].is_null());
     assert_eq!((run.status, run.last_line()), (Some(1), "clinch: 1 of 1 launch checked; 1 fault"));
 }
