@@ -3,7 +3,7 @@
 //! It is also a layer in the loader's sense, which replaces nothing. That way in reaches the drivers
 //! that the loader found by itself: one in a Python wheel, or one that a script named.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::null_mut;
 use std::sync::LazyLock;
@@ -37,7 +37,7 @@ static PLATFORMS: LazyLock<Vec<Platform>> = LazyLock::new(|| {
     let vendors = vendors::find(&session.settings, loader.as_ref().map(Module::path));
     for library in vendors.libraries {
         // SAFETY: the system or the user names it as a driver.
-        for platform in unsafe { open(library.as_bytes()) }.unwrap_or_default() {
+        for platform in unsafe { open(library.as_bytes(), vendors.binding) }.unwrap_or_default() {
             let is_new = platforms.iter().all(|known| known.handle != platform.handle);
             if is_new || vendors.keeps_repeats {
                 // SAFETY: both come from one driver.
@@ -50,11 +50,11 @@ static PLATFORMS: LazyLock<Vec<Platform>> = LazyLock::new(|| {
 });
 
 /// Loads a driver for good.
-unsafe fn open(name: &[u8]) -> Option<Vec<Platform>> {
+unsafe fn open(name: &[u8], binding: c_int) -> Option<Vec<Platform>> {
     let name = CString::new(name).ok()?;
     // SAFETY: the names and types are those of `cl_khr_icd`.
     unsafe {
-        let library = libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL).as_mut()?;
+        let library = libc::dlopen(name.as_ptr(), binding | libc::RTLD_LOCAL).as_mut()?;
         let entry = libc::dlsym(library, c"clGetExtensionFunctionAddress".as_ptr());
         let extensions: ExtensionLookup = function(entry)?;
         let list = function(extensions(LIST_PLATFORMS.as_ptr()))

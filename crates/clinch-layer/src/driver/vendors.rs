@@ -1,6 +1,6 @@
 //! The drivers that a loader would have opened, had the command not pointed it at the layer.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::{OsStr, OsString, c_int};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -15,6 +15,8 @@ pub(crate) struct Vendors {
     pub libraries: Vec<OsString>,
     /// Whether a driver that is named twice is listed twice.
     pub keeps_repeats: bool,
+    /// How it opens one. With `RTLD_NOW`, a driver that lacks a symbol is not listed.
+    pub binding: c_int,
 }
 
 /// Loaders differ in their default folder (conda's has its own) and in their variables.
@@ -47,7 +49,8 @@ pub(crate) fn find(settings: &Settings, loader: Option<&Path>) -> Vendors {
         libraries.push(place.into());
     }
     libraries.retain(|library| !library.is_empty());
-    Vendors { libraries, keeps_repeats: is_ocl_icd }
+    let binding = if is_ocl_icd { libc::RTLD_LAZY } else { libc::RTLD_NOW };
+    Vendors { libraries, keeps_repeats: is_ocl_icd, binding }
 }
 
 fn is_vendor_file(path: &Path) -> bool {
