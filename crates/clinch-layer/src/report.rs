@@ -170,7 +170,9 @@ impl Problem {
                 help: Some(self.fix.clone()),
             };
             let mut text = unit.render(&diagnostic, false);
-            text.extend(presumed.map(|(file, line)| format!("\n  written at {file}:{line}")));
+            text.extend(
+                presumed.map(|(file, line)| format!("\n  `#line` puts this at {file}:{line}")),
+            );
             if let Some(other) = self.other.filter(|&other| Some(other) != self.location) {
                 let location = Some(other);
                 let excerpt = unit.render(

@@ -66,7 +66,7 @@ fn what_cannot_be_checked_runs_as_written_and_is_listed() {
 fn a_line_directive_names_the_file_and_line() {
     let run = sanitize("-- programs pasted 5");
     assert_eq!(run.overran(42, 1).fault()["file"], "kernels/gather.cl");
-    assert!(run.err.contains("written at kernels/gather.cl:42"));
+    assert!(run.err.contains("`#line` puts this at kernels/gather.cl:42"));
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn check_one(model: &Model, slot: usize, memory: &Memory) -> Result<(), Status> 
     let mistake = Mistake { model, slot: Some(slot), is_launch: true };
     if memory.is_released() {
         at_set::report_released(&mistake);
-        return if memory.is_destroyed() { Err(CL_INVALID_MEM_OBJECT) } else { Ok(()) };
+        return Err(CL_INVALID_MEM_OBJECT);
     }
     if memory.context != model.target.context {
         let text = format!("{}, but its `cl_mem` belongs to another context", mistake.subject());

@@ -74,7 +74,7 @@ pub(crate) fn interpret(
             handle.and_then(sampler).map_or_else(|| wrong_kind(CL_INVALID_SAMPLER), Ok)
         }
         (kind, _) => match address.and_then(Memory::at) {
-            Some(memory) if memory.is_destroyed() => {
+            Some(memory) if memory.is_released() => {
                 report_released(&mistake);
                 if is_on() { Err(CL_INVALID_MEM_OBJECT) } else { Ok(Argument::Unknown) }
             }

@@ -10,7 +10,6 @@ use super::Handle;
 
 /// A pointer that the layer only passes on.
 pub(crate) type Opaque = *mut c_void;
-pub(crate) type Destructor = unsafe extern "C" fn(Handle, Opaque);
 
 /// What a function gives when the driver lacks it.
 trait Missing {
@@ -125,7 +124,6 @@ table! {
     68 clCreateFromGLTexture3D(context: Handle, flags: u64, target: u32, level: i32, texture: u32, status: *mut i32) -> Handle;
     69 clCreateFromGLRenderbuffer(context: Handle, flags: u64, object: u32, status: *mut i32) -> Handle;
     82 clCreateSubBuffer(buffer: Handle, flags: u64, kind: u32, region: Opaque, status: *mut i32) -> Handle;
-    83 clSetMemObjectDestructorCallback(memory: Handle, notify: Destructor, data: Opaque) -> i32;
     84 clCreateUserEvent(context: Handle, status: *mut i32) -> Handle;
     85 clSetUserEventStatus(event: Handle, status: i32) -> i32;
     86 clEnqueueReadBufferRect(queue: Handle, buffer: Handle, blocks: u32, origin: Opaque, host_origin: Opaque, region: Opaque, row: usize, slice: usize, host_row: usize, host_slice: usize, host: Opaque, waits: u32, list: *const Handle, event: *mut Handle) -> i32;

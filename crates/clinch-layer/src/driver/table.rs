@@ -26,8 +26,6 @@ pub(crate) struct Driver {
     pub api: Api,
     /// Whether a thread of the layer's may call it while the program does. Oclgrind would crash.
     pub is_thread_safe: bool,
-    /// Whether it has called back by the time that it frees a memory object. NVIDIA's calls later.
-    pub announces_destruction: bool,
 }
 
 impl Driver {
@@ -69,12 +67,7 @@ impl Driver {
             let driver = Self::with_table(own as usize).or_else(|| {
                 let api = up_to(table_length(&text(CL_PLATFORM_VERSION)));
                 let name = text(CL_PLATFORM_NAME);
-                let driver = Self {
-                    table: own as usize,
-                    api,
-                    is_thread_safe: name != "Oclgrind",
-                    announces_destruction: !name.starts_with("NVIDIA"),
-                };
+                let driver = Self { table: own as usize, api, is_thread_safe: name != "Oclgrind" };
                 let free = DRIVERS.iter().find(|place| place.get().is_none())?;
                 Some(free.get_or_init(|| driver))
             });

@@ -112,7 +112,7 @@ fn set(kernel: &Owned, index: usize, argument: &Argument) -> Result<(), Status> 
         Argument::Value(bytes) => unsafe { kernel.set_argument(index, bytes) },
         Argument::Local(bytes) => kernel.set_local(index, *bytes),
         Argument::Memory(None) => kernel.set_object(index, Handle::NULL),
-        Argument::Memory(Some(memory)) if !memory.is_destroyed() => {
+        Argument::Memory(Some(memory)) if !memory.is_released() => {
             kernel.set_object(index, memory.handle)
         }
         Argument::Sampler(sampler, _) => kernel.set_object(index, *sampler),

@@ -14,7 +14,7 @@ use clinch_syntax::checked::Checks;
 use filled::Filled;
 use opencl_sys::*;
 
-use crate::driver::{Handle, Opaque, Owned, Status};
+use crate::driver::{Handle, Owned, Status};
 use crate::registry::Registry;
 use crate::{lock, report};
 
@@ -38,7 +38,6 @@ pub(crate) struct Memory {
     pub image: Option<GivenImage>,
     parent: Option<Arc<Memory>>,
     is_released: AtomicBool,
-    is_destroyed: AtomicBool,
     /// That of the parent serves its sub-buffers too.
     contents: Mutex<Contents>,
 }
@@ -66,7 +65,6 @@ impl Memory {
             image: image::describe(handle),
             parent: parent.and_then(|parent| Self::at(parent.address())),
             is_released: AtomicBool::new(false),
-            is_destroyed: AtomicBool::new(false),
             contents: Mutex::default(),
         })
     }
@@ -82,36 +80,16 @@ impl Memory {
 
     /// A query can hand the program an object that it had released, such as a sub-buffer's parent.
     pub fn retained(handle: Handle) {
-        let is_it = |old: &Arc<Self>| old.handle == handle && !old.is_destroyed();
         // One that an extension made has references that were not seen, so its count is unknown.
-        if !LIVE.retain(handle)
-            && (!MAY_BE_UNSEEN.load(Ordering::Relaxed) || lock(&RELEASED).iter().any(is_it))
-        {
+        if !LIVE.retain(handle) && !MAY_BE_UNSEEN.load(Ordering::Relaxed) {
             Self::created(handle);
         }
     }
 
     pub fn released(handle: Handle) {
-        unsafe extern "C" fn destroyed(_: Handle, memory: Opaque) {
-            // SAFETY: it is the reference from below, and the driver calls this once.
-            unsafe { Arc::from_raw(memory.cast::<Memory>()) }
-                .is_destroyed
-                .store(true, Ordering::Release);
-        }
         let Some(memory) = LIVE.release(handle) else { return };
         memory.is_released.store(true, Ordering::Release);
         lock(&memory.contents).filled = None;
-        let data = Arc::into_raw(memory.clone()).cast_mut().cast();
-        let calls_back = handle.driver().is_some_and(|driver| driver.announces_destruction);
-        // SAFETY: the driver has yet to see the release. If it will not call back, nobody else does.
-        unsafe {
-            if !calls_back
-                || handle.api().clSetMemObjectDestructorCallback(handle, destroyed, data)
-                    != CL_SUCCESS
-            {
-                destroyed(handle, data);
-            }
-        }
         let mut released = lock(&RELEASED);
         released.truncate(REMEMBERED);
         released.push_front(memory);
@@ -121,10 +99,7 @@ impl Memory {
     pub fn at(address: usize) -> Option<Arc<Self>> {
         LIVE.at(address).or_else(|| {
             let old = lock(&RELEASED).iter().find(|old| old.handle.address() == address).cloned();
-            if old
-                .as_ref()
-                .is_some_and(|old| !old.is_destroyed() || !MAY_BE_UNSEEN.load(Ordering::Relaxed))
-            {
+            if old.is_some() && !MAY_BE_UNSEEN.load(Ordering::Relaxed) {
                 return old;
             }
             Handle::at(address).and_then(Self::describe).map(Arc::new).or(old)
@@ -143,13 +118,9 @@ impl Memory {
         LIVE.position(words).map(|word| word * size_of::<usize>())
     }
 
+    /// A command may still keep it alive, but no driver says in time when that ends.
     pub fn is_released(&self) -> bool {
         self.is_released.load(Ordering::Acquire)
-    }
-
-    /// Commands, sub-buffers and some drivers' kernels keep a released object alive.
-    pub fn is_destroyed(&self) -> bool {
-        self.is_destroyed.load(Ordering::Acquire)
     }
 
     pub fn root(&self) -> &Self {
