@@ -1,8 +1,10 @@
 //! Barriers that only part of a group reaches. Each case is right if `at` is 4.
 
 use clinch::BuildOptions;
+use test_support::skips;
 
 use crate::harness::{assert_cases, assert_fault, checked, run, source};
+use crate::support::device;
 
 const PRELUDE: &str = "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
     int pass_on(local int* p, int n) { p[get_local_id(0)] = n; SYNC; return p[3 - get_local_id(0)]; }";
@@ -80,7 +82,15 @@ fn conditions_hold_after_a_barrier_that_a_whole_group_may_pass_by() {
             int wait(int me) {{ SYNC; return me == 1 ? 0 : 8 / (me + 1); }}"
         )
     };
+    let info = device().info().clone();
+    let is_pocl_7 = info.platform().contains("Portable") && info.driver_version().starts_with("7.");
     for body in bodies {
+        if skips(
+            is_pocl_7 && body.starts_with("switch"),
+            "PoCL 7 aborts on the `switch` as written",
+        ) {
+            continue;
+        }
         // No work-item needs another, so the barriers change nothing.
         let [with, without] = ["barrier(CLK_LOCAL_MEM_FENCE)", ""]
             .map(|sync| checked(&source(&prelude(sync), body), &BuildOptions::new()));

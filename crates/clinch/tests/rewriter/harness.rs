@@ -48,23 +48,45 @@ pub fn assert_fault(outcome: clinch::Result<Vec<i32>>, what: &str, words: &str) 
     assert_mentions(&error, &Vec::from_iter(words.split('…')));
 }
 
-/// One kernel holds all the cases, since building is what takes time.
+/// The right numbers must give what the kernel gives as written.
 #[track_caller]
 pub fn assert_cases(prelude: &str, options: &BuildOptions, items: usize, cases: &[Case]) {
+    let source = source_of(prelude, cases);
+    let as_written = build_on(&device(), &source, options).unwrap().kernel("k").unwrap();
+    compare(&checked(&source, options), &as_written, items, cases);
+}
+
+/// The right numbers must give what the checked kernel gives without this further `check`.
+#[track_caller]
+pub fn assert_found_by(
+    check: &str,
+    prelude: &str,
+    options: &BuildOptions,
+    items: usize,
+    cases: &[Case],
+) {
+    let source = source_of(prelude, cases);
+    let kernel = checked(&source, &options.clone().checks(check));
+    compare(&kernel, &checked(&source, options), items, cases);
+}
+
+/// One kernel holds all the cases, since building is what takes time.
+fn source_of(prelude: &str, cases: &[Case]) -> String {
     let body = match cases {
         [only] => only.0.to_owned(),
         _ => (cases.iter().enumerate())
             .map(|(which, case)| format!("    if (which == {which} && me == 0) {{ {} }}\n", case.0))
             .collect(),
     };
-    let source = source(prelude, &body);
-    let kernel = checked(&source, options);
-    let unchecked = options.clone().checks("none");
-    let as_written = build_on(&device(), &source, &unchecked).unwrap().kernel("k").unwrap();
+    source(prelude, &body)
+}
+
+#[track_caller]
+fn compare(kernel: &Kernel, reference: &Kernel, items: usize, cases: &[Case]) {
     for (which, &(text, good, bad, words)) in cases.iter().enumerate() {
-        assert_fault(run(&kernel, items, which, bad), text, words);
+        assert_fault(run(kernel, items, which, bad), text, words);
         let result =
-            run(&kernel, items, which, good).unwrap_or_else(|error| panic!("{text}: {error}"));
-        assert_eq!(result, run(&as_written, items, which, good).unwrap(), "{text}");
+            run(kernel, items, which, good).unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(result, run(reference, items, which, good).unwrap(), "{text}");
     }
 }

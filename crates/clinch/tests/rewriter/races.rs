@@ -3,7 +3,7 @@
 use clinch::BuildOptions;
 use test_support::skips;
 
-use crate::harness::assert_cases;
+use crate::harness::assert_found_by;
 use crate::support::device;
 
 const PRELUDE: &str = "#define LOCAL CLK_LOCAL_MEM_FENCE
@@ -19,7 +19,7 @@ pub fn lacks_wide_atomics() -> bool {
 
 fn assert_race(body: &str, words: &str) {
     if !lacks_wide_atomics() {
-        assert_cases(PRELUDE, &BuildOptions::new().checks("races"), 8, &[(body, 0, 1, words)]);
+        assert_found_by("races", PRELUDE, &BuildOptions::new(), 8, &[(body, 0, 1, words)]);
     }
 }
 
@@ -90,8 +90,8 @@ fn sub_group_barriers_count() {
     let body = "scratch[own] = me;
         sub_group_barrier(at ? GLOBAL : LOCAL);
         out[me] = scratch[get_max_sub_group_size() > 1 ? own ^ 1 : own ^ at];";
-    let options = BuildOptions::new().standard("CL3.0").checks("races");
-    assert_cases(PRELUDE, &options, 8, &[(body, 0, 1, "`scratch[")]);
+    let options = BuildOptions::new().standard("CL3.0");
+    assert_found_by("races", PRELUDE, &options, 8, &[(body, 0, 1, "`scratch[")]);
 }
 
 /// Reads that share no barrier interval with a write go unchecked, so each way into one counts.

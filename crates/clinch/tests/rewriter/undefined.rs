@@ -2,7 +2,7 @@
 
 use clinch::BuildOptions;
 
-use crate::harness::{assert_cases, assert_fault, checked, run, source};
+use crate::harness::{assert_cases, assert_fault, assert_found_by, checked, run, source};
 
 #[test]
 fn an_index_from_undefined_arithmetic_is_still_checked() {
@@ -75,9 +75,10 @@ fn names_cannot_hide_the_checks() {
 
 #[test]
 fn division_is_reported_when_asked() {
-    assert_cases(
+    assert_found_by(
+        "division",
         "",
-        &BuildOptions::new().checks("division"),
+        &BuildOptions::new(),
         4,
         &[
             ("out[0] = 7 / at;", 2, 0, "divided an integer by zero, taken from `at`"),

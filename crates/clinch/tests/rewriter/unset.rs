@@ -2,13 +2,13 @@
 
 use clinch::BuildOptions;
 
-use crate::harness::{Case, assert_cases};
+use crate::harness::{Case, assert_found_by};
 
 fn assert_unset(cases: &[(&str, &str)]) {
     let prelude = "typedef struct { char a; int b; } Padded;
         void fill(int* p, int n) { while (n--) p[n] = n; }";
     let cases: Vec<Case> = cases.iter().map(|&(body, words)| (body, 1, 0, words)).collect();
-    assert_cases(prelude, &BuildOptions::new().checks("uninitialized"), 4, &cases);
+    assert_found_by("uninitialized", prelude, &BuildOptions::new(), 4, &cases);
 }
 
 #[test]
