@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use clinch::{Device, Program};
-use clinch_syntax::Unit;
+use clinch_syntax::{Diagnostic, Severity, Unit};
 
 use crate::failure::Result;
 use crate::front_end;
@@ -14,7 +14,7 @@ use crate::usage::Check;
 pub fn check(request: &Check) -> Result {
     let source = &request.source;
     let unit = front_end::read(source)?;
-    for warning in unit.likely_faults() {
+    for warning in unit.unread_bodies().map(unread).chain(unit.likely_faults()) {
         output::note(format_args!("{}\n", unit.render(&warning, true)));
     }
     let kernels = counted(unit.interface.kernels.len(), "kernel");
@@ -41,6 +41,15 @@ pub fn check(request: &Check) -> Result {
         };
     }
     Ok(output::print(text)?)
+}
+
+/// Most often it is a syntax error, but only a driver can tell that from a vendor's extension.
+fn unread(reason: &Diagnostic) -> Diagnostic {
+    Diagnostic {
+        severity: Severity::Warning,
+        message: format!("clinch cannot read this function, or check it: {}", reason.message),
+        ..reason.clone()
+    }
 }
 
 /// Names the kernels that have bindings, but that this device cannot run through them.

@@ -30,6 +30,17 @@ fn all_faults_are_shown_at_once_without_a_driver() {
 }
 
 #[test]
+fn a_syntax_error_in_a_body_is_a_warning_without_a_driver() {
+    let source = |end| format!("kernel void a(global int* x) {{\n  x[0] = 1{end}\n  x[1] = 2;\n}}");
+    let outcome = Folder::with(&source("")).run("check k.cl");
+    assert_eq!(outcome.status, Some(0));
+    for part in ["warning: clinch cannot read this function", "expected `;`", "k.cl:3:3"] {
+        assert!(outcome.err.contains(part), "{part} is not in {}", outcome.err);
+    }
+    assert_eq!(Folder::with(&source(";")).run("check k.cl").err, "");
+}
+
+#[test]
 fn a_device_compiles_the_bodies() {
     let fault =
         Folder::with("kernel void a(global int* x) {\n  x[0] = missing;\n}").fault(&on_device(""));
