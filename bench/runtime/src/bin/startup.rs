@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
 
 use clinch::{Buffer, Device, Program};
@@ -63,7 +63,7 @@ struct Caches {
 
 fn spawn(kernels: usize, caches: Caches, folder: &Path) -> Result<Vec<f64>> {
     let switch = |on: bool| if on { "1" } else { "0" };
-    let output = Command::new(std::env::current_exe()?)
+    let output = test_support::command(std::env::current_exe()?)
         .args(["--once", &kernels.to_string()])
         .env("CLINCH_CACHE", switch(caches.clinch))
         .env("CLINCH_CACHE_DIR", folder.join("clinch"))
@@ -116,6 +116,7 @@ fn main() -> Result {
     if let Some(kernels) = std::env::args().skip_while(|word| word != "--once").nth(1) {
         return start_once(kernels.parse()?);
     }
+    test_support::save_drivers();
     let device = Device::best()?;
     measure(&device, 24, false)?;
     measure(&device, 24, true)?;
