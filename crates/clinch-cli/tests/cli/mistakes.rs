@@ -245,8 +245,8 @@ fn guard_mode_names_a_stray_write() {
 #[test]
 #[cfg(unix)]
 fn a_kernel_that_crashes_is_a_fault_and_saves_nothing() {
-    // Oclgrind reports the write and carries on, and a GPU would be lost to the other tests.
-    let folder = Folder::with(POKE).env("CLINCH_DEVICE", "pocl");
+    // A GPU would be lost to the other tests.
+    let folder = Folder::with(POKE).env("CLINCH_DEVICE", "cpu");
     folder.write("x.npy", "old");
     assert_eq!(
         folder.headline(

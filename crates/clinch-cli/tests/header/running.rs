@@ -42,8 +42,8 @@ fn any_bytes_in_the_source_stay_text() {
     let long = "x".repeat(9000);
     let source = format!(
         "// {long}\n/// {}\nkernel void text(global char* out) {{
-            constant char* all = \"?\" \"?) \\\"\\\\ %s é\u{1}7\t*/\";
-            for (int i = 0; i == 0 || all[i - 1]; i++) out[i] = all[i];
+            constant char all[] = \"?\" \"?) \\\"\\\\ %s é\u{1}7\t*/\";
+            for (int i = 0; i < sizeof all; i++) out[i] = all[i];
         }} {comment}\n",
         comment.replace("/* ??/ */", "")
     );

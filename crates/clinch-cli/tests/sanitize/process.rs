@@ -57,12 +57,18 @@ fn children_are_followed_and_merged() {
     run.checked(2).overran(3, 2);
 }
 
+/// The folder of vendor files through which these tests reach their device.
+fn vendors() -> String {
+    std::env::var("OCL_ICD_VENDORS").unwrap_or_else(|_| "/etc/OpenCL/vendors".to_owned())
+}
+
 #[test]
 fn a_driver_that_a_script_names_is_reached() {
     if skips(!is_pocl(), "the test names PoCL's vendor file") {
         return;
     }
-    sanitize("-- env OCL_ICD_VENDORS=/etc/OpenCL/vendors/ process once 5").checked(1).overran(3, 1);
+    let line = format!("-- env OCL_ICD_VENDORS={}/ process once 5", vendors());
+    sanitize(&line).checked(1).overran(3, 1);
 }
 
 #[test]
@@ -78,7 +84,7 @@ fn platforms_keep_their_numbers() {
         return;
     }
     let folder = Folder::new();
-    folder.plainly("cp -r /etc/OpenCL/vendors .");
+    folder.plainly(&format!("cp -r {} vendors", vendors()));
     folder.plainly("cp vendors/pocl.icd vendors/again.icd");
     let plain =
         folder.plainly("OCL_ICD_VENDORS=./vendors/ OCL_ICD_PLATFORM_SORT=none process platforms");

@@ -44,7 +44,10 @@ int main(int argc, char** argv) {
     cl_event event;
     first = argc > 2 ? atoi(argv[2]) : 0;
     start();
-    cl_kernel gather = build(GATHER, "", "gather");
+    // It is kept: Intel's runtime refuses a released program, though a kernel still holds it.
+    cl_program kept = from_source(GATHER);
+    OK(clBuildProgram(kept, 0, NULL, "", NULL, NULL));
+    cl_kernel gather = kernel_of(kept, "gather");
     cl_mem out = prepare(gather, first);
 
     CASE("once") run(gather, first);
