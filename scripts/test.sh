@@ -141,7 +141,9 @@ test_released() {
     has python3 || want python
     has_driver pocl || want pocl
     has_library libclblast.so || want clblast
+    need_opencl_to_link
     need_device
+    need_python_module numpy pytest pyopencl
     checks/released
 }
 

@@ -15,3 +15,5 @@ clinch::kernels!(
     contract(weigh = "len(out) > slot"),
     standard("CL2.0"),
 );
+clinch::kernels!(pub mod waves = "tests/bindings/kernels/waves.cl", generic("REAL" = ["float", "double"]));
+clinch::kernels!(pub mod pairs = "tests/bindings/kernels/any.cl", generic(T = [float2, double2]));

@@ -8,6 +8,7 @@
 `help(shift.subtract)` shows what a kernel takes. Every error is a `clinch.Error`.
 """
 
+from . import _native
 from ._algorithms import (
     argmax,
     argmin,
@@ -30,13 +31,13 @@ from ._errors import Error
 from ._expressions import exclusive_scan, inclusive_scan, map, map_reduce, select, select_indices
 from ._image import Image, Sampler
 from ._kernel import Kernel
-from ._native import VERSION, Launch, Local
+from ._native import Launch, Local
 from ._program import Program, build, load
 from ._pyopencl import from_pyopencl, to_pyopencl
 from ._random import Random
 from ._tuning import Candidate, Tuning, tune
 
-__version__ = VERSION
+__version__ = _native.VERSION
 
 __all__ = [
     "Array",
