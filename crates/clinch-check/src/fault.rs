@@ -193,6 +193,15 @@ impl Fault {
         })
     }
 
+    /// If an index into `array` failed, counts it and the length from the element `first`.
+    pub fn count_from(&mut self, array: &str, first: u64) {
+        if let FaultKind::OutOfBounds { index, length, .. } = &mut self.kind
+            && self.subject.as_deref() == Some(array)
+        {
+            (*index, *length) = (*index - i128::from(first), length.saturating_sub(first));
+        }
+    }
+
     /// The check that found it, which displays as its name.
     pub fn check(&self) -> Checks {
         match self.kind {

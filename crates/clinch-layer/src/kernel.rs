@@ -6,7 +6,7 @@ use clinch_check::{Grid, Sizes, Unproved};
 use opencl_sys::{CL_KERNEL_FUNCTION_NAME, CL_KERNEL_NUM_ARGS, CL_KERNEL_PROGRAM};
 
 use crate::driver::Handle;
-use crate::memory::Memory;
+use crate::memory::{Memory, shared};
 use crate::program::{Model, PROGRAMS, Program, Reason};
 use crate::registry::Registry;
 
@@ -72,6 +72,12 @@ impl Argument {
             Self::Memory(memory) => memory.as_deref(),
             _ => None,
         }
+    }
+
+    /// The bytes of shared virtual memory that lie before it, and that it may reach too.
+    pub fn offset(&self) -> usize {
+        let &Self::Shared(address) = self else { return 0 };
+        shared::around(address).map_or(0, |allocation| address - allocation.start)
     }
 }
 

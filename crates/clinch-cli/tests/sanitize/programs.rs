@@ -101,6 +101,24 @@ fn pointers_are_followed_through_shared_virtual_memory() {
 }
 
 #[test]
+fn a_pointer_into_shared_virtual_memory_reaches_its_whole_allocation() {
+    sanitize("-- programs middle -3").checked(1).printed("7 8 9 10\n").is_clean();
+    sanitize("-- programs middle 0 fixed").checked(1).printed("8 9 10 11\n").is_clean();
+    sanitize("-- programs middle 5").printed(ONE_PAST).overran(3, 1);
+    assert_eq!(sanitize("-- programs middle -4").printed("0 7 8 9\n").fault()["index"], -4);
+}
+
+#[test]
+fn an_image_of_a_buffer_ends_at_its_width() {
+    sanitize("-- programs buffer-image 5").checked(1).printed("48 52 56 28\n").overran(1, 1);
+}
+
+#[test]
+fn a_printf_with_the_wrong_conversion_is_no_reason_to_skip() {
+    assert!(sanitize("-- programs printf 5").checked(1).overran(2, 1).out.contains("3\n"));
+}
+
+#[test]
 fn a_buffer_is_followed_until_it_is_filled() {
     sanitize("--checks all -- programs blank 2").checked(2).printed("1 2 3\n").is_clean();
     let run = sanitize("--checks uninitialized -- programs blank 4");

@@ -1,6 +1,6 @@
 //! The program's call, made with a twin.
 
-use clinch_check::{Grid, ShadowPlan, Span};
+use clinch_check::{Grid, Parameter, ShadowPlan, Span};
 use clinch_syntax::checked::Hidden;
 use opencl_sys::*;
 
@@ -34,10 +34,14 @@ impl<'a> Call<'a> {
                 Argument::Memory(Some(memory)) => {
                     (memory.root().handle.address(), memory.range.start)
                 }
-                Argument::Shared(address) => (0, *address),
+                argument @ Argument::Shared(address) => (0, address - argument.offset()),
                 _ => (0, 0),
             };
-            Span { memory, start: start as u64, bytes: sizes[slot] }
+            Span {
+                memory,
+                start: start as u64,
+                bytes: sizes[slot] + arguments[slot].offset() as u64,
+            }
         };
         let plan = |shadow| ShadowPlan::new(shadow, grid, &span, model.target.room_for_shadow());
         Self {
@@ -51,6 +55,22 @@ impl<'a> Call<'a> {
 
     pub fn left_out(&self) -> Option<String> {
         Some(self.shadow.left_out.join("; ")).filter(|text| !text.is_empty())
+    }
+
+    /// For each pointer that has elements before it, its name and their number.
+    pub fn offsets(&self) -> Vec<(String, u64)> {
+        let pairs = self.arguments.iter().map(Argument::offset).zip(self.model.rules.parameters());
+        let elements = |(bytes, parameter): (usize, &Parameter)| {
+            (parameter.name().to_owned(), (bytes / parameter.ty().size.max(1)) as u64)
+        };
+        pairs.filter(|&(bytes, _)| bytes > 0).map(elements).collect()
+    }
+
+    fn size(&self, slot: usize) -> u64 {
+        let argument = &self.arguments[slot];
+        let image = argument.memory().filter(|memory| memory.image.is_some());
+        let width = image.and_then(|image| image.handle.info::<usize>(CL_IMAGE_WIDTH));
+        width.map_or(self.sizes[slot] + argument.offset() as u64, |width| width as u64)
     }
 
     /// `record` is a buffer, and the index of a record in it.
@@ -78,8 +98,8 @@ impl<'a> Call<'a> {
             };
             let memory = |slot: usize| self.arguments[slot].memory();
             match *hidden {
-                Hidden::Offset(_) => wide(0),
-                Hidden::Size(slot) => wide(self.sizes[slot]),
+                Hidden::Offset(slot) => wide(self.arguments[slot].offset() as u64),
+                Hidden::Size(slot) => wide(self.size(slot)),
                 Hidden::SamplerMode(slot) => match self.arguments[slot] {
                     Argument::Sampler(_, mode) => number(&mode.to_ne_bytes()),
                     _ => Err(CL_INVALID_SAMPLER),
@@ -116,9 +136,13 @@ fn set(kernel: &Owned, index: usize, argument: &Argument) -> Result<(), Status> 
             kernel.set_object(index, memory.handle)
         }
         Argument::Sampler(sampler, _) => kernel.set_object(index, *sampler),
-        // SAFETY: the driver took the same pointer for the program's kernel.
+        // SAFETY: the driver took a pointer into the same allocation for the program's kernel.
         Argument::Shared(address) => check(unsafe {
-            kernel.api().clSetKernelArgSVMPointer(**kernel, index as u32, *address)
+            kernel.api().clSetKernelArgSVMPointer(
+                **kernel,
+                index as u32,
+                address - argument.offset(),
+            )
         }),
         Argument::Memory(_) | Argument::Unset | Argument::Unknown => Err(CL_INVALID_KERNEL_ARGS),
     }

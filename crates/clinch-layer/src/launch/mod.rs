@@ -112,9 +112,9 @@ fn enqueue_twin(
     }
     let recent = kernel.model(&mut state.recent, Some(queue.device))?;
     arguments::check_memory(&recent.model, &state.arguments).map_err(Stop::Refused)?;
-    let unproved = prove(recent, &state.arguments, grid)?;
+    let need = prove(recent, &state.arguments, grid)?;
     let Recent { model, sizes, .. } = recent;
-    let twin = model.twin(unproved).map_err(|cause| match cause {
+    let twin = model.twin(need).map_err(|cause| match cause {
         NoTwin::Needless => Stop::Needless,
         NoTwin::Because(reason) => Stop::Skipped(reason),
         NoTwin::Misread => Stop::Misread,
@@ -127,7 +127,8 @@ fn enqueue_twin(
     }
     let (arguments, exec_info) = (&state.arguments[..], &state.exec_info[..]);
     let call = Call::new(&twin, model, arguments, &sizes.words, &grid);
-    let launch = Launch { twin: twin.clone(), site: CallSite::here(), left_out: call.left_out() };
+    let (site, left_out) = (CallSite::here(), call.left_out());
+    let launch = Launch { twin: twin.clone(), site, left_out, offsets: call.offsets() };
     queue
         .launch(launch, |buffer, index| call.make(queue, (buffer, index), exec_info, enqueue))
         .map_err(Stop::Failed)

@@ -1,6 +1,6 @@
 //! What a launch's sizes and values decide before it runs.
 
-use clinch_check::{Grid, Input, LimitRefusal, Refusal, ShapeRefusal, Sizes, Unproved};
+use clinch_check::{Grid, Input, LimitRefusal, Need, Refusal, ShapeRefusal, Sizes, Unproved};
 use opencl_sys::CL_OUT_OF_RESOURCES;
 
 use super::Stop;
@@ -14,18 +14,20 @@ pub(super) fn prove(
     Recent { model, sizes, verdict, .. }: &mut Recent,
     arguments: &[Argument],
     grid: Grid,
-) -> Result<Unproved, Stop> {
+) -> Result<Need, Stop> {
     let are_values_whole = measure(model, arguments, &mut sizes.words)?;
+    let has_offsets = arguments.iter().any(|argument| argument.offset() > 0);
     let is_same = |last: &&Verdict| last.grid == grid && last.words == sizes.words;
     let unproved = match verdict.as_ref().filter(is_same) {
         Some(last) if are_values_whole => last.unproved,
-        _ => judge(model, grid, sizes, are_values_whole, verdict)?,
+        _ => judge(model, grid, sizes, are_values_whole, has_offsets, verdict)?,
     };
     // The rules take only groups that divide the launch.
     let divides = |local: &[usize; 3]| (0..3).all(|d| grid.global[d].is_multiple_of(local[d]));
     let grid = Grid { local: grid.local.filter(divides), ..grid };
     arguments::check_writes(model, arguments, &grid, &sizes.words);
-    if report::checks().needs_rewriting() { Ok(unproved) } else { Err(Stop::Needless) }
+    let need = Need { offsets: has_offsets, unproved };
+    if report::checks().needs_rewriting() { Ok(need) } else { Err(Stop::Needless) }
 }
 
 /// Keeps the verdict if it has nothing to report.
@@ -34,6 +36,7 @@ fn judge(
     grid: Grid,
     sizes: &mut Sizes,
     are_values_whole: bool,
+    has_offsets: bool,
     verdict: &mut Option<Verdict>,
 ) -> Result<Unproved, Stop> {
     let mut planned = grid;
@@ -54,7 +57,8 @@ fn judge(
             arguments::report_refusal(model, refusal);
             Err(Stop::Refused(CL_OUT_OF_RESOURCES))
         }
-        Err(refusal @ Refusal::Bounds { tried: None, .. }) if are_values_whole => {
+        // The rules know nothing of the memory before a pointer.
+        Err(refusal @ Refusal::Bounds { tried: None, .. }) if are_values_whole && !has_offsets => {
             arguments::report_refusal(model, refusal);
             Ok(Unproved::ALL)
         }
@@ -83,9 +87,9 @@ fn measure(model: &Model, arguments: &[Argument], words: &mut [u64]) -> Result<b
             Argument::Local(bytes) => *bytes as u64,
             Argument::Memory(Some(memory)) if memory.image.is_none() => memory.range.len() as u64,
             Argument::Memory(_) | Argument::Sampler(..) | Argument::Shared(0) => 0,
-            Argument::Shared(address) => shared::bytes_from(*address)
-                .ok_or_else(|| unknown("points outside what `clSVMAlloc` gave"))?
-                as u64,
+            Argument::Shared(address) => shared::around(*address)
+                .map(|allocation| (allocation.end - address) as u64)
+                .ok_or_else(|| unknown("points outside what `clSVMAlloc` gave"))?,
             Argument::Unset | Argument::Unknown => {
                 return Err(unknown("was set in a way that clinch does not follow").into());
             }

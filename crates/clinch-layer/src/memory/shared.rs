@@ -1,6 +1,7 @@
 //! The program's shared virtual memory.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::CL_MEM_READ_ONLY;
@@ -28,10 +29,10 @@ pub(crate) fn changed(address: usize, size: Option<usize>) {
     allocations.list = None;
 }
 
-/// The bytes from a pointer to the end of its allocation.
-pub(crate) fn bytes_from(address: usize) -> Option<usize> {
+/// The allocation that a pointer is in, or just past.
+pub(crate) fn around(address: usize) -> Option<Range<usize>> {
     let (&start, &size) = lock(&ALLOCATIONS).sizes.range(..=address).next_back()?;
-    (start + size).checked_sub(address)
+    (address <= start + size).then_some(start..start + size)
 }
 
 /// The buffer for [`Hidden::Allocations`](clinch_syntax::checked::Hidden::Allocations).

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use clinch_check::{Bounds, BoundsOptions, KernelLimits, Limits, Need, Rules, Types, Unproved};
+use clinch_check::{Bounds, BoundsOptions, KernelLimits, Limits, Need, Rules, Types};
 use clinch_syntax::checked::{CheckedOptions, Hidden, Legend, Shadow};
 use clinch_syntax::{Kernel, Unit};
 
@@ -74,15 +74,21 @@ impl Model {
         &self.unit().interface.kernels[self.index]
     }
 
-    /// A twin that checks at least `unproved`.
-    pub fn twin(&self, unproved: Unproved) -> Result<Arc<Twin>, NoTwin> {
+    /// A twin that checks at least what is needed.
+    pub fn twin(&self, need: Need) -> Result<Arc<Twin>, NoTwin> {
         let mut twins = lock(&self.twins);
-        let offered = twins.built.iter().map(|(offers, _)| *offers);
-        let offers = Need { offsets: false, unproved }.served_among(offered);
+        // Offsets make every access slower, so only a launch that has some gets a twin for them.
+        let alike = twins
+            .built
+            .iter()
+            .map(|(offers, _)| *offers)
+            .filter(|offers| offers.offsets == need.offsets);
+        let offers =
+            Need { offsets: need.offsets, ..need.served_among(Vec::from_iter(alike).into_iter()) };
         if let Some((_, twin)) = twins.built.iter().find(|(theirs, _)| *theirs == offers) {
             return twin.clone();
         }
-        let twin = self.build(offers.unproved, twins.registers).map(Arc::new);
+        let twin = self.build(offers, twins.registers).map(Arc::new);
         twins.built.push((offers, twin.clone()));
         twin
     }
@@ -102,12 +108,17 @@ impl Model {
         helps
     }
 
-    fn build(&self, unproved: Unproved, registers: Option<usize>) -> Result<Twin, NoTwin> {
+    fn build(
+        &self,
+        Need { offsets, unproved }: Need,
+        registers: Option<usize>,
+    ) -> Result<Twin, NoTwin> {
         let (unit, is_cpu) = (self.unit(), self.target.is_cpu());
         let options = CheckedOptions {
             checks: report::checks(),
             is_cpu,
             is_foreign: true,
+            takes_offsets: offsets,
             local_memory: self.limits.local_memory,
             has_wide_atomics: self.target.has("cl_khr_int64_base_atomics"),
             ..Default::default()

@@ -57,6 +57,8 @@ pub(crate) struct Launch {
     pub site: CallSite,
     /// What its checks had no room for.
     pub left_out: Option<String>,
+    /// The twin counts these pointers' elements from so many before where the program does.
+    pub offsets: Vec<(String, u64)>,
 }
 
 struct Read {
@@ -229,11 +231,13 @@ impl State {
 impl Read {
     /// It must have completed.
     fn report(&self) {
-        for (index, Launch { twin, site, left_out }) in (self.first..).zip(&self.launches) {
+        for (index, Launch { twin, site, left_out, offsets }) in (self.first..).zip(&self.launches)
+        {
             // SAFETY: the block is not used again while a `Read` holds it.
             let record = unsafe { self.block.record(index) };
             let (kernel, mut left_out) = (&twin.legend.kernel, left_out.clone());
-            if let Some(fault) = Fault::read(&twin.legend, &record) {
+            if let Some(mut fault) = Fault::read(&twin.legend, &record) {
+                offsets.iter().for_each(|(pointer, first)| fault.count_from(pointer, *first));
                 self.block.is_spoiled.store(true, Ordering::Relaxed);
                 match fault.kind {
                     FaultKind::NoRoom => {

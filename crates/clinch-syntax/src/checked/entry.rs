@@ -78,15 +78,8 @@ impl Writer<'_> {
 
         let mut start = Lines::new();
         for (index, slot) in self.slots.list.iter().enumerate() {
-            let space = self.space_behind(slot.ty);
-            if self.options.takes_offsets
-                && matches!(space, AddressSpace::Global | AddressSpace::Constant)
-            {
-                let (ty, offset) =
-                    (self.types.value(slot.ty, ""), self.hidden_name(Hidden::Offset(index)));
-                let (name, space) = (&slot.name, keyword(space));
-                start.push(format!("{name} = ({ty})(({space}uchar*){name} + {offset});"));
-            }
+            let view = self.with_offset(index).filter(|_| !self.options.is_foreign);
+            start.extend(view.map(|view| format!("{} = {view};", slot.name)));
         }
         push_steps(&mut start, std::mem::take(&mut self.objects.entry));
         push_steps(&mut start, std::mem::take(&mut self.frame.hoisted));
@@ -119,6 +112,19 @@ impl Writer<'_> {
         let (attributes, name) = (self.attributes(id, &ATTRIBUTES), &self.naming.functions[&id]);
         let head = format!("kernel {attributes}void {name}({}) {{", parameters.join(", "));
         (indent(&[vec![head], start, lines, vec!["}".to_owned()]].concat()), known)
+    }
+
+    fn offset_of(&mut self, slot: usize) -> Option<String> {
+        let space = self.space_behind(self.slots.list[slot].ty);
+        let is_buffer = matches!(space, AddressSpace::Global | AddressSpace::Constant);
+        (self.options.takes_offsets && is_buffer).then(|| self.hidden_name(Hidden::Offset(slot)))
+    }
+
+    /// A buffer's parameter plus its offset, if it takes one.
+    fn with_offset(&mut self, index: usize) -> Option<String> {
+        let (slot, offset) = (&self.slots.list[index], self.offset_of(index)?);
+        let (ty, space) = (self.types.value(slot.ty, ""), keyword(self.space_behind(slot.ty)));
+        Some(format!("({ty})(({space}uchar*){} + {offset})", slot.name))
     }
 
     /// Declares a slot's parameter, and hands it to the source's variable.
@@ -158,9 +164,12 @@ impl Writer<'_> {
             push_steps(lines, field.assign("=", Code::atom(name)).into_steps());
         } else if self.has.bounds && self.is_split(slot.param) {
             let (variable, value) = (self.split(slot.param), self.slot_pointer(index));
+            let offset = self.offset_of(index).filter(|_| self.options.is_foreign);
+            let value = value.plus(offset.as_deref().unwrap_or("0"));
             self.declare_split(&variable, Some(value), false, lines);
         } else {
-            self.copy_in(slot.param, Code::atom(name), lines);
+            let moved = self.with_offset(index).filter(|_| self.options.is_foreign);
+            self.copy_in(slot.param, Code::atom(moved.as_ref().unwrap_or(name)), lines);
         }
         parameter
     }

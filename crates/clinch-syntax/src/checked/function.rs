@@ -18,6 +18,11 @@ impl Writer<'_> {
         matches!(&self.tree[ty].kind, TyKind::Opaque(name) if name == "sampler_t")
     }
 
+    /// PoCL cannot tell a kernel the width of such an image, so the host does.
+    pub fn is_buffer_image(&self, ty: TyId) -> bool {
+        matches!(&self.tree[ty].kind, TyKind::Opaque(name) if name.ends_with("image1d_buffer_t"))
+    }
+
     /// Starts on a function, and gives its body.
     pub fn enter(&mut self, id: FuncId, names: Namer, is_entry: bool) -> Option<StmtId> {
         let (tree, function) = (self.tree, &self.tree[id]);
@@ -90,7 +95,7 @@ impl Writer<'_> {
             Code::atom(argument)
         } else {
             parameters.push(self.types.object(ty, None, &name));
-            if self.is_sampler(ty) {
+            if self.is_sampler(ty) || self.is_buffer_image(ty) {
                 let mode = self.frame.names.fresh(&format!("{name}_mode"));
                 parameters.push(format!("uint {mode}"));
                 self.frame.sampler_modes.insert(param, mode);
@@ -141,7 +146,7 @@ impl Writer<'_> {
                 } else {
                     self.value(argument)
                 });
-                if self.is_sampler(tree[param].ty) {
+                if self.is_sampler(tree[param].ty) || self.is_buffer_image(tree[param].ty) {
                     list.push(self.sampler_mode(argument));
                 }
             }

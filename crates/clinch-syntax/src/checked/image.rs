@@ -53,9 +53,13 @@ impl Writer<'_> {
         {
             let lane = if lanes.is_some() { format!(".s{axis}") } else { String::new() };
             let coordinate = guarded.arguments[at].clone().suffix(&lane).at(ASSIGN);
-            guarded.guards.push(format!(
-                "{test}(clinch, {site}, {mode}, {coordinate}, get_image_{query}({image}), {axis})"
-            ));
+            let size = match self.is_buffer_image(tree[arguments[0]].ty) {
+                true => self.sampler_mode(arguments[0]).at(ASSIGN),
+                false => format!("get_image_{query}({image})"),
+            };
+            guarded
+                .guards
+                .push(format!("{test}(clinch, {site}, {mode}, {coordinate}, {size}, {axis})"));
         }
         Some(guarded)
     }
@@ -90,7 +94,7 @@ impl Writer<'_> {
         is_flags && clamps
     }
 
-    /// [`Hidden::sampler_mode`] of a sampler, or 0 where it is not known.
+    /// [`Hidden::sampler_mode`] of a sampler, or 0 where it is not known. Of a buffer's image, its width.
     pub fn sampler_mode(&mut self, sampler: ExprId) -> Code {
         let (tree, origin) = (self.tree, self.sampler_origin(sampler));
         match tree[origin].kind {
@@ -98,6 +102,9 @@ impl Writer<'_> {
             ExprKind::Variable(id) => Code::atom(match self.slots.named_by(self.unit, origin) {
                 Some(slot) if self.is_sampler(tree[id].ty) => {
                     self.hidden_name(Hidden::SamplerMode(slot))
+                }
+                Some(slot) if self.is_buffer_image(tree[id].ty) => {
+                    self.hidden_name(Hidden::Size(slot))
                 }
                 _ => self.frame.sampler_modes.get(&id).cloned().unwrap_or_else(|| "0".to_owned()),
             }),

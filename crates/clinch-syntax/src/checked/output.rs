@@ -8,7 +8,8 @@ use crate::{Location, Scalar};
 pub struct CheckedOptions {
     /// Bounds are checked whatever this says, since the other checks rest on them.
     pub checks: Checks,
-    /// Whether buffers may be views that start past their allocation's first byte.
+    /// Whether buffers may be views that start past their allocation's first byte. A foreign kernel
+    /// may then reach all of the allocation, and [`Hidden::Size`] is that of the whole.
     pub takes_offsets: bool,
     /// Whether the device is a CPU, which wants other code than a GPU.
     pub is_cpu: bool,
@@ -46,7 +47,8 @@ pub struct CheckedSource {
 pub enum Hidden {
     /// A `ulong`: how many bytes into its buffer the view in this slot starts.
     Offset(usize),
-    /// A `ulong`: the bytes of the view or `local` array in this slot; 0 for a null pointer.
+    /// A `ulong`: the bytes of the view or `local` array in this slot; 0 for a null pointer. For an
+    /// `image1d_buffer_t`, its pixels.
     Size(usize),
     /// A `uint`: [`Hidden::sampler_mode`] of the sampler in this slot.
     SamplerMode(usize),

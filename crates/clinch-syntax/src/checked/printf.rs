@@ -22,7 +22,13 @@ pub(super) fn is_text(tree: &Tree, expr: ExprId) -> bool {
     }
 }
 
-pub(super) fn check(unit: &Unit, call: ExprId, arguments: &[ExprId]) -> Result<(), Diagnostic> {
+/// Another program's may print nonsense, as it does unchecked, so long as it follows no pointer.
+pub(super) fn check(
+    unit: &Unit,
+    call: ExprId,
+    arguments: &[ExprId],
+    is_foreign: bool,
+) -> Result<(), Diagnostic> {
     let (tree, location) = (&unit.tree, unit.tree[call].location);
     let Some(format) = arguments.first().and_then(|&format| literal(tree, format)) else {
         let help = "write the format as a string literal";
@@ -40,7 +46,11 @@ pub(super) fn check(unit: &Unit, call: ExprId, arguments: &[ExprId]) -> Result<(
         let written;
         (written, rest) = rest.split_at(rest.len().min(length + 1));
         let shown = String::from_utf8_lossy(written).escape_debug().to_string();
-        let Some(&value) = values.next() else {
+        let value = values.next();
+        if is_foreign && shown.ends_with(|letter| "aAcdeEfFgGiopuxX".contains(letter)) {
+            continue;
+        }
+        let Some(&value) = value else {
             let problem = format!("its `printf` has no argument for `%{shown}`");
             return Err(refusal(problem, location, "add one"));
         };

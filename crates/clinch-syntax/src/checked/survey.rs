@@ -73,7 +73,7 @@ impl Survey {
                         let init = tree[id].init.into_iter();
                         nodes.extend(init.flat_map(|init| tree.descendants(Node::Expr(init))));
                     }
-                    survey.note_expression(unit, expr)?;
+                    survey.note_expression(unit, expr, options)?;
                 }
                 Node::Stmt(stmt) => match &tree[stmt].kind {
                     StmtKind::Declare(variables) => survey.variables.extend(variables),
@@ -96,6 +96,12 @@ impl Survey {
             let target = flow::assigned_target(tree, node);
             survey.assigned.extend(target.and_then(|target| flow::root_variable(tree, target)));
             target.into_iter().for_each(|target| survey.note_stored_pointer(tree, target, target));
+        }
+        if options.is_foreign && options.takes_offsets {
+            // As if the kernel began by adding the offsets.
+            let pointers =
+                tree[kernel].params.iter().filter(|&&id| pointee(tree, tree[id].ty).is_some());
+            survey.assigned.extend(pointers);
         }
         survey.check_sizes(tree, &nodes)?;
         survey.exposed_padding = super::padding::exposed_spaces(tree, &nodes);
@@ -147,7 +153,12 @@ impl Survey {
         }
     }
 
-    fn note_expression(&mut self, unit: &Unit, expr: ExprId) -> Result<(), Diagnostic> {
+    fn note_expression(
+        &mut self,
+        unit: &Unit,
+        expr: ExprId,
+        options: &CheckedOptions,
+    ) -> Result<(), Diagnostic> {
         let (tree, location) = (&unit.tree, unit.tree[expr].location);
         let is_unknown = |id: ExprId| matches!(tree.kind_of(id), TyKind::Unknown);
         if let ExprKind::Call(Callee::Builtin(_), arguments) = &tree[expr].kind {
@@ -173,7 +184,7 @@ impl Survey {
             ExprKind::Call(Callee::Builtin(name), ref arguments) => match flow::role_of(unit, expr)
             {
                 Some(Role::AsyncCopy { .. }) => self.copies += 1,
-                Some(Role::Printf) => printf::check(unit, expr, arguments)?,
+                Some(Role::Printf) => printf::check(unit, expr, arguments, options.is_foreign)?,
                 Some(Role::Pipe | Role::Enqueue) | None => {
                     let problem = format!("`{}` cannot be checked", unit.names.text(name));
                     return Err(refusal(problem, location, "load the kernel unchecked"));

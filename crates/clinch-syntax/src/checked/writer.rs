@@ -79,7 +79,7 @@ pub(super) struct Frame<'u> {
     pub hoisted: Vec<String>,
     /// The variables beside each pointer variable: its offset, its size and its array.
     pub bounds: HashMap<VarId, [String; 3]>,
-    /// The variable beside each sampler parameter.
+    /// The variable beside each sampler parameter, and with the width of each image of a buffer.
     pub sampler_modes: HashMap<VarId, String>,
     /// The statement in hand.
     pub statement: Option<StmtId>,

@@ -143,6 +143,33 @@ int main(int argc, char** argv) {
         OK(launch(queue, gather, 4));
         show(out, 4);
     }
+    CASE("middle") {
+        cl_kernel gather = build(argc > 3 ? SIGNATURE "{ int i = get_global_id(0); out[i] = table[i - 2]; }" : GATHER, "", "gather");
+        cl_mem out = prepare(gather, first);
+        cl_int values[] = {7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17};
+        cl_int* whole = clSVMAlloc(context, CL_MEM_READ_WRITE, sizeof values, 0);
+        OK(clEnqueueSVMMemcpy(queue, CL_TRUE, whole, values, sizeof values, 0, NULL, NULL));
+        OK(clSetKernelArgSVMPointer(gather, 0, whole + 3));
+        OK(launch(queue, gather, 4));
+        show(out, 4);
+    }
+    CASE("buffer-image") {
+        cl_kernel gather = build("int pick(read_only image1d_buffer_t table, int at) { return read_imagei(table, at).x; }\n"
+                                 "kernel void gather(read_only image1d_buffer_t table, global const int* ids, global int* out) {\n"
+                                 "    out[get_global_id(0)] = pick(table, ids[get_global_id(0)]) + read_imagei(table, 7).x; }", "", "gather");
+        cl_image_format format = {CL_RGBA, CL_SIGNED_INT32};
+        cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 8, .buffer = counting(0, 64, 0)};
+        cl_mem table = clCreateImage(context, 0, &format, &shape, NULL, &status);
+        cl_mem ids = counting(first, 4, 0), out = counting(0, 4, 0);
+        OK(status);
+        SET(gather, 0, table), SET(gather, 1, ids), SET(gather, 2, out);
+        OK(launch(queue, gather, 4));
+        show(out, 4);
+    }
+    CASE("printf") {
+        run(build(SIGNATURE "{ size_t i = get_global_id(0); if (i == 3) printf(\"%d\\n\", i);\n"
+                  "out[i] = table[ids[i]]; }", "-w", "gather"), first);
+    }
     CASE("shared") {
         cl_kernel gather = build("typedef struct { global int* values; } Table;\n"
                                  "kernel void gather(global Table* table, global const int* ids, global int* out) {\n"
