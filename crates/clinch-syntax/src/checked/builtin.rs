@@ -8,10 +8,11 @@ use super::survey::{align_of, assumed_alignment, pointee};
 use super::track::Event;
 use super::writer::Writer;
 use super::{SiteKind, printf};
+use crate::Scalar;
 use crate::analysis::ObligationKind;
-use crate::builtins::{Group, Role, VectorAccess};
+use crate::builtins::{Group, Role, VectorAccess, WorkItem};
 use crate::flow::{role_of, root_variable};
-use crate::tree::{Conversion, ExprId, ExprKind, TyId};
+use crate::tree::{BinaryOp, Conversion, ExprId, ExprKind, TyId};
 
 /// A call that is made only if its guards hold.
 #[derive(Default)]
@@ -39,6 +40,11 @@ impl Writer<'_> {
                 return self.conversion(call, name, operand);
             }
             (Role::Reinterpret, &[operand]) => return Code::call(name, [self.padded(operand)]),
+            (Role::WorkItem(query), &[dimension])
+                if self.options.is_cpu && self.tree.constant(dimension).is_none() =>
+            {
+                return self.by_dimension(query, name, dimension);
+            }
             (Role::Printf, _) => {
                 let arguments: Vec<Code> =
                     arguments.iter().map(|&argument| self.printed(argument)).collect();
@@ -83,6 +89,23 @@ impl Writer<'_> {
         };
         let zero = self.zero(self.tree[call].ty);
         Code::call(name, arguments).unless(&guards, zero).after(steps)
+    }
+
+    /// PoCL 7 can fail to link a query whose dimension is a variable. It then runs nothing, or
+    /// another program's kernel of the same name, such as this one without its checks.
+    fn by_dimension(&mut self, query: WorkItem, name: &str, dimension: ExprId) -> Code {
+        use WorkItem::{EnqueuedLocalSize, GlobalSize, LocalSize, NumGroups};
+        let mut steps = Vec::new();
+        let dimension = self.once(dimension, &mut steps);
+        let is_count = matches!(query, GlobalSize | LocalSize | EnqueuedLocalSize | NumGroups);
+        let compare = |op, to| dimension.clone().binary(op, Code::integer(to, Scalar::Uint));
+        // A sum, since the optimizer would merge the calls of a `?:` into one again.
+        let terms = (0..3).map(|number| {
+            let answer = Code::call(name, [Code::integer(number, Scalar::Uint)]);
+            compare(BinaryOp::Eq, number).binary(BinaryOp::Mul, answer)
+        });
+        let beyond = if is_count { compare(BinaryOp::Gt, 2) } else { Code::atom("0") };
+        terms.fold(beyond, |sum, term| sum.binary(BinaryOp::Add, term)).after(steps)
     }
 
     /// Proofs take a pointer to be as aligned as its type, which a built-in may find too little.

@@ -52,7 +52,7 @@ INLINE void clinch_report_other(STATE, volatile global uint* detail) {
     detail[3] = (clinch->other & 4095) | (is_group ? SAME_GROUP : 0) | (is_group && (item ^ me) >> 5 == 0 ? SAME_WARP : 0)
         | (is_own ? SECOND : 0) | (is_own && (spread == 3 || !second || second == 1023 || item == me) ? UNNAMED : 0);
     ulong group = item >> local_bits, within = item & local_mask;
-    // No loop: PoCL 7 cannot link a kernel that asks for the offset in a variable dimension.
+    // No loop: PoCL 7 can fail to link a query whose dimension is a variable.
     detail[0] = get_global_offset(0) + group % get_num_groups(0) * SIZE(0) + within % SIZE(0);
     group /= get_num_groups(0), within /= SIZE(0);
     detail[1] = get_global_offset(1) + group % get_num_groups(1) * SIZE(1) + within % SIZE(1);

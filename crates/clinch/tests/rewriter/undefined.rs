@@ -133,3 +133,16 @@ fn order_and_fusion_are_those_of_the_kernel_as_written() {
     let cases = [(fused, 1, 16, "`out[16]`"), (order, 0, 14, "`in[16]`")];
     assert_cases(prelude, &BuildOptions::new(), 4, &cases);
 }
+
+#[test]
+fn a_query_may_take_its_dimension_from_a_loop() {
+    let body = "if (me == at) for (uint d = 0; d < 3; d++) {
+            out[d] = 10 * get_num_groups(d) + me % get_num_groups(d);
+            out[3 + d] = get_global_offset(d) + get_global_id(d) + 100 * get_group_id(d);
+            out[6 + d] = get_global_size(d) + 10 * get_local_size(d) + 100 * get_local_id(d);
+        }
+        int n = 0;
+        if (me == at) out[9] = get_global_id(n++), out[10] = n;";
+    let kernel = checked(&source("", body), &BuildOptions::new());
+    assert_eq!(run(&kernel, 8, 0, 5).unwrap()[..11], [21, 10, 10, 105, 0, 0, 148, 11, 11, 5, 1]);
+}
