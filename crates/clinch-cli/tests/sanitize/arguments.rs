@@ -109,6 +109,14 @@ fn a_short_array_of_structs_is_told_the_devices_layout() {
 }
 
 #[test]
+fn a_buffer_that_ends_within_its_last_struct_fails_only_past_its_end() {
+    let run = sanitize("-- programs cut");
+    run.checked(1).printed("10 10 10 10\n").is_clean();
+    assert_eq!(run.report["warnings"][0]["array"], "table");
+    assert_eq!(sanitize("-- programs cut 1").fault()["line"], 4);
+}
+
+#[test]
 fn an_integer_for_a_float_is_only_a_warning() {
     let run = sanitize("-- arguments integer-for-float");
     run.is_clean();

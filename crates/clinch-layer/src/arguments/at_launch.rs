@@ -1,7 +1,7 @@
 //! What can only be known at the launch: the state of the buffers, and the sizes.
 
 use clinch_check::grids::GroupLimits;
-use clinch_check::{Given, Grid, KernelLimits, ListRefusal, Refusal, Sizes};
+use clinch_check::{Given, Grid, KernelLimits, ListRefusal, Refusal, Sizes, Violation};
 use clinch_syntax::checked::Checks;
 use clinch_syntax::{SlotKind, Type};
 use opencl_sys::*;
@@ -64,8 +64,18 @@ fn holds_pointers(model: &Model, slot: usize) -> bool {
 }
 
 pub(crate) fn report_refusal(model: &Model, refusal: &Refusal) {
+    Mistake::at_launch(model, refusal).refuse(refusal);
+}
+
+/// An array is shorter than the launch. `words` have the bytes of each.
+pub(crate) fn report_short(model: &Model, refusal: &Refusal, violation: &Violation, words: &[u64]) {
     let (parameters, mistake) = (model.rules.parameters(), Mistake::at_launch(model, refusal));
-    let Refusal::Bounds { violation, .. } = refusal else { return mistake.refuse(refusal) };
+    // The kernel may use only those members of the last struct that are there.
+    let ends_in_last_struct = mistake.slot.is_some_and(|slot| {
+        let ty = parameters[slot].ty();
+        !ty.fields().is_empty()
+            && violation.needed == Some(words[slot].div_ceil(ty.size.max(1) as u64).into())
+    });
     let fix = mistake.slot.and_then(|slot| wording::lengthen(&parameters[slot], violation));
     let fix = fix.unwrap_or_else(|| violation.fix());
     let mut problem = Mistake { slot: None, ..mistake }.problem("", violation.to_string(), fix);
@@ -74,8 +84,10 @@ pub(crate) fn report_refusal(model: &Model, refusal: &Refusal) {
     problem.index_and_length =
         violation.index.zip(violation.length.and_then(|length| length.try_into().ok()));
     problem.work_item = Some(violation.work_item.clone()).filter(|ids| !ids.is_empty());
-    // The device will find the same fault, and count the work-items.
-    if report::checks().contains(Checks::BOUNDS) {
+    if ends_in_last_struct {
+        problem.is_warning = true;
+    } else if report::checks().contains(Checks::BOUNDS) {
+        // The device will find the same fault, and count the work-items.
         (problem.check, problem.count) = (Checks::BOUNDS, 0);
     }
     mistake.send(problem);

@@ -58,8 +58,10 @@ fn judge(
             Err(Stop::Refused(CL_OUT_OF_RESOURCES))
         }
         // The rules know nothing of the memory before a pointer.
-        Err(refusal @ Refusal::Bounds { tried: None, .. }) if are_values_whole && !has_offsets => {
-            arguments::report_refusal(model, refusal);
+        Err(refusal @ Refusal::Bounds { violation, tried: None, .. })
+            if are_values_whole && !has_offsets =>
+        {
+            arguments::report_short(model, refusal, violation, &sizes.words);
             Ok(Unproved::ALL)
         }
         _ => Ok(Unproved::ALL),

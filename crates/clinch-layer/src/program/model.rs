@@ -121,7 +121,6 @@ impl Model {
             takes_offsets: offsets,
             local_memory: self.limits.local_memory,
             has_wide_atomics: self.target.has("cl_khr_int64_base_atomics"),
-            ..Default::default()
         };
         let source = front_end(|| {
             unit.checked_source(self.index, &options, &self.rules.bounds().proved(unproved))

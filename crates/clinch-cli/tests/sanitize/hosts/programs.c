@@ -97,6 +97,12 @@ int main(int argc, char** argv) {
                   "kernel void gather(global const Item* table, global const int* ids, global int* out) {\n"
                   "    out[get_global_id(0)] = table[get_global_id(0)].id; }", "", "gather"), first);
     }
+    CASE("cut") {
+        run(build("typedef struct { int first, middle[7], last; } Table;\n"
+                  "kernel void gather(global const Table* table, global const int* ids, global int* out) {\n"
+                  "    out[get_global_id(0)] = table->first;\n"
+                  "    if (ids[0]) out[0] = table->last; }", "", "gather"), first);
+    }
     CASE("hostile") {
         run(build(SIGNATURE "{ int i = get_global_id(0); out[i] = table[ids[i]]; } // \x1b[2J\a \"}], \xff\n", "", "gather"), first);
     }
