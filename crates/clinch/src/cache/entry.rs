@@ -3,7 +3,6 @@
 //! A file holds a checksum, then the key, the build log and the binary, each after its length.
 //! The whole key is stored and compared, so a clash of file names cannot give the wrong program.
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
 
 use siphasher::sip::SipHasher13;
@@ -38,20 +37,23 @@ impl Key {
             info.driver_version(),
             &info.extensions().join(" "),
         ];
-        Self::of_parts([options, text].into_iter().chain(device).map(str::as_bytes))
+        Self::of_parts(&Vec::from_iter(
+            [options, text].into_iter().chain(device).map(str::as_bytes),
+        ))
     }
 
     /// These, with clinch's version and the drivers' settings.
-    pub(super) fn of_parts<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Self {
+    pub(super) fn of_parts(parts: &[&[u8]]) -> Self {
         let mut key = Vec::new();
         let own = [env!("CARGO_PKG_VERSION"), std::env::consts::ARCH].map(str::as_bytes);
-        for part in own.into_iter().chain(parts) {
+        for part in own.iter().chain(parts) {
             push_field(&mut key, part);
         }
-        let settings: BTreeMap<_, _> =
-            std::env::vars_os().filter(|(name, _)| is_driver_setting(name)).collect();
-        for part in settings.iter().flat_map(|(name, value)| [name, value]) {
-            push_field(&mut key, part.as_encoded_bytes());
+        let settings = std::env::vars_os().filter(|(name, _)| is_driver_setting(name));
+        let mut settings = Vec::from_iter(settings.map(|setting| format!("{setting:?}")));
+        settings.sort();
+        for setting in settings {
+            push_field(&mut key, setting.as_bytes());
         }
         Self(key)
     }

@@ -19,12 +19,12 @@ impl Store {
 
     /// The bytes that were saved under exactly this key.
     pub fn load(&self, key: &[&[u8]]) -> Option<Vec<u8>> {
-        Some(self.0.load(&Key::of_parts(key.iter().copied()))?.binary)
+        Some(self.0.load(&Key::of_parts(key))?.binary)
     }
 
     /// A failure only means that `load` will not find them.
     pub fn save(&self, key: &[&[u8]], bytes: Vec<u8>) {
-        let key = Key::of_parts(key.iter().copied());
+        let key = Key::of_parts(key);
         let file = entry::encode(&key, &Compiled { log: String::new(), binary: bytes });
         let _ = self.0.0.write(&key.file_stem(), &file);
     }

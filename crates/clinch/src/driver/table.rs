@@ -3,6 +3,7 @@
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "these are OpenCL's own signatures")]
 
 use std::ffi::{c_char, c_void};
+use std::mem::transmute;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
@@ -33,11 +34,18 @@ macro_rules! functions {
             /// # Safety
             /// `library` must be an OpenCL library, and stay loaded while the table is used.
             pub(super) unsafe fn resolve(library: &libloading::Library) -> Result<Self, &'static str> {
-                // SAFETY: the types are those of the OpenCL headers.
+                type Function = unsafe extern "system" fn();
+                // SAFETY: each symbol is a function, and gets the type that the OpenCL headers give it.
                 unsafe {
+                    // One type for every lookup, so that the lookup is compiled once.
+                    let find = |name| library.get::<Function>(name).map(|found| *found).or(Err(name));
                     Ok(Self {
-                        $($call: *library.get(stringify!($call)).map_err(|_| stringify!($call))?,)*
-                        $($make: *library.get(stringify!($make)).map_err(|_| stringify!($make))?,)*
+                        $($call: transmute::<Function, unsafe extern "system" fn($($ty),*) -> i32>(
+                            find(stringify!($call))?,
+                        ),)*
+                        $($make: transmute::<Function, unsafe extern "system" fn($($make_ty,)* *mut i32) -> Raw>(
+                            find(stringify!($make))?,
+                        ),)*
                     })
                 }
             }

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Instant;
 
+use smallvec::SmallVec;
+
 use super::faults::Faults;
 use super::health::Health;
 use super::order::Submissions;
@@ -105,7 +107,7 @@ impl QueueRef<'_> {
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        command: impl FnMut(Command<'_>) -> DriverResult,
     ) -> Result<()> {
         self.context.schedule.faults.note(&uses);
         self.enqueue_unnoted(work, uses, command)
@@ -117,7 +119,7 @@ impl QueueRef<'_> {
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        command: impl FnMut(Command<'_>) -> DriverResult,
     ) -> Result<()> {
         self.context.submit(self.state, work, Until::Enqueued, uses, command).map(drop)
     }
@@ -127,7 +129,7 @@ impl QueueRef<'_> {
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        command: impl FnMut(Command<'_>) -> DriverResult,
     ) -> Result<Arc<Submission>> {
         self.context.schedule.faults.note(&uses);
         let submission = self.context.submit(self.state, work, Until::Submitted, uses, command)?;
@@ -140,7 +142,7 @@ impl QueueRef<'_> {
         self,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        command: impl FnMut(Command<'_>) -> DriverResult,
     ) -> Result<()> {
         self.context.schedule.faults.note(&uses);
         match self.context.submit(self.state, work, Until::Done, uses, command)? {
@@ -156,6 +158,11 @@ impl QueueRef<'_> {
     }
 }
 
+#[inline(never)]
+fn listed<'u>(uses: impl IntoIterator<Item = Use<'u>>) -> SmallVec<[Use<'u>; 24]> {
+    uses.into_iter().collect()
+}
+
 impl Context {
     #[inline(always)]
     fn submit<'u>(
@@ -164,7 +171,7 @@ impl Context {
         work: Work<'_>,
         until: Until,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        mut command: impl FnMut(Command<'_>) -> DriverResult,
     ) -> Result<Option<Arc<Submission>>> {
         let schedule = &self.schedule;
         schedule.health.check()?;
@@ -185,36 +192,36 @@ impl Context {
             }
             return Ok(None);
         }
-        self.submit_in_order(queue, work, until, ordered, uses, command)
+        self.submit_in_order(queue, work, until, ordered, &listed(uses), &mut command)
     }
 
     /// The caller holds the queues. Being apart keeps the usual path short.
     #[inline(never)]
-    fn submit_in_order<'u>(
+    fn submit_in_order(
         &self,
         queue: &Arc<QueueState>,
         work: Work<'_>,
         until: Until,
         ordered: bool,
-        uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        uses: &[Use<'_>],
+        command: &mut dyn FnMut(Command<'_>) -> DriverResult,
     ) -> Result<Option<Arc<Submission>>> {
         let schedule = &self.schedule;
         let _ordering = ordered.then(|| lock(&schedule.ordering));
         if let (Work::Kernel(name), Until::Enqueued, None) = (work, until, &schedule.tracer)
             && queue.kernels.is_none()
-            && uses.clone().into_iter().all(|used| used.order.is_private_to(queue))
+            && uses.iter().all(|used| used.order.is_private_to(queue))
         {
             command(queue.raw.command()).map_err(|failure| self.explain(failure, queue, false))?;
             schedule.health.note_launch(name, queue);
             let count = queue.private_launches.fetch_add(1, Ordering::Release) + 1;
-            uses.into_iter().for_each(|used| used.order.note_private_launch(count));
+            uses.iter().for_each(|used| used.order.note_private_launch(count));
             return Ok(None);
         }
         let mut waits = Submissions::new();
-        for used in uses.clone().into_iter().filter(|_| ordered) {
+        for used in uses.iter().filter(|_| ordered) {
             used.order
-                .share_with(queue, |home| self.with_event(home, &[], |mark| mark.marker()))?;
+                .share_with(queue, |home| self.with_event(home, &[], &mut |mark| mark.marker()))?;
             used.add_waits(queue, &mut waits);
         }
         let traced = schedule.tracer.as_ref().map(|tracer| (tracer, Instant::now()));
@@ -224,7 +231,7 @@ impl Context {
             queue.kernels.iter().for_each(|kept| lock(kept).push(Arc::clone(&submission)));
         }
         if ordered {
-            uses.into_iter().for_each(|used| used.record(&submission));
+            uses.iter().for_each(|used| used.record(&submission));
         }
         if let Some((tracer, enqueued)) = traced {
             tracer.record(work, &submission, enqueued);
@@ -236,7 +243,7 @@ impl Context {
         &self,
         queue: &Arc<QueueState>,
         waits: &[Arc<Submission>],
-        command: impl FnOnce(Command<'_>) -> DriverResult,
+        command: &mut dyn FnMut(Command<'_>) -> DriverResult,
     ) -> Result<Arc<Submission>> {
         let (mut event, progress) = (None, self.schedule.progress(queue));
         let events = waits.iter().map(|wait| &wait.event);

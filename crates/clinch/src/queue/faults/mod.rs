@@ -129,7 +129,7 @@ impl QueueRef<'_> {
         reader: &Arc<FaultReader>,
         work: Work<'_>,
         uses: impl IntoIterator<Item = Use<'u>> + Clone,
-        launch: impl FnOnce(Command<'_>, RecordArgument) -> DriverResult,
+        mut launch: impl FnMut(Command<'_>, RecordArgument) -> DriverResult,
     ) -> Result<()> {
         let faults = &self.context.schedule.faults;
         let written =
@@ -144,7 +144,7 @@ impl QueueRef<'_> {
                 let mut ledger = lock(&faults.ledger);
                 let entry = ledger.entry(&faults.bits, self, reader, written)?;
                 launch(command, entry.record.argument()?)?;
-                faults.bits.spread(uses, entry.origin.bit);
+                faults.bits.spread(uses.clone(), entry.origin.bit);
                 Ok(())
             },
         )
