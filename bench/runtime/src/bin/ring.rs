@@ -84,13 +84,13 @@ fn main() -> Result {
     whole.copy_from_slice(&host);
 
     let cores = thread::available_parallelism()?.get().min(16);
-    let mut threads = vec![cores / 2, cores * 3 / 4, cores];
+    let mut threads = vec![cores / 2, cores * 3 / 4];
     threads.retain(|&count| count > 0);
     threads.dedup();
     let mut shapes = Vec::new();
     for &copy in COPIES {
         for &threads in &threads {
-            shapes.extend([1, 2, 4].map(|mib| Shape { threads, slot_bytes: mib << 20, copy }));
+            shapes.extend([2, 4].map(|mib| Shape { threads, slot_bytes: mib << 20, copy }));
         }
     }
     let slots = Mutex::new(c_api.pinned(cores * (8 << 20) / WORD)?);

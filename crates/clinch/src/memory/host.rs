@@ -34,19 +34,23 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
 #[cfg(not(target_os = "linux"))]
 fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 
-/// Copies without first reading the destination into the cache, which a large copy would evict.
+/// Copies a chunk of a transfer. With `PAST_CACHE`, the destination is not read into the cache first.
 ///
 /// # Safety
 /// As [`std::ptr::copy_nonoverlapping`].
 #[cfg(target_arch = "x86_64")]
-pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize) {
+pub(super) unsafe fn copy_chunk<const PAST_CACHE: bool>(
+    from: *const u8,
+    to: *mut u8,
+    bytes: usize,
+) {
     const CACHE_LINE: usize = 64;
     const PAGE: usize = 4096;
     /// A processor reads ahead only within a page, so several are copied side by side.
     const BLOCK: usize = 4 * PAGE;
     let head = to.align_offset(CACHE_LINE).min(bytes);
     let tail = head + (bytes - head) / BLOCK * BLOCK;
-    // SAFETY: the three parts tile the caller's range, the streamed part is aligned, a prefetch may
+    // SAFETY: the three parts tile the caller's range, the middle part is aligned, a prefetch may
     // name any address, every x86-64 has SSE2, and the fence orders the streamed stores before
     // anything that follows.
     unsafe {
@@ -59,7 +63,11 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
                 "prefetcht0 [{from} + {at} + \\page * {PAGE} + 4 * {LINE}]",
                 ".irp part, 0, 16, 32, 48",
                 "movdqu {data}, [{from} + {at} + \\page * {PAGE} + \\part]",
+                ".if {PAST_CACHE}",
                 "movntdq [{to} + {at} + \\page * {PAGE} + \\part], {data}",
+                ".else",
+                "movdqa [{to} + {at} + \\page * {PAGE} + \\part], {data}",
+                ".endif",
                 ".endr",
                 ".endr",
                 "add {at}, {LINE}",
@@ -71,6 +79,7 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
                 data = out(xmm_reg) _,
                 PAGE = const PAGE,
                 LINE = const CACHE_LINE,
+                PAST_CACHE = const PAST_CACHE as u8,
                 options(nostack),
             );
         }
@@ -82,7 +91,11 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
 /// # Safety
 /// As [`std::ptr::copy_nonoverlapping`].
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize) {
+pub(super) unsafe fn copy_chunk<const PAST_CACHE: bool>(
+    from: *const u8,
+    to: *mut u8,
+    bytes: usize,
+) {
     // SAFETY: passed on to the caller.
     unsafe { from.copy_to_nonoverlapping(to, bytes) }
 }
@@ -90,17 +103,17 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, bytes: usize)
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_copy_past_the_cache_moves_its_range_and_no_more() {
+    fn a_chunks_copy_moves_its_range_and_no_more() {
         let mut random = fastrand::Rng::with_seed(4);
         let source = Vec::from_iter((0..70_000).map(|_| random.u8(1..)));
         for bytes in [0, 1, 63, 16_383, 16_384, 16_385, 16_447, 49_152, 69_001] {
-            for start in 0..65 {
-                let (from, mut target) = (&source[start % 7..][..bytes], vec![0; bytes + 130]);
-                // SAFETY: both ranges hold `bytes`, in different vectors.
-                unsafe {
-                    super::copy_past_cache(from.as_ptr(), target[start..].as_mut_ptr(), bytes)
-                };
-                assert!(target == [&vec![0; start], from, &vec![0; 130 - start]].concat());
+            for copy in [super::copy_chunk::<false>, super::copy_chunk::<true>] {
+                for start in 0..65 {
+                    let (from, mut target) = (&source[start % 7..][..bytes], vec![0; bytes + 130]);
+                    // SAFETY: both ranges hold `bytes`, in different vectors.
+                    unsafe { copy(from.as_ptr(), target[start..].as_mut_ptr(), bytes) };
+                    assert!(target == [&vec![0; start], from, &vec![0; 130 - start]].concat());
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::thread;
 
 use super::Block;
-use super::host::copy_past_cache;
+use super::host::copy_chunk;
 use super::pinned::Pinned;
 use crate::Result;
 use crate::device::Context;
@@ -127,7 +127,8 @@ impl Claimed<'_> {
             let (from, bytes) = (&host[chunk.clone()], chunk.len());
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is waited for.
             let submission = unsafe {
-                copy_past_cache(from.as_ptr(), slot.host, bytes);
+                // The device reads the slot from the cache, which spares the memory two of three trips.
+                copy_chunk::<false>(from.as_ptr(), slot.host, bytes);
                 queue.start(Work::Transfer("upload", bytes), [block.order.write()], |command| {
                     command.write(&block.mem, offset + chunk.start, slot.host, bytes)
                 })?
@@ -150,7 +151,9 @@ impl Claimed<'_> {
         self.run(queue.context, range.len(), |slot, next| {
             if let Some(arrived) = slot.wait()? {
                 // SAFETY: the slot holds this chunk, which lies within the caller's range.
-                unsafe { copy_past_cache(slot.host, destination.at(arrived.start), arrived.len()) };
+                unsafe {
+                    copy_chunk::<true>(slot.host, destination.at(arrived.start), arrived.len())
+                };
             }
             let Some(chunk) = next else { return Ok(()) };
             // SAFETY: the slot is idle and holds a chunk, and stays untouched until it is waited for.
