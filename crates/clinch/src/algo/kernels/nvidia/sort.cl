@@ -2,7 +2,7 @@
 // learns by look-back, digit by digit, how many keys the tiles before it hold.
 //
 // With each key goes a value of WORDS (perhaps none) of type WORD. STAGED is the wider of KEY and
-// WORD. The first DIGITS work-items each look after one digit.
+// WORD. GROUP is DIGITS, and each work-item looks after one digit.
 
 // A POST is a count under a two-bit tag. Odd and even passes use different tags, so that what the
 // previous pass left reads as not yet posted, as do the zeros before the first.
@@ -66,30 +66,47 @@ typedef struct {
     uint tile;
     // Reading the shift again stops the compiler from keeping every digit in a register.
     uint shift;
+    // Whether some digit's keys would not fit in RUN_ROWS.
+    uint has_long_run;
 } Shared;
+
+// A digit's keys are a run in the output, of about ITEMS if the digits are random. Where one warp
+// writes a whole run, in rows that start on a sector, an H100 sorts a tenth faster. That does not hold
+// for narrow keys, and a long run is better shared out, so those tiles are written by position.
+#define MAY_WRITE_RUNS (sizeof(KEY) >= 4 && sizeof(KEY) == sizeof(STAGED))
+#define RUN_ROWS (ITEMS / 32 + 2)
+#define SKEW(place) ((place) % 8)
+
+// Does `write` for each key of this warp's 32 digits: `at` in the sorted tile, and `place` in the output.
+#define FOR_EACH_IN_RUNS(write)                                                                    \
+    _Pragma("unroll 8") for (uint digit = 0; digit < 32; digit++) {                                \
+        const uint run = word_from_lane(start | total << 16, digit);                               \
+        const uint first_place = word_from_lane(before, digit);                                    \
+        UNROLL for (uint row = 0; row < RUN_ROWS; row++) {                                         \
+            const uint i = row * 32 + LANE - SKEW(first_place);                                    \
+            const uint at = (ushort)run + i, place = first_place + i;                              \
+            if (i < run >> 16) write;                                                              \
+        }                                                                                          \
+    }
 
 // Turns the counts into places, and posts the tile's totals. Gives the digit's first place.
 INLINE uint place_digits(local Shared* shared, volatile global POST* post, uint pass, uint* total) {
     const uint id = get_local_id(0);
-    uint in_earlier_warps[WARPS], start = 0;
+    uint in_earlier_warps[WARPS];
     *total = 0;
-    if (GROUP == DIGITS || id < DIGITS) {
-        UNROLL for (int warp = 0; warp < WARPS; warp++) {
-            in_earlier_warps[warp] = *total;
-            *total += shared->next[warp * DIGITS + id];
-        }
-        if (shared->tile > 0) *post = TAGGED(TOTAL_TAG(pass), *total);
-        start = warp_inclusive_scan(*total);
-        if (LANE == 31) shared->of_warps[WARP] = start;
-        start -= *total;
+    UNROLL for (int warp = 0; warp < WARPS; warp++) {
+        in_earlier_warps[warp] = *total;
+        *total += shared->next[warp * DIGITS + id];
     }
+    if (shared->tile > 0) *post = TAGGED(TOTAL_TAG(pass), *total);
+    uint start = warp_inclusive_scan(*total);
+    if (LANE == 31) shared->of_warps[WARP] = start;
+    start -= *total;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (GROUP == DIGITS || id < DIGITS) {
-        UNROLL for (uint warp = 0; warp < DIGITS / 32 - 1; warp++)
-            if (warp < WARP) start += shared->of_warps[warp];
-        UNROLL for (int warp = 0; warp < WARPS; warp++)
-            shared->next[warp * DIGITS + id] = start + in_earlier_warps[warp];
-    }
+    UNROLL for (uint warp = 0; warp < WARPS - 1; warp++)
+        if (warp < WARP) start += shared->of_warps[warp];
+    UNROLL for (int warp = 0; warp < WARPS; warp++)
+        shared->next[warp * DIGITS + id] = start + in_earlier_warps[warp];
     barrier(CLK_LOCAL_MEM_FENCE);
     return start;
 }
@@ -114,7 +131,6 @@ INLINE void sort_tile(bool is_full, uint count, global const KEY* keys, global K
 
     uint total;
     const uint start = place_digits(shared, post, pass, &total);
-    if (WORDS > 0) group_prefetch((ulong)values, count * WORDS * sizeof(WORD));
     // The values need the places and digits again. They are packed, to save registers.
     uint places[(ITEMS + 1) / 2] = {0}, digits[(ITEMS + 3) / 4] = {0};
     shift = shared->shift;
@@ -123,18 +139,23 @@ INLINE void sort_tile(bool is_full, uint count, global const KEY* keys, global K
         staged_keys[place] = own[j];
         places[j / 2] = with_bits(places[j / 2], place, j % 2 * 16, 16);
     }
-    if (GROUP == DIGITS || id < DIGITS) {
-        const uint before = shared->tile > 0 ? look_back(post, pass) : starts[pass * DIGITS + id];
-        *post = TAGGED(THROUGH_TAG(pass), before + total);
-        shared->offsets[id] = before - start;
-    }
+    if (WORDS > 0) group_prefetch((ulong)values, count * WORDS * sizeof(WORD));
+    const uint before = shared->tile > 0 ? look_back(post, pass) : starts[pass * DIGITS + id];
+    *post = TAGGED(THROUGH_TAG(pass), before + total);
+    shared->offsets[id] = before - start;
+    if (MAY_WRITE_RUNS && SKEW(before) + total > RUN_ROWS * 32) shared->has_long_run = true;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    UNROLL for (int j = 0; j < ITEMS; j++) {
-        const uint at = id + j * GROUP;
-        const KEY key = staged_keys[at];
-        if (IS_REAL(at)) sorted_keys[shared->offsets[DIGIT(key)] + at] = from_ordered(key);
-        digits[j / 4] = with_bits(digits[j / 4], DIGIT(key), j % 4 * 8, 8);
+    const bool by_runs = MAY_WRITE_RUNS && is_full && !shared->has_long_run;
+    if (by_runs) {
+        FOR_EACH_IN_RUNS(sorted_keys[place] = from_ordered(staged_keys[at]))
+    } else {
+        UNROLL for (int j = 0; j < ITEMS; j++) {
+            const uint at = id + j * GROUP;
+            const KEY key = staged_keys[at];
+            if (IS_REAL(at)) sorted_keys[shared->offsets[DIGIT(key)] + at] = from_ordered(key);
+            digits[j / 4] = with_bits(digits[j / 4], DIGIT(key), j % 4 * 8, 8);
+        }
     }
 
     local WORD* staged_words = (local WORD*)shared->staged;
@@ -147,6 +168,10 @@ INLINE void sort_tile(bool is_full, uint count, global const KEY* keys, global K
         UNROLL for (int j = 0; j < ITEMS; j++)
             staged_words[(ushort)(places[j / 2] >> j % 2 * 16)] = words[j];
         barrier(CLK_LOCAL_MEM_FENCE);
+        if (by_runs) {
+            FOR_EACH_IN_RUNS(sorted_values[(ulong)place * WORDS + w] = staged_words[at])
+            continue;
+        }
         UNROLL for (int j = 0; j < ITEMS; j++) {
             const uint at = id + j * GROUP;
             const ulong place = shared->offsets[(uchar)(digits[j / 4] >> j % 4 * 8)] + at;
@@ -166,6 +191,7 @@ KERNEL sort_tiles(global const KEY* keys, global KEY* sorted_keys, global const 
     if (id == 0) {
         shared.tile = take_ticket(tickets);
         shared.shift = shift;
+        shared.has_long_run = false;
     }
     UNROLL for (int j = 0; j < DIGITS / 32; j++) shared.next[id + j * GROUP] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
