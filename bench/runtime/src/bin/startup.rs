@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Instant;
 
 use clinch::{Buffer, Device, Program};
-use harness::{Result, Table, Target, check, median, seconds};
+use harness::{Result, Table, Target, check, median, seconds, time};
 use runtime::{is_gpu, random_words, time_each};
 
 const ITEMS: usize = 1 << 22;
@@ -29,8 +29,8 @@ fn source(count: usize) -> Result<String> {
     Ok(text)
 }
 
-/// The child process. It prints the seconds to the loaded program, to the first result, and of a
-/// later launch.
+/// The child process. It prints the seconds to the loaded program, to the first result, of a later
+/// launch, and of dropping the program.
 fn start_once(kernels: usize) -> Result {
     let (device, host, source) = (Device::best()?, random_words(ITEMS), source(kernels)?);
     let input = Buffer::from_slice(&device, &host)?;
@@ -50,7 +50,11 @@ fn start_once(kernels: usize) -> Result {
 
     let stir = |&word: &u32| (0..STIRS).fold(word, |x, _| (x ^ x >> 15).wrapping_mul(69_069));
     check("the result", &output.to_vec()?, &Vec::from_iter(host.iter().map(stir)))?;
-    println!("{loaded} {first_result} {later}");
+    let dropped = time(|| {
+        drop((kernel, program));
+        Ok(())
+    })?;
+    println!("{loaded} {first_result} {later} {dropped}");
     Ok(())
 }
 
@@ -97,7 +101,9 @@ fn measure(device: &Device, kernels: usize, driver: bool) -> Result {
         format!("Start-up of a {kernels}-kernel program, the driver's own cache {state}"),
         device,
     );
-    for (stage, name) in ["load", "first result", "a later launch"].into_iter().enumerate() {
+    for (stage, name) in
+        ["load", "first result", "a later launch", "dropping it"].into_iter().enumerate()
+    {
         let times =
             samples.each_ref().map(|runs| median(runs.iter().map(|run| run[stage]).collect()));
         for (case, time) in CASES.into_iter().zip(times) {
@@ -106,6 +112,14 @@ fn measure(device: &Device, kernels: usize, driver: bool) -> Result {
                 _ => Target::None,
             };
             table.ratio(format!("{name}: {case}"), seconds(time), times[2] / time, target);
+        }
+        if name == "load" {
+            table.ratio(
+                "load: cold, over a plain build",
+                "",
+                times[2] / times[0],
+                Target::AtMost(1.2),
+            );
         }
     }
     table.print();
