@@ -9,6 +9,7 @@
 //! (`python3`); on a CPU, Boost.Compute and rayon. One that is not installed is named and left out.
 //! The peers are built in the folder `algo-peers`, beside this program.
 
+mod floor;
 mod host;
 mod job;
 mod ours;
@@ -20,6 +21,7 @@ use clinch::algo;
 use clinch::{Buffer, Device, DeviceKind, DeviceOptions, bytemuck};
 use harness::{Race, Result, Table, Target, seconds};
 
+use floor::{FLOOR, Floor};
 use host::Rayon;
 use job::{Contestant, Job, SEGMENT_SHAPES, random_starts};
 use ours::Clinch;
@@ -43,7 +45,7 @@ fn main() -> Result {
     }
     let folder = std::env::current_exe()?.with_file_name("algo-peers");
     std::fs::create_dir_all(&folder)?;
-    let mut contestants = contestants(&device, is_cpu, &folder);
+    let mut contestants = contestants(&device, is_cpu, &folder)?;
     for size in sizes {
         compare(&device, size, &is_chosen, &mut contestants, &folder.join("input"))?.print();
     }
@@ -51,12 +53,13 @@ fn main() -> Result {
 }
 
 /// clinch comes first.
-fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Contestant>> {
+fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Result<Vec<Box<dyn Contestant>>> {
     let mut all: Vec<Box<dyn Contestant>> = vec![Box::new(Clinch::new("clinch", device, None))];
     let mut peers = vec![BOOST];
     if is_cpu {
         all.push(Box::<Rayon>::default());
     } else {
+        all.push(Box::new(Floor::new(device)?));
         peers.push(PYOPENCL);
     }
     if device.info().platform().contains("NVIDIA") {
@@ -71,7 +74,7 @@ fn contestants(device: &Device, is_cpu: bool, folder: &Path) -> Vec<Box<dyn Cont
             Err(error) => println!("{name} is left out: {error}\n"),
         }
     }
-    all
+    Ok(all)
 }
 
 fn compare(
@@ -133,7 +136,13 @@ fn race(
     eprintln!("Timing 2^{size}: {name}");
     let mut entered = Vec::from_iter(contestants.iter_mut().filter(|each| each.does(job, size)));
     let is_slow = matches!(job, Job::Sort | Job::SortByKey) || Job::OF_SEGMENTS.contains(&job);
-    let mut race = Race::new(if is_slow && (is_cpu || size > 24) { 3 } else { 31 });
+    let mut race = Race::new(if is_slow && (is_cpu || size > 24) {
+        3
+    } else if size > 16 {
+        31
+    } else {
+        301
+    });
     for contestant in &mut entered {
         race = race.self_timed(move || {
             if !is_cpu {
@@ -161,7 +170,7 @@ fn race(
 
 fn target(job: Job, peer: &str, is_cpu: bool, size: u32) -> Target {
     match (peer, job) {
-        (CUB, Job::SumInto) => Target::AtMost(1.05),
+        (CUB | FLOOR, Job::SumInto) => Target::AtMost(1.05),
         (CUB, Job::Sum) if size == 28 => Target::AtMost(1.05),
         (CUB, Job::Sort | Job::SortByKey) if size == 12 => Target::AtMost(1.1),
         (CUB, Job::SortByKey) if size == 28 => Target::AtMost(0.95),

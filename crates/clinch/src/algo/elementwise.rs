@@ -30,8 +30,8 @@ pub(super) fn map<T: Element>(
             Ok(source)
         })?;
         let chunks = kernels.tiling.chunks(inputs.len);
-        let mut args = inputs.args_with(args![inputs.len as u64, chunks.len, output]);
-        job.launch(&kernels, "map_chunks", chunks.launch, &mut args)
+        let args = inputs.args_with(args![inputs.len as u64, chunks.len, output]);
+        job.launch(&kernels, "map_chunks", chunks.launch, &args)
     })
 }
 
@@ -95,9 +95,8 @@ fn gather_words<W: Element, I: Index>(
         })?;
         let (len, chunks) = (indices.len() as u64, kernels.tiling.chunks(indices.len()));
         let strayed = scratch.counter.reserve(job.device(), 1)?;
-        let mut args =
-            args![source, sources as u64, indices, len, chunks.len, output, &mut *strayed];
-        job.launch(&kernels, "gather_chunks", chunks.launch, &mut args)?;
+        let args = args![source, sources as u64, indices, len, chunks.len, output, &mut *strayed];
+        job.launch(&kernels, "gather_chunks", chunks.launch, &args)?;
         job.take_flag(strayed)
     })
 }

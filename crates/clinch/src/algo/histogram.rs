@@ -105,7 +105,7 @@ pub(super) fn histogram<T: Scalar>(
         job.queue.fill(counts, 0)?;
         let (len, chunks) = (values.len() as u64, kernels.tiling.chunks(values.len()));
         let Interval { first, last, includes_last } = interval;
-        let mut args = args![
+        let args = args![
             values,
             len,
             chunks.len,
@@ -116,6 +116,6 @@ pub(super) fn histogram<T: Scalar>(
             counts,
             bins
         ];
-        job.launch(&kernels, "count_chunks", chunks.launch, &mut args)
+        job.launch(&kernels, "count_chunks", chunks.launch, &args)
     })
 }

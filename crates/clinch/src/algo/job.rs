@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::scratch::Scratch;
 use super::source::Source;
-use super::tuning::{Tiling, Tuning, best_path, runs_ptx};
+use super::tuning::{Tiling, Tuning, best_path};
 use super::{Algorithms, Path};
 use crate::device::Attachment;
 use crate::error::error;
@@ -34,6 +34,7 @@ pub(super) type Name = (&'static str, &'static str);
 /// What a device keeps between calls.
 struct Kept {
     device: Device,
+    best_path: Path,
     programs: Mutex<HashMap<Source, Kernels>>,
     /// Some of those again, for calls so short that writing their source would show.
     named: Mutex<HashMap<(Name, Path), Kernels>>,
@@ -50,6 +51,7 @@ impl Attachment for Kept {
 
 fn kept_by(device: &Device) -> Arc<Kept> {
     device.attachment(|device| Kept {
+        best_path: best_path(device.info()),
         device,
         programs: Mutex::default(),
         named: Mutex::default(),
@@ -81,15 +83,15 @@ impl Algorithms {
     ) -> Result<R> {
         let device = device.ok_or_else(|| error!(Argument, "a null view is on no device"))?;
         let queue = self.queue_of(device)?;
-        let path = self.path.unwrap_or_else(|| best_path(device.info()));
-        if path == Path::Nvidia && !runs_ptx(device.info()) {
+        let kept = kept_by(device);
+        let path = self.path.unwrap_or(kept.best_path);
+        if path == Path::Nvidia && kept.best_path != path {
             return Err(error!(
                 Unsupported,
                 "the NVIDIA path needs NVIDIA's driver and compute capability 5.0, but the data \
                  is on {device}; choose another path, or none"
             ));
         }
-        let kept = kept_by(device);
         let mut scratch = lock(&kept.idle_scratch).pop().unwrap_or_default();
         let job = Job { kept: &kept, queue: &queue, tuning: Tuning::new(path, device.info()) };
         let result = work(&job, &mut scratch)?;
@@ -171,9 +173,9 @@ impl Job<'_> {
         kernels: &Kernels,
         kernel: &str,
         shape: Launch,
-        args: &mut [Arg<'_>],
+        args: &[Arg<'_>],
     ) -> Result<()> {
-        kernels.program.kernel(kernel)?.on(self.queue).launch_with(shape, args)
+        kernels.program.launch(kernel, self.queue, &shape, args)
     }
 
     /// Waits for whether a kernel has set `flag`, and leaves it zero.

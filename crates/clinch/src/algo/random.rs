@@ -112,7 +112,7 @@ impl Random {
             })?;
             let blocks = end.div_ceil(lanes);
             let chunks = kernels.tiling.chunks(blocks);
-            let mut args = args![
+            let args = args![
                 output,
                 len as u64,
                 blocks as u64,
@@ -122,7 +122,7 @@ impl Random {
                 first,
                 skipped as u32
             ];
-            job.launch(&kernels, "draw_chunks", chunks.launch, &mut args)
+            job.launch(&kernels, "draw_chunks", chunks.launch, &args)
         })?;
         self.block = first + (end / lanes) as u64;
         self.begun = Some((function, end % lanes)).filter(|&(_, taken)| taken > 0);

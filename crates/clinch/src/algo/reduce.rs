@@ -132,16 +132,20 @@ impl<T: Element, R: Element> Reduction<T, R> {
         };
 
         let (chunks, identity) = (kernels.tiling.chunks(inputs.len), self.operator.identity);
+        if inputs.len <= kernels.tiling.tile() {
+            let args = inputs.args_with(args![inputs.len as u32, identity, result]);
+            return job.launch(&kernels, "reduce_tile", chunks.launch, &args);
+        }
         let mut partials = table.reserve::<T>(job.device(), chunks.count)?;
         let mut partials = partials.cast_mut::<T>()?;
         let finished = counter.reserve(job.device(), 1)?;
         let rest =
             args![inputs.len as u64, chunks.len, identity, &mut *partials, &mut *result, finished];
-        job.launch(&kernels, "reduce_chunks", chunks.launch, &mut inputs.args_with(rest))?;
+        job.launch(&kernels, "reduce_chunks", chunks.launch, &inputs.args_with(rest))?;
         if chunks.count == 1 || is_nvidia {
             return Ok(());
         }
-        let mut args = args![&*partials, chunks.count as u32, identity, result];
-        job.launch(&kernels, "reduce_partials", kernels.tiling.one_group(), &mut args)
+        let args = args![&*partials, chunks.count as u32, identity, result];
+        job.launch(&kernels, "reduce_partials", kernels.tiling.one_group(), &args)
     }
 }

@@ -69,9 +69,9 @@ fn look_back<T: Element>(
         scratch.scan_posts.reserve(job.device(), tiles.count * SCAN_POST_STRIDE)?;
     let tickets = scratch.counter.reserve(job.device(), 1)?;
     let (len, ahead) = (input.len() as u64, job.tuning.tiles_ahead());
-    let mut args =
+    let args =
         args![input, output, len, operator.identity, kind as u32, posts, epoch, tickets, ahead];
-    job.launch(&kernels, "scan_tiles", tiles.launch, &mut args)
+    job.launch(&kernels, "scan_tiles", tiles.launch, &args)
 }
 
 /// Replaces a table of counts with their exclusive sum, as a step of another algorithm.
@@ -146,13 +146,13 @@ impl<'a, T: Element> ThreeLaunches<'a, T> {
         let mut totals = totals.cast_mut::<T>()?;
         if chunks.count > 1 {
             let rest = args![len, chunks.len, identity, &mut *totals];
-            job.launch(&kernels, "total_chunks", chunks.launch, &mut inputs.args_with(rest))?;
-            let mut args = args![&mut *totals, chunks.count as u32, identity];
-            job.launch(&kernels, "scan_totals", tiling.one_group(), &mut args)?;
+            job.launch(&kernels, "total_chunks", chunks.launch, &inputs.args_with(rest))?;
+            let args = args![&mut *totals, chunks.count as u32, identity];
+            job.launch(&kernels, "scan_totals", tiling.one_group(), &args)?;
         }
         let mut args = inputs.args_with(args![len, chunks.len, identity, &*totals]);
         args.extend(outputs.map(|arg| -> Arg<'_> { arg }));
-        job.launch(&kernels, "scan_chunks", chunks.launch, &mut args)
+        job.launch(&kernels, "scan_chunks", chunks.launch, &args)
     }
 }
 

@@ -68,8 +68,8 @@ fn sum_runs<K: Scalar, T: Number>(
             let tickets = scratch.counter.reserve(job.device(), 1)?;
             Vec::from(args![posts, epoch, tickets, job.tuning.tiles_ahead()])
         } else {
-            let mut args = args![keys, len, chunks.len, &mut *firsts];
-            job.launch(&kernels, "count_runs", chunks.launch, &mut args)?;
+            let args = args![keys, len, chunks.len, &mut *firsts];
+            job.launch(&kernels, "count_runs", chunks.launch, &args)?;
             counts_to_starts(job, &mut scratch.table, &mut firsts)?;
             Vec::from(args![&*firsts])
         };
@@ -90,7 +90,7 @@ fn sum_runs<K: Scalar, T: Number>(
             for arg in runs_before {
                 args.push(arg);
             }
-            job.launch(&kernels, "sum_runs", chunks.launch, &mut args)?;
+            job.launch(&kernels, "sum_runs", chunks.launch, &args)?;
         }
         tails.add_to(job, &for_tails, sums, room)?;
         job.read(&runs)
@@ -147,7 +147,7 @@ pub(super) fn segmented_sum<T: Number, I: Index>(
             &kernels,
             "split_segments",
             Launch::groups(groups, tiling.launched),
-            &mut args![
+            &args![
                 starts,
                 segments as u64,
                 len as u64,
@@ -161,7 +161,7 @@ pub(super) fn segmented_sum<T: Number, I: Index>(
             &kernels,
             "sum_segments",
             chunks.launch,
-            &mut args![
+            &args![
                 values,
                 starts,
                 segments as u64,
@@ -256,7 +256,7 @@ impl<'a> Tails<'a> {
         let (mut first, mut count) = (0, self.count);
         while count > 1 {
             let chunks = kernels.tiling.chunks(count);
-            let mut args = args![
+            let args = args![
                 &mut *owners,
                 &mut *tails,
                 first as u64,
@@ -266,7 +266,7 @@ impl<'a> Tails<'a> {
                 &mut *sums,
                 room as u64
             ];
-            job.launch(kernels, "add_tails", chunks.launch, &mut args)?;
+            job.launch(kernels, "add_tails", chunks.launch, &args)?;
             (first, count) = (first + count, chunks.count);
         }
         Ok(())

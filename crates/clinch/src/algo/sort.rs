@@ -98,13 +98,8 @@ impl Sort {
             if let Some(kernels) = self.small_kernels::<U, W>(job)? {
                 let flips = Ulong2::new(self.flips.0, self.flips.0 ^ self.flips.1);
                 let Range { start, end } = self.bits;
-                let mut args = args![keys, values, self.len as u32, start, end, flips];
-                return job.launch(
-                    &kernels,
-                    "sort_in_group",
-                    kernels.tiling.one_group(),
-                    &mut args,
-                );
+                let args = args![keys, values, self.len as u32, start, end, flips];
+                return job.launch(&kernels, "sort_in_group", kernels.tiling.one_group(), &args);
             }
             let Scratch { table, offsets, counter, digit_totals, .. } = scratch;
             let mut spare_keys = scratch.keys.reserve::<U>(job.device(), self.len)?;
@@ -196,12 +191,12 @@ impl Sort {
                 &kernels,
                 "count_digits",
                 chunks.launch,
-                &mut args![&*from.0, len, chunks.len, pass, &mut *table],
+                &args![&*from.0, len, chunks.len, pass, &mut *table],
             )?;
             counts_to_starts(job, totals, &mut table)?;
-            let mut args =
+            let args =
                 args![&*from.0, &mut *to.0, &*from.1, &mut *to.1, len, chunks.len, pass, &*table];
-            job.launch(&kernels, "scatter_chunks", chunks.launch, &mut args)
+            job.launch(&kernels, "scatter_chunks", chunks.launch, &args)
         })
     }
 
@@ -241,7 +236,7 @@ impl Sort {
             (counter.reserve(device, 1)?, totals.reserve(device, MOST_PASSES * DIGITS)?);
 
         let (mask, post_count) = (u64::MAX >> (64 - self.bits.len()), posts.len() as u32);
-        let mut args = args![
+        let args = args![
             &*sides[0].0,
             len,
             chunks.len,
@@ -253,9 +248,9 @@ impl Sort {
             post_count,
             &mut *counter,
         ];
-        job.launch(&counting, "count_digits", chunks.launch, &mut args)?;
+        job.launch(&counting, "count_digits", chunks.launch, &args)?;
         self.each_pass(job, sides, |Digit { pass, shift, mask }, from, to| {
-            let mut args = args![
+            let args = args![
                 &*from.0,
                 &mut *to.0,
                 &*from.1,
@@ -268,7 +263,7 @@ impl Sort {
                 &mut *posts,
                 &mut *counter,
             ];
-            job.launch(&passing, "sort_tiles", tiles.launch, &mut args)
+            job.launch(&passing, "sort_tiles", tiles.launch, &args)
         })
     }
 }

@@ -78,7 +78,7 @@ pub(super) struct Tuning<'a> {
 }
 
 /// Whether the driver takes the PTX of the NVIDIA path, which needs Maxwell or later.
-pub(super) fn runs_ptx(device: &DeviceInfo) -> bool {
+fn runs_ptx(device: &DeviceInfo) -> bool {
     device.platform().contains("NVIDIA")
         && device.nvidia_capability.is_some_and(|(major, _)| major >= 5)
 }

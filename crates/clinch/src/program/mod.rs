@@ -16,7 +16,7 @@ use crate::build::{Built, Request};
 use crate::error::error;
 use crate::launch::Launchers;
 use crate::text::quoted;
-use crate::{BuildOptions, Device, Queue, Result};
+use crate::{Arg, BuildOptions, Device, Launch, Queue, Result};
 
 /// What errors call a source that is not a file.
 pub(crate) const SOURCE_NAME: &str = "<source>";
@@ -175,18 +175,32 @@ impl Program {
 
     /// The kernel called `name`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let index = self.kernel_names().position(|known| known == name);
-        let index = index.ok_or_else(|| {
+        let index = self.index_of(name)?;
+        self.launchers
+            .get(index)
+            .map_err(|error| error.in_kernel(name).context(format_args!("cannot use `{name}`")))?;
+        Ok(Kernel::new(self.clone(), index))
+    }
+
+    /// Launches a kernel without the cost of making its [`Kernel`].
+    pub(crate) fn launch(
+        &self,
+        name: &str,
+        queue: &Queue,
+        shape: &Launch,
+        args: &[Arg],
+    ) -> Result<()> {
+        self.launchers.launch(self.index_of(name)?, queue, shape, args)
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize> {
+        self.kernel_names().position(|known| known == name).ok_or_else(|| {
             error!(
                 Argument,
                 "the program has no kernel `{name}`; it has {}",
                 quoted(self.kernel_names())
             )
-        })?;
-        self.launchers
-            .get(index)
-            .map_err(|error| error.in_kernel(name).context(format_args!("cannot use `{name}`")))?;
-        Ok(Kernel::new(self.clone(), index))
+        })
     }
 
     /// The most work-items that a group may have, whichever of its kernels is launched.

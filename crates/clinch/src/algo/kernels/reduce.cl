@@ -16,6 +16,17 @@ INLINE T total_of_partials(global const T* partials, uint count, T identity, loc
     return GROUP_TOTAL(cascade_total(&own), scratch);
 }
 
+/// For an input so short that a launch's every argument and instruction shows.
+/// @clinch n <= TILE, len(result) >= 1, num_groups == 1
+KERNEL reduce_tile(INPUTS, uint n, T identity, global RESULT* result) {
+    local T scratch[SCRATCH];
+    RETURN_IF_SPARE;
+    const uint id = get_local_id(0);
+    TOTAL_OF_REST(total, 0ul, n, identity)
+    total = GROUP_TOTAL(total, scratch);
+    if (id == 0) *result = FINISH(total);
+}
+
 /// Reduces each chunk to one partial, or to the result if there is only one chunk.
 /// @clinch len(partials) >= num_groups, len(result) >= 1, len(finished) >= 1
 KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partials,
@@ -29,10 +40,8 @@ KERNEL reduce_chunks(INPUTS, ulong n, ulong chunk, T identity, global T* partial
     cascade_start(&own, identity);
     ulong tile = CHUNK_START(chunk);
     TOTAL_OF_TILES(own, tile, end, identity)
-    T total = cascade_total(&own);
-    cascade_start(&own, identity);
-    for (ulong i = tile + id; i < end; i += GROUP) cascade_add(&own, ITEM(i), identity);
-    total = GROUP_TOTAL(COMBINE(total, cascade_total(&own)), scratch);
+    TOTAL_OF_REST(total, tile, (uint)(end - tile), identity)
+    total = GROUP_TOTAL(COMBINE(cascade_total(&own), total), scratch);
 
     if (id == 0 && groups == 1) *result = FINISH(total);
     if (id == 0 && groups > 1) partials[get_group_id(0)] = total;

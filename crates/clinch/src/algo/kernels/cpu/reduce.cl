@@ -1,5 +1,5 @@
-// How a lone work-item reduces the whole tiles of its chunk. A tile is four rows, which are
-// combined lane by lane, so that the compiler can use vector registers.
+// How a lone work-item reduces its chunk. A whole tile is four rows, which are combined lane by
+// lane, so that the compiler can use vector registers.
 
 #define LANES (ITEMS / 4)
 
@@ -25,3 +25,9 @@
     while (rows-- > 0) {                                                                           \
         for (int j = 0; j < LANES; j++) cascade_add(&total, stack[rows][j], identity);             \
     }
+
+#define TOTAL_OF_REST(total, start, count, identity)                                               \
+    Cascade rest;                                                                                  \
+    cascade_start(&rest, identity);                                                                \
+    for (uint j = 0; j < (count); j++) cascade_add(&rest, ITEM((start) + j), identity);            \
+    T total = cascade_total(&rest);
