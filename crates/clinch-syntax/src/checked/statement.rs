@@ -63,7 +63,7 @@ impl Writer<'_> {
                 self.frame.blocks -= 1;
                 out.push("}".to_owned());
             }
-            StmtKind::If { .. } => self.branches(stmt, out),
+            &StmtKind::If { then, .. } => self.branches(stmt, then, out),
             StmtKind::Loop(repeated) => self.repeat(stmt, repeated, out),
             &StmtKind::Switch { value, body } => {
                 let mut code = self.value(value);
@@ -108,9 +108,8 @@ impl Writer<'_> {
         self.statement(body, out);
     }
 
-    fn branches(&mut self, first: StmtId, out: &mut Lines) {
+    fn branches(&mut self, first: StmtId, first_arm: StmtId, out: &mut Lines) {
         let (mut next, mut keyword, mut after) = (Some(first), "if", Lines::new());
-        let mut first_arm = None;
         while let Some(stmt) = next.take() {
             match self.tree[stmt].kind {
                 StmtKind::If { condition, then, otherwise }
@@ -119,7 +118,6 @@ impl Writer<'_> {
                     let test = self.condition(condition);
                     let test = self.decision(condition, test, true).at(COMMA);
                     out.push(format!("{keyword} ({test}) {{"));
-                    first_arm.get_or_insert(then);
                     after.extend(self.arm(then, None, out));
                     (next, keyword) = (otherwise, "} else if");
                 }
@@ -130,7 +128,7 @@ impl Writer<'_> {
             }
         }
         out.push("}".to_owned());
-        self.join(first_arm.unwrap_or(first), &mut after, out);
+        self.join(first_arm, &mut after, out);
     }
 
     fn repeat(&mut self, stmt: StmtId, repeated: &Loop, out: &mut Lines) {
@@ -219,7 +217,8 @@ impl Writer<'_> {
                 let steps = match init {
                     Some(init) => self.initialize(object, init),
                     // In a loop it would keep its last value.
-                    None if self.zero_initializer(ty) == " = 0"
+                    None if !is_opaque
+                        && !matches!(tree[ty].kind, TyKind::Array(..) | TyKind::Record(_))
                         && self.space_of(object) == AddressSpace::Private =>
                     {
                         self.object_text(object).assign("=", Code::atom("0")).into_steps()

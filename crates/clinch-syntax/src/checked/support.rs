@@ -215,15 +215,16 @@ impl Support {
         self.fail();
         let parameters =
             |ty| format!("{STATE}, uint site, uint mode, {ty} at, ulong size, uint axis");
+        // An integer has no meaning under a sampler that is normalized, as one that repeats is.
         let body =
-            "return (mode & 1) || (ulong)at < size || clinch_fail(clinch, site, at, size, axis);";
+            "return mode == 1 || (ulong)at < size || clinch_fail(clinch, site, at, size, axis);";
         self.define("bool", "clinch_has_pixel", &parameters("long"), body);
         if !is_float {
             return "clinch_has_pixel";
         }
         let body =
             "long whole = isnan(at) ? -1 : convert_int_sat(floor(mode & 2 ? at * size : at));
-            return clinch_has_pixel(clinch, site, mode, whole, size, axis);";
+            return clinch_has_pixel(clinch, site, mode & 1, whole, size, axis);";
         self.define("bool", "clinch_has_point", &parameters("float"), body);
         "clinch_has_point"
     }

@@ -105,6 +105,17 @@ fn coordinates_are_checked_unless_the_sampler_confines_them() {
 }
 
 #[test]
+fn a_sampler_that_repeats_does_not_confine_integer_coordinates() {
+    let image = Image2d::from_slice(&DEVICE, [2, 1], &[R(1.0f32), R(2.0)]).unwrap();
+    let (at, mut out) = (buffer(&[Int2::new(5, 0)]), buffer(&[0.0]));
+    for addressing in [Addressing::Repeat, Addressing::MirroredRepeat] {
+        let sampler = Sampler::new(&DEVICE, Coordinates::Normalized, addressing, Filter::Nearest);
+        KERNELS.pick(1, &image, &sampler.unwrap(), &at, &mut out).unwrap();
+        assert_eq!(fault(out.get(0)), ("image".into(), 5, 2));
+    }
+}
+
+#[test]
 fn local_memory_is_held_to_the_length_of_this_launch() {
     let (ids, mut out) = (buffer(&[7, 6, 5, 4, 3, 2, 1, 0]), buffer(&[0; 8]));
     let mut run = |group| {
