@@ -66,7 +66,9 @@ pub(super) fn compile<J: Job>(
     let cache = cache.map(|cache| (cache, Key::new(info, options, job.text())));
     let options = c_options(options)?;
 
-    if let Some(stored) = cache.as_ref().and_then(|(cache, key)| cache.load(key)) {
+    if let Some((cache, key)) = &cache
+        && let Some(stored) = cache.load(key)
+    {
         let reload = || -> Result<_> {
             // SAFETY: the cache gives only an intact binary that this driver made for this device.
             let program = unsafe { context.raw.program_from_binary(&stored.binary)? };
@@ -77,6 +79,7 @@ pub(super) fn compile<J: Job>(
             Ok((output, program)) => return Ok(Ok(Compiled { output, program, log: stored.log })),
             Err(error) => tracing::debug!("rebuilding a program whose cached form failed: {error}"),
         }
+        cache.discard(key);
     }
     let program = context.raw.program_from_source(job.text())?;
     let (built, log) = (program.build(&options), program.log().unwrap_or_default());

@@ -113,6 +113,11 @@ impl Built {
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {
+        let device = &self.source.device;
+        // PoCL 3.1 aborts if one of the kernels is running.
+        if !device.info().quirks.has_binaries_ready {
+            device.context()?.finish_all()?;
+        }
         Ok(self.plain.program.binary()?)
     }
 }

@@ -84,8 +84,16 @@ impl Folder {
         check_owner(&fs::metadata(&self.path)?)
     }
 
+    fn entry(&self, stem: &str) -> PathBuf {
+        self.path.join(format!("{stem}.{ENTRY}"))
+    }
+
+    pub fn remove(&self, stem: &str) -> io::Result<()> {
+        remove(&self.entry(stem))
+    }
+
     pub fn read(&self, stem: &str) -> io::Result<Vec<u8>> {
-        let path = self.path.join(format!("{stem}.{ENTRY}"));
+        let path = self.entry(stem);
         let metadata = fs::symlink_metadata(&path)?;
         check_owner(&metadata)?;
         if !metadata.is_file() || metadata.len() > self.limit {
@@ -114,7 +122,7 @@ impl Folder {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let written = options.write(true).create_new(true).open(&partial)?.write_all(bytes);
         written
-            .and_then(|()| fs::rename(&partial, self.path.join(format!("{stem}.{ENTRY}"))))
+            .and_then(|()| fs::rename(&partial, self.entry(stem)))
             .inspect_err(|_| drop(remove(&partial)))
     }
 

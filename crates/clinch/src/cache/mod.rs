@@ -97,6 +97,13 @@ impl Cache {
         entry::decode(&self.0.read(&key.file_stem()).ok()?, key)
     }
 
+    /// Makes way for a new entry in place of one that the driver refused.
+    pub fn discard(&self, key: &Key) {
+        if let Err(cause) = self.0.remove(&key.file_stem()) {
+            tracing::debug!("a refused program stays in the cache: {cause}");
+        }
+    }
+
     /// Stores a text, which is loaded as the log of a program with no binary.
     pub fn store_text(&self, key: &Key, log: String) {
         let file = entry::encode(key, &Compiled { log, binary: Vec::new() });

@@ -1,7 +1,8 @@
 //! Storing a built program, which can wait until the program is no longer needed.
 //!
 //! Asked for a binary, PoCL first compiles every kernel, used or not. For a file of many kernels
-//! that takes several times as long as the build did.
+//! that takes several times as long as the build did. PoCL 3.1 also aborts if one of them is running
+//! meanwhile, even from another copy of the program. So only the last copy is stored, when it is idle.
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, Weak};
@@ -11,8 +12,9 @@ use crate::Device;
 use crate::driver::RawProgram;
 use crate::sync::lock;
 
-/// The programs that are to be stored when they are dropped.
-static WAITING: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
+/// The programs that are still to be stored, by their entries' names. It is locked while one is, so
+/// that no new copy starts to run.
+static WAITING: Mutex<Vec<(String, Weak<Shared>)>> = Mutex::new(Vec::new());
 
 /// A built program, which may still have to be stored.
 pub(crate) struct CachedProgram(Arc<Shared>);
@@ -40,13 +42,12 @@ impl CachedProgram {
     pub fn store(&self, cache: Cache, key: Key, log: &str, device: &Device, kernels: usize) {
         let is_quick = device.info().quirks.has_binaries_ready || kernels <= 1;
         let used_on = (!is_quick).then(|| device.clone());
+        let name = key.file_stem();
         *lock(&self.0.unstored) = Some(Unstored { cache, key, log: log.to_owned(), used_on });
+        lock(&WAITING).push((name, Arc::downgrade(&self.0)));
         if is_quick {
-            return self.0.store();
+            self.0.store();
         }
-        let mut waiting = lock(&WAITING);
-        waiting.retain(|program| program.strong_count() > 0);
-        waiting.push(Arc::downgrade(&self.0));
     }
 }
 
@@ -64,19 +65,20 @@ impl Shared {
     }
 
     fn store(&self) {
-        let Some(Unstored { cache: Cache(folder), key, log, used_on }) = self.take() else {
-            return;
-        };
-        // PoCL makes the binary from a folder that a queued launch may be writing to.
+        let Some(Unstored { cache, key, log, used_on }) = self.take() else { return };
         let context = used_on.as_ref().and_then(Device::open_context);
-        if context.is_some_and(|context| context.finish_all().is_err()) {
+        let is_idle = context.is_none_or(|context| context.finish_all().is_ok());
+        let (name, mut waiting) = (key.file_stem(), lock(&WAITING));
+        waiting.retain(|(_, program)| !std::ptr::eq(program.as_ptr(), self));
+        let is_last = waiting.iter().all(|(other, _)| *other != name);
+        if !is_idle || !is_last || cache.load(&key).is_some() {
             return;
         }
         let Some(binary) = self.raw.binary().ok().filter(|binary| !binary.is_empty()) else {
             return;
         };
         let file = entry::encode(&key, &Compiled { log, binary });
-        if let Err(cause) = folder.write(&key.file_stem(), &file) {
+        if let Err(cause) = cache.0.write(&name, &file) {
             tracing::debug!("a program was not cached: {cause}");
         }
     }
@@ -90,15 +92,14 @@ impl Drop for Shared {
     }
 }
 
-fn take_waiting() -> Vec<Arc<Shared>> {
-    let waiting = std::mem::take(&mut *lock(&WAITING));
-    waiting.iter().filter_map(Weak::upgrade).collect()
-}
-
 pub(super) fn store_waiting() {
-    take_waiting().iter().for_each(|program| program.store());
+    let waiting = lock(&WAITING).clone();
+    waiting.iter().filter_map(|(_, program)| program.upgrade()).for_each(|program| program.store());
 }
 
 pub(super) fn forget_waiting() {
-    take_waiting().iter().for_each(|program| drop(program.take()));
+    let waiting = std::mem::take(&mut *lock(&WAITING));
+    for program in waiting.iter().filter_map(|(_, program)| program.upgrade()) {
+        drop(program.take());
+    }
 }

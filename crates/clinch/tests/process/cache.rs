@@ -6,6 +6,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
+use clinch::{Buffer, BuildOptions, Device, DeviceOptions};
+
 use crate::{Project, answer_of, ask};
 
 impl Project {
@@ -118,9 +120,9 @@ fn the_entries_used_longest_ago_make_room_and_other_files_stay() {
 }
 
 /// The child's job: the entries while a program of two kernels lives, and after it is dropped.
-pub fn entries_around_a_drop(device: &clinch::Device, way: &str) -> clinch::Result<String> {
+pub fn entries_around_a_drop(device: &Device, way: &str) -> clinch::Result<String> {
     let source = "kernel void a(global int* x) { x[0] = 1; } kernel void b(global int* x) {}";
-    let program = crate::support::build_on(device, source, &clinch::BuildOptions::new())?;
+    let program = crate::support::build_on(device, source, &BuildOptions::new())?;
     match way {
         "usage" => assert_eq!(clinch::cache::usage()?.entries, 1),
         "clear" => clinch::cache::clear()?,
@@ -141,4 +143,45 @@ fn pocl_stores_a_program_of_several_kernels_when_it_is_dropped() {
     assert_eq!(keep(&project, "only"), "1 1");
     assert_eq!(keep(&Project::new(), "usage"), "1 1");
     assert_eq!(keep(&Project::new(), "clear"), "0 0");
+}
+
+/// The child's job. On PoCL a launch ends while the other kernels are being compiled.
+pub fn take_a_binary_while_a_kernel_runs(device: &Device, way: &str) -> clinch::Result<String> {
+    let source =
+        "kernel __attribute__((reqd_work_group_size(4, 1, 1))) void a(global uint* x, int n) {
+            uint y = x[get_global_id(0)];
+            for (int i = 0; i < n; i++) y = y * y + 1;
+            x[get_global_id(0)] = y == 7;
+        }
+        kernel void b(global int* x) {}
+        kernel void c(global int* x) {}
+        kernel void d(global int* x) {}";
+    let build = |device| crate::support::build_on(device, source, &BuildOptions::new());
+    let other = device.with_options(&DeviceOptions::new());
+    let (program, copy) = (build(device)?, build(&other)?);
+    let mut x = Buffer::from_slice(device, &[1u32; 4])?;
+    let rounds = if device.info().platform().contains("Portable") { 2_000_000 } else { 1 };
+    let kernel = program.kernel("a")?;
+    kernel.launch(4, (&mut x, 1))?;
+    device.finish()?;
+    (0..100).try_for_each(|_| kernel.launch(4, (&mut x, rounds)))?;
+    device.queue().flush()?;
+    match way {
+        "drop" => drop(copy),
+        _ => assert!(!program.binary()?.is_empty()),
+    }
+    Ok(format!("{:?}", x.to_vec()?))
+}
+
+#[test]
+fn a_binary_is_not_made_while_its_kernel_runs() {
+    for way in ["drop", "binary"] {
+        let project = Project::new();
+        let mut child = project.run();
+        child
+            .env("CHILD_JOB", format!("overlap {way}"))
+            .env("POCL_CACHE_DIR", project.0.path().join("pocl"));
+        assert_eq!(ask(&mut child), "[0, 0, 0, 0]");
+        assert_eq!(project.entries().len(), 1);
+    }
 }

@@ -21,6 +21,9 @@ fn answer(job: &str) -> clinch::Result<String> {
     if let Some(way) = job.strip_prefix("keep ") {
         return cache::entries_around_a_drop(&device, way);
     }
+    if let Some(way) = job.strip_prefix("overlap ") {
+        return cache::take_a_binary_while_a_kernel_runs(&device, way);
+    }
     let Some(path) = job.strip_prefix("run ") else {
         return Ok(device.index().to_string());
     };
