@@ -101,7 +101,10 @@ test_slow() {
     cargo test --locked --workspace --features clinch/mint --test sanitize -- --ignored algorithms::
 }
 
-test_large() { ignored_algo_tests --test-threads 1 "${large_tests[@]}"; }
+test_large() {
+    ignored_algo_tests --test-threads 1 "${large_tests[@]}"
+    cargo test --locked --workspace --features clinch/mint --test sanitize -- --ignored unset::
+}
 
 test_examples() {
     has_library libclblast.so || want clblast

@@ -31,6 +31,8 @@ fn a_wrong_size() {
         "clSetKernelArg(kernel, 2, sizeof(cl_int), &value)",
     );
     assert!(run.err.contains("set from main ("));
+    finds("array-size", Some("n"), "of 4 bytes, but was given 4194304", "sizeof(cl_int)")
+        .printed("-51\n0 2 4\n");
     finds("unset-for-its-size", Some("seed"), "of 8 bytes, but was given 4", "sizeof(cl_ulong)");
     finds(
         "struct-size",
@@ -42,8 +44,13 @@ fn a_wrong_size() {
 
 #[test]
 fn what_is_no_buffer_gets_an_error_in_place_of_a_crash() {
-    for (case, status) in [("scalar-for-buffer", -51), ("host-pointer", -38), ("wide-scalar", -38)]
-    {
+    for (case, status) in [
+        ("scalar-for-buffer", -51),
+        ("array-size-for-buffer", -51),
+        ("host-pointer", -38),
+        ("wide-scalar", -38),
+        ("queue-for-buffer", -38),
+    ] {
         let run = finds(
             case,
             Some("in"),

@@ -1,6 +1,6 @@
 //! Copies of unset values, which are faults only once they are used.
 
-use crate::support::{Folder, Run};
+use crate::support::{Folder, Run, sanitize};
 
 /// Each `ids[0]` has a use of its own. The last work-item's element of `tile` is never written.
 const KERNEL: &str = "typedef struct { int a, b[1]; } Pair;
@@ -47,4 +47,15 @@ fn a_copy_is_reported_only_if_it_is_used() {
         assert_eq!(run.fault()["line"], line, "case {case}");
         assert!(run.err.contains(words), "case {case}");
     }
+}
+
+#[test]
+#[ignore = "needs two buffers of over 2 GiB"]
+fn bytes_past_2_gib_are_followed() {
+    sanitize("--checks uninitialized -- programs far 4")
+        .checked(1)
+        .printed("14 15 16\n")
+        .is_clean();
+    let run = sanitize("--checks uninitialized -- programs far 5");
+    assert!(run.err.contains("read `table[536870920]`, which is uninitialized"), "{}", run.err);
 }

@@ -15,8 +15,19 @@ use crate::program::Model;
 /// A `float` with the bits of an integer up to this is a denormal or a NaN that nobody means.
 const SMALL_INTEGERS: std::ops::RangeInclusive<i64> = -(1 << 16)..=1 << 22;
 
+/// How much of an argument of `size` bytes can be expected in the program's memory. A size far past
+/// the parameter's is more likely an array's than the value's.
+pub(crate) fn readable_bytes(model: &Model, slot: usize, size: usize) -> usize {
+    let parameter = &model.rules.parameters()[slot];
+    let wanted = match parameter.kind() {
+        ParameterKind::Value => parameter.ty().size,
+        _ => size_of::<Handle>(),
+    };
+    if size <= 4 * wanted.max(size_of::<Handle>()) { size } else { wanted }
+}
+
 /// Reads an argument, and reports what is wrong with it. Fails with the status to return if the
-/// driver would crash on it. `value` is `None` for a null pointer, and else has `size` bytes.
+/// driver would crash on it. `value` is `None` for a null pointer, and else has the [`readable_bytes`].
 pub(crate) fn interpret(
     model: &Model,
     slot: usize,
@@ -36,6 +47,10 @@ pub(crate) fn interpret(
         if is_on() { Err(status) } else { Ok(Argument::Unknown) }
     };
     match (parameter.kind(), value) {
+        (ParameterKind::Value, Some(bytes)) if bytes.len() < size => {
+            mistake.refuse(&ArgumentRefusal::Size(size).of(parameter));
+            if is_on() { Err(CL_INVALID_ARG_SIZE) } else { Ok(Argument::Unknown) }
+        }
         (ParameterKind::Value, Some(bytes)) => {
             if is_on() {
                 check_value(&mistake, parameter, bytes);
@@ -113,7 +128,9 @@ fn sampler(handle: Handle) -> Option<Argument> {
     let confines = match handle.info(CL_SAMPLER_ADDRESSING_MODE)? {
         CL_ADDRESS_NONE => false,
         CL_ADDRESS_REPEAT | CL_ADDRESS_MIRRORED_REPEAT => is_normalized,
-        _ => true,
+        CL_ADDRESS_CLAMP | CL_ADDRESS_CLAMP_TO_EDGE => true,
+        // PoCL answers for an object of any kind.
+        _ => return None,
     };
     Some(Argument::Sampler(handle, Hidden::sampler_mode(confines, is_normalized)))
 }

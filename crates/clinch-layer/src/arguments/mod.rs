@@ -8,7 +8,7 @@ mod writes;
 use std::mem::discriminant;
 
 pub(crate) use at_launch::{check_memory, explain_failure, report_refusal, report_short};
-pub(crate) use at_set::{interpret, report_index};
+pub(crate) use at_set::{interpret, readable_bytes, report_index};
 use clinch_check::Refusal;
 use clinch_syntax::checked::Checks;
 pub(crate) use writes::check_writes;

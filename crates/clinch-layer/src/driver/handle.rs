@@ -69,7 +69,8 @@ impl Handle {
             CL_EVENT_COMMAND_QUEUE..CL_COMMAND_NDRANGE_KERNEL => Api::clGetEventInfo,
             _ => return CL_INVALID_VALUE,
         };
-        // SAFETY: `value` has `room` bytes, and drivers refuse an object of another kind.
+        // SAFETY: `value` has `room` bytes. Of an object of another kind, a driver gives an error or
+        // the bytes of some field, so a caller that is unsure first asks for a field that tells.
         unsafe { function(self.api(), self, name, room, value, size) }
     }
 

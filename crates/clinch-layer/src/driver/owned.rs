@@ -15,6 +15,9 @@ pub(crate) fn check(status: Status) -> Result<(), Status> {
     if status == CL_SUCCESS { Ok(()) } else { Err(status) }
 }
 
+/// Beyond this, NVIDIA's fill can miss, or lose the device.
+const NEAR_BYTES: usize = 1 << 31;
+
 type Release = unsafe fn(&Api, Handle) -> i32;
 
 /// A reference of the layer's own, released when it is dropped.
@@ -76,8 +79,11 @@ impl Owned {
         })
     }
 
-    /// Enqueues the setting of some bytes of a buffer to one value.
+    /// Enqueues the setting of some bytes of a buffer to one value. The queue must run in order.
     pub fn fill(&self, queue: Handle, value: u8, bytes: Range<usize>) -> Result<(), Status> {
+        if bytes.end >= NEAR_BYTES {
+            return self.fill_by_copying(queue, value, bytes);
+        }
         // Drivers are far faster with a wide pattern.
         let (mut pattern, start, size) = ([value; 8], bytes.start, bytes.len());
         let width = if (start | size).is_multiple_of(8) { 8 } else { 1 };
@@ -95,6 +101,30 @@ impl Owned {
                 null(),
                 null_mut(),
             )
+        })
+    }
+
+    fn fill_by_copying(&self, queue: Handle, value: u8, bytes: Range<usize>) -> Result<(), Status> {
+        let step = bytes.len().clamp(1, 64 << 20);
+        let source =
+            Self::blank_buffer(self.info(CL_MEM_CONTEXT).ok_or(CL_INVALID_MEM_OBJECT)?, step)?;
+        source.fill(queue, value, 0..step)?;
+        bytes.clone().step_by(step).try_for_each(|start| {
+            let (api, size) = (self.api(), step.min(bytes.end - start));
+            // SAFETY: it takes only handles and numbers.
+            check(unsafe {
+                api.clEnqueueCopyBuffer(
+                    queue,
+                    *source,
+                    self.0,
+                    0,
+                    start,
+                    size,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            })
         })
     }
 

@@ -12,9 +12,6 @@ use crate::launch::launch;
 use crate::memory::Memory;
 use crate::{arguments, lock};
 
-/// No device takes a longer value, and a wrong size must not be read.
-const LONGEST_VALUE: usize = 1 << 16;
-
 pub(super) unsafe extern "C" fn clCreateKernel(
     program: Handle,
     name: *const c_char,
@@ -71,17 +68,23 @@ pub(super) unsafe extern "C" fn clSetKernelArg(
     let forward = || handle.api().clSetKernelArg(handle, index, size, value);
     let Some(kernel) = KERNELS.get(handle) else { return forward() };
     let (state, slot) = (&mut *lock(&kernel.state), index as usize);
-    let bytes = (!value.is_null()).then(|| items(value.cast(), size.min(LONGEST_VALUE)));
+    let read = |length| (!value.is_null()).then(|| items(value.cast::<u8>(), length));
     let Ok(recent) = kernel.model(&mut state.recent, None) else {
         // The kernel runs as written, and may fill the buffer unseen.
-        let address = bytes.and_then(|bytes| bytes.try_into().ok()).map(usize::from_ne_bytes);
+        let word = read(if size == size_of::<Handle>() { size } else { 0 });
+        let address = word.and_then(|bytes| bytes.try_into().ok()).map(usize::from_ne_bytes);
         address.and_then(Memory::live).inspect(|memory| memory.fill_all());
+        // On another device it may still get a twin, which must not take the old value.
+        if let Some(place) = state.arguments.get_mut(slot) {
+            *place = Argument::Unknown;
+        }
         return forward();
     };
     let Some(place) = state.arguments.get_mut(slot) else {
         arguments::report_index(&recent.model, slot);
         return forward();
     };
+    let bytes = read(arguments::readable_bytes(&recent.model, slot, size));
     let argument = arguments::interpret(&recent.model, slot, size, bytes);
     let status = argument.as_ref().err().copied().unwrap_or_else(forward);
     match argument {

@@ -81,9 +81,17 @@ impl<'a> Call<'a> {
         exec_info: &[(u32, Vec<u8>)],
         enqueue: Enqueue,
     ) -> Result<(), Status> {
-        let kernel = lock(&self.twin.kernel);
+        // Exec info cannot be unset, and the twin serves every `cl_kernel` of this name.
+        let (own, common);
+        let kernel: &Owned = if exec_info.is_empty() {
+            common = lock(&self.twin.kernel);
+            &common
+        } else {
+            own = self.twin.program.kernel(&self.twin.entry)?;
+            &own
+        };
         for (index, argument) in self.arguments.iter().enumerate() {
-            set(&kernel, index, argument)?;
+            set(kernel, index, argument)?;
         }
         // A kernel does not hold its buffers until it is enqueued.
         let mut buffers = Vec::new();

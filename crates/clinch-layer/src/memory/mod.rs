@@ -55,6 +55,10 @@ struct Contents {
 
 impl Memory {
     fn describe(handle: Handle) -> Option<Self> {
+        // PoCL answers for an object of any kind.
+        handle
+            .info(CL_MEM_TYPE)
+            .filter(|kind| (CL_MEM_OBJECT_BUFFER..=CL_MEM_OBJECT_PIPE).contains(kind))?;
         let parent = handle.info(CL_MEM_ASSOCIATED_MEMOBJECT).and_then(Handle::non_null);
         let start = handle.info(CL_MEM_OFFSET).unwrap_or(0);
         Some(Self {

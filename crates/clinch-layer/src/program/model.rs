@@ -31,6 +31,8 @@ struct Twins {
 pub(crate) struct Twin {
     /// Locked from its first argument to its launch.
     pub kernel: Mutex<Owned>,
+    pub program: Owned,
+    pub entry: String,
     pub hidden: Vec<Hidden>,
     pub local_bytes: u64,
     pub shadow: Option<Shadow>,
@@ -148,6 +150,8 @@ impl Model {
             program.kernel(&source.entry).map_err(|status| failed(format!("error {status}")))?;
         Ok(Twin {
             kernel: Mutex::new(kernel),
+            program,
+            entry: source.entry,
             hidden: source.hidden,
             local_bytes: source.local_bytes,
             shadow: source.shadow,

@@ -31,6 +31,9 @@ int main(int argc, char** argv) {
     if (!strstr(argv[1], "unset")) SET(scale, 4, seed);
 
     CASE("pointer-size") TRY(clSetKernelArg(scale, 2, sizeof(void*), &seed));
+    CASE("array-size") TRY(clSetKernelArg(scale, 2, sizeof(float) << 20, &n));
+    CASE("array-size-for-buffer") TRY(clSetKernelArg(scale, 0, sizeof(float) << 20, &seed));
+    CASE("queue-for-buffer") TRY(clSetKernelArg(scale, 0, sizeof queue, &queue));
     CASE("unset-for-its-size") clSetKernelArg(scale, 4, sizeof n, &n);
     CASE("scalar-for-buffer") TRY(clSetKernelArg(scale, 0, sizeof n, &n));
     CASE("host-pointer") TRY(clSetKernelArg(scale, 0, sizeof argv, &argv));

@@ -130,6 +130,18 @@ int main(int argc, char** argv) {
         OK(launch(queue, gather, 4));
         show(out, 3);
     }
+    CASE("far") {
+        // The host fills eight elements that lie past 2 GiB.
+        cl_kernel gather = build(SIGNATURE "{ int i = get_global_id(0); out[i] = table[(1 << 29) + ids[i]]; }", "", "gather");
+        size_t far = sizeof(cl_int) << 29;
+        cl_mem out = prepare(gather, first), table = clCreateBuffer(context, 0, far + (1 << 20), NULL, &status);
+        cl_int values[] = {10, 11, 12, 13, 14, 15, 16, 17};
+        OK(status);
+        OK(clEnqueueWriteBuffer(queue, table, CL_TRUE, far, sizeof values, values, 0, NULL, NULL));
+        SET(gather, 0, table);
+        OK(launch(queue, gather, 4));
+        show(out, 3);
+    }
     CASE("race") {
         cl_kernel gather = build(SIGNATURE "{ int i = get_global_id(0);\n"
                                  "out[ids[i] < 4 ? ids[i] : 3] = table[i]; }", "", "gather");
