@@ -73,7 +73,10 @@ int main(int argc, char** argv) {
         cl_kernel gather = build("#include <body.h>\n", "-Iinc -D SCALE=3 -DPLUS(x)=x+1", "gather");
         remove("inc/body.h");
         OK(chdir("/"));
-        run(gather, first);
+        cl_mem out = prepare(gather, first);
+        size_t one_group = 4;
+        OK(clEnqueueNDRangeKernel(queue, gather, 1, NULL, &one_group, &one_group, 0, NULL, NULL));
+        show(out, 4);
     }
     CASE("macros") {
         run(build(SIGNATURE "{ int i = get_global_id(0);\n"
