@@ -174,13 +174,19 @@ impl Writer<'_> {
         }
     }
 
-    /// Its declaration away from its place in the source: all zero, and not `const`.
-    pub fn blank(&mut self, object: Object) -> String {
+    /// Its declaration away from its place in the source, which is not `const`.
+    fn declaration(&mut self, object: Object) -> String {
         let (name, ty) = (self.name_of(object), self.type_of(object));
         let is_local = self.space_of(object) == AddressSpace::Local;
         let declaration = self.types.object(ty, is_local.then_some(AddressSpace::Local), &name);
-        let zero = if is_local { "" } else { self.zero_initializer(ty) };
-        format!("{declaration}{}{zero}", self.alignment(object))
+        format!("{declaration}{}", self.alignment(object))
+    }
+
+    /// That declaration, all zero.
+    pub fn blank(&mut self, object: Object) -> String {
+        let is_local = self.space_of(object) == AddressSpace::Local;
+        let zero = if is_local { "" } else { self.zero_initializer(self.type_of(object)) };
+        self.declaration(object) + zero
     }
 
     pub fn zero_initializer(&self, ty: TyId) -> &'static str {
@@ -245,14 +251,16 @@ impl Writer<'_> {
     /// Evaluates a compound literal, or a struct that is only a value, into an object of its own.
     pub fn materialize(&mut self, expr: ExprId, steps: &mut Vec<String>) -> Object {
         let object = Object::Temporary(expr);
-        if self.home(object) == Home::Function && self.objects.declared.insert(object) {
-            let declaration = self.blank(object);
-            self.frame.hoisted.push(declaration);
-        }
         let init = match self.tree[expr].kind {
             ExprKind::Compound(list) => list,
             _ => expr,
         };
+        if self.home(object) == Home::Function && self.objects.declared.insert(object) {
+            // A value is stored whole before any use. Zeroing it first has cost a kernel 12% on NVIDIA.
+            let declaration =
+                if init == expr { self.declaration(object) } else { self.blank(object) };
+            self.frame.hoisted.push(declaration);
+        }
         steps.append(&mut self.initialize(object, init));
         object
     }

@@ -79,3 +79,16 @@ fn long_chains_need_no_deep_stack() {
         format!("kernel void k(global float* p) {{ p[0] = p[1]{}; }}", " + p[2]".repeat(5000));
     assert_eq!(rewrite(&source, false).unwrap().legend.sites.len(), 5002);
 }
+
+#[test]
+fn only_a_struct_that_may_be_unset_is_zeroed() {
+    let zeroings = |body: &str| {
+        let source = format!(
+            "typedef struct {{ int a, b; }} Pair; Pair pair(int n) {{ Pair p = {{n, n}}; return p; }}
+             kernel void k(global int* out) {{ {body} }}"
+        );
+        rewrite(&source, false).unwrap().text.matches(" = {}").count()
+    };
+    assert_eq!(zeroings("out[0] = pair(1).a;"), zeroings("out[0] = 1;"));
+    assert_eq!(zeroings("Pair p; p.a = 1; out[0] = p.b;"), zeroings("out[0] = 1;") + 1);
+}
