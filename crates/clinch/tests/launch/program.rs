@@ -117,7 +117,9 @@ fn options_that_clinch_must_see_are_refused_as_raw_text() {
 
 #[test]
 fn the_log_and_the_binary_can_be_had() {
-    let program = build(&format!("#warning look here\n{AFFINE}")).unwrap();
+    // NVIDIA gives no log for code that is in its own cache.
+    let new = format!("kernel void k(global uint* x) {{ x[0] = {}u; }}", fastrand::u32(..));
+    let program = build(&format!("#warning look here\n{new}")).unwrap();
     let log = program.build_log();
     let logs_warnings = device().info().platform() != "rusticl";
     assert!(!logs_warnings || log.contains("look here") && log.contains("<source>:1"), "{log}");
