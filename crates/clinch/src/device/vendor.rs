@@ -42,7 +42,7 @@ pub(crate) struct Quirks {
     pub thread_safe: bool,
     /// A program's binary can be loaded again and behaves as the source does.
     pub reloads_binaries: bool,
-    /// Asking for a binary is quick. PoCL first compiles each kernel, in about 0.2 s.
+    /// Asking for a binary is quick. PoCL first compiles each kernel, in 0.1 s or more.
     pub has_binaries_ready: bool,
     /// The device query that gives the board's name, where the plain name is only a chip's.
     pub board_name_query: Option<u32>,
