@@ -44,10 +44,10 @@ impl CachedProgram {
         let used_on = (!is_quick).then(|| device.clone());
         let name = key.file_stem();
         *lock(&self.0.unstored) = Some(Unstored { cache, key, log: log.to_owned(), used_on });
-        lock(&WAITING).push((name, Arc::downgrade(&self.0)));
         if is_quick {
-            self.0.store();
+            return self.0.store();
         }
+        lock(&WAITING).push((name, Arc::downgrade(&self.0)));
     }
 }
 
